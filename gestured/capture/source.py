@@ -1,0 +1,75 @@
+"""What every source of frames offers, and how one is found by name.
+
+A source is a module in `gestured.capture.sources` with a pydantic class `Settings`, which is its table in the
+configuration, and a function `open_source(target, settings) -> Source`. The module is cheap to import.
+"""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from gestured.capture import sources
+from gestured.errors import InputError
+from gestured.motion.body import Frame
+
+
+class SourceSettings(BaseModel):
+    """The base of each source's table in the configuration."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class DeviceState(NamedTuple):
+    """How the device is doing. `degraded` still gives frames; `lost` gives none, and is being retried."""
+
+    state: Literal["ok", "degraded", "lost"]
+    detail: str = ""
+
+
+class Note(NamedTuple):
+    """Something that a source tells subscribers beside its frames, as JSON values under a topic."""
+
+    topic: str
+    body: Mapping[str, Any]
+
+
+Reading = Frame | DeviceState | Note
+
+
+class Source(ABC):
+    #: A live source sets its own pace and never ends. Any other gives frames as fast as they are asked for.
+    live: bool
+
+    @abstractmethod
+    def read(self) -> Generator[Reading, None, None]:
+        """Yield at least once a second: a frame with no points for an empty room, or the device's state.
+
+        Closing the generator releases the device.
+        """
+
+    def request(self, name: str, arguments: Mapping[str, Any]) -> None:
+        """Act on a request from the control socket, between two readings."""
+        raise InputError(f"this source does not take the request {name!r}")
+
+
+def schemes() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(sources.__path__)]
+
+
+def source_module(scheme: str) -> ModuleType:
+    if scheme not in schemes():
+        raise InputError(f"unknown source {scheme!r}; the sources are {', '.join(schemes())}")
+    return import_module(f"{sources.__name__}.{scheme}")
+
+
+def open_source(spec: str, settings: SourceSettings | None = None) -> Source:
+    """Open a source from its `scheme:target` form, such as `replay:take.csv`."""
+    scheme, _, target = spec.partition(":")
+    module = source_module(scheme)
+    source: Source = module.open_source(target, settings or module.Settings())
+    return source

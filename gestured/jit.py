@@ -1,0 +1,19 @@
+"""How kernels are compiled and cached."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Every fast-math flag except those that assume away NaN and infinity, which mean "missing" here.
+_OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "reassoc"}, "nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, and cache the result wherever there is a writable place for it."""
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(F, numba.njit(**_OPTIONS)(function))

@@ -1,0 +1,1 @@
+"""Frames, recordings, labels and features."""

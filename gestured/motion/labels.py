@@ -1,0 +1,28 @@
+"""What is known to happen in a recording."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gestured.motion.recording import Recording
+
+
+@dataclass(frozen=True)
+class Label:
+    """One performance of a gesture. `start == end` marks only the moment at which it should fire."""
+
+    gesture: str
+    start: float
+    end: float
+    theta: Mapping[str, float] = field(default_factory=dict)
+    #: Where the label came from, for messages: "labels.csv line 7".
+    origin: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A recording with all of its labels. Time outside the labels is other movement."""
+
+    name: str
+    recording: Recording
+    labels: tuple[Label, ...] = ()
+    subject: str = ""
