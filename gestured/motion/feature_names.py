@@ -1,0 +1,40 @@
+"""What a feature's name means.
+
+A name is a point, or a point less another, and then a measure: `right_wrist.vx`, `right_index-head.azimuth`.
+Offsets and velocities from a shoulder are in arm lengths, so they are the same for a child and an adult.
+"""
+
+from typing import NamedTuple
+
+from gestured.errors import InputError
+from gestured.motion.body import ROW
+
+MEASURES = ("x", "y", "z", "vx", "vy", "vz", "distance", "azimuth", "elevation")
+
+
+class Feature(NamedTuple):
+    point: str
+    origin: str
+    measure: str
+
+    @classmethod
+    def parse(cls, name: str) -> "Feature":
+        points, _, measure = name.partition(".")
+        point, _, origin = points.partition("-")
+        feature = cls(point, origin, measure)
+        if measure not in MEASURES or not point or any(part not in ROW for part in feature.points):
+            raise InputError(f"{name!r} is not a feature; one looks like 'right_wrist-right_shoulder.x'")
+        return feature
+
+    @property
+    def points(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.point, self.origin)))
+
+    @property
+    def is_velocity(self) -> bool:
+        return self.measure.startswith("v")
+
+    @property
+    def is_place(self) -> bool:
+        """Whether it depends on where the source's origin is."""
+        return not self.origin and not self.is_velocity

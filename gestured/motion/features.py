@@ -1,0 +1,188 @@
+"""From frames at any rate to rows of features on a steady clock."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.jit import kernel
+from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.feature_names import MEASURES, Feature
+from gestured.motion.recording import Recording
+
+RATE_HZ = 30.0
+#: A point that is missing for longer is lost, and a longer step of the clock is a break.
+LONGEST_GAP_S = 0.35
+#: The most rows that one frame can complete.
+ROWS_PER_FRAME = math.ceil(LONGEST_GAP_S * RATE_HZ) + 2
+
+#: Columns of a row's stamp: its own time, the time of the frame that completed it, and whether anybody is seen.
+TICK, FRAME, SEEN = range(3)
+
+_VELOCITY_SMOOTHING_S = 0.04
+_EARLY_S = 0.002  # Timestamps are rounded, so a frame this far short of a tick still completes it.
+_ARM_PER_NECK = 1.6  # Few arms are shorter than this many times the distance from shoulder to head.
+
+# The state has one row per point, then one per arm, then the clock.
+_NOW, _BEFORE, _AT_TICK, _VELOCITY, _NOW_T, _BEFORE_T, _WIDTH = 0, 3, 6, 9, 12, 13, 14
+_POINTS = len(POINTS)
+_ARMS, _CLOCK = _POINTS, _POINTS + 2
+_LENGTH, _SAMPLES = range(2)
+_LAST_T, _FIRST_TICK, _TICKS = range(3)
+_HEAD = ROW["head"]
+_SHOULDERS = tuple(ROW[f"{side}_shoulder"] for side in SIDES)
+_DISTANCE, _AZIMUTH = MEASURES.index("distance"), MEASURES.index("azimuth")
+
+
+class FeatureStream:
+    """Resamples frames, bridges short gaps, and measures the named features.
+
+    A feature whose points are lost is NaN. A break in the clock gives one row that is all NaN.
+    """
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = tuple(names)
+        recipes = [(ROW[f.point], ROW.get(f.origin, -1), MEASURES.index(f.measure)) for f in map(Feature.parse, names)]
+        self._recipes = np.array(recipes, dtype=np.int64).reshape(-1, 3)
+        self._state = np.full((_CLOCK + 1, _WIDTH), np.nan)
+
+    def reset(self) -> None:
+        self._state[:] = np.nan
+
+    def push(self, t: Floats, points: Floats, rows: Singles, stamps: Floats, at: int) -> int:
+        """Write the rows that these frames complete into `rows` and `stamps` from `at`; return where they end."""
+        return _push(t, points, self._recipes, self._state, rows, stamps, at)
+
+    def lost_points(self) -> set[str]:
+        return {name for name, row in ROW.items() if math.isnan(self._state[row, _AT_TICK])}
+
+
+def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats]:
+    """A whole recording's rows, shape (ticks, len(names)), and the time of each."""
+    steps = np.diff(recording.t)
+    bridged = (steps >= 0) & (steps <= LONGEST_GAP_S)
+    room = int(steps[bridged].sum() * RATE_HZ) + 4 * int((~bridged).sum() + 1)
+    rows, stamps = np.empty((room, len(names)), np.float32), np.empty((room, 3))
+    count = FeatureStream(names).push(*as_kernel_input(recording), rows, stamps, 0)
+    return rows[:count], stamps[:count, TICK]
+
+
+def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
+    """One array type for every caller, so that the kernel is compiled once."""
+    return np.require(recording.t, np.float64, "CW"), np.require(recording.points, np.float64, "CW")
+
+
+@kernel
+def _push(t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles, stamps: Floats, at: int) -> int:
+    """t (frames,), points (frames, P, 3), recipes (F, 3), rows (room, F), stamps (room, 3)."""
+    clock = state[_CLOCK]
+    for frame in range(len(t)):
+        now = t[frame]
+        step = now - clock[_LAST_T]
+        if step == 0 or not math.isfinite(now):
+            continue
+        if not 0 < step <= LONGEST_GAP_S:
+            if not math.isnan(step):
+                rows[at].fill(np.nan)
+                stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = now, now, 0
+                at += 1
+            state.fill(np.nan)
+            clock[_FIRST_TICK], clock[_TICKS] = now, 0
+        clock[_LAST_T] = now
+        _observe(now, points[frame], state)
+        while (tick := clock[_FIRST_TICK] + clock[_TICKS] / RATE_HZ) <= now + _EARLY_S:
+            stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = min(tick, now), now, _interpolate(tick, state)
+            for arm in range(2):
+                _measure_arm(state, arm)
+            for column in range(len(recipes)):
+                rows[at, column] = _feature(state, recipes[column, 0], recipes[column, 1], recipes[column, 2])
+            clock[_TICKS] += 1
+            at += 1
+    return at
+
+
+@kernel
+def _observe(now: float, points: Floats, state: Floats) -> None:
+    """Take in one frame. A velocity spans the real time between sightings, so a gap causes no spike."""
+    for row in range(_POINTS):
+        point = state[row]
+        elapsed = now - point[_NOW_T]
+        continues = elapsed <= LONGEST_GAP_S
+        if not math.isfinite(points[row, 0] + points[row, 1]):
+            if not continues:
+                point.fill(np.nan)
+            continue
+        gain = 1 - math.exp(-elapsed / _VELOCITY_SMOOTHING_S)
+        for axis in range(3):
+            value, before = points[row, axis], point[_NOW + axis]
+            velocity = point[_VELOCITY + axis]
+            velocity += gain * ((value - before) / elapsed - velocity)
+            if not (continues and math.isfinite(velocity)):
+                before, velocity = value, 0.0 if math.isfinite(value) else np.nan
+            point[_NOW + axis], point[_BEFORE + axis], point[_VELOCITY + axis] = value, before, velocity
+        point[_BEFORE_T] = point[_NOW_T] if continues else now - 1
+        point[_NOW_T] = now
+
+
+@kernel
+def _interpolate(tick: float, state: Floats) -> bool:
+    """Place each point at the tick, between its last two sightings or at the last. True if there is any."""
+    seen = False
+    for row in range(_POINTS):
+        point = state[row]
+        back = (point[_NOW_T] - tick) / (point[_NOW_T] - point[_BEFORE_T])
+        back = min(back, 1.0) if back > 0 else 0.0
+        for axis in range(3):
+            point[_AT_TICK + axis] = point[_NOW + axis] + back * (point[_BEFORE + axis] - point[_NOW + axis])
+        seen |= not math.isnan(point[_AT_TICK])
+    return seen
+
+
+@kernel
+def _measure_arm(state: Floats, arm: int) -> None:
+    """Keep a running arm length: from its bones if there is an elbow, and else from how far it has reached."""
+    shoulder, estimate = _SHOULDERS[arm], state[_ARMS + arm]
+    elbow, wrist = shoulder + 1, shoulder + 2
+    length = _distance(state, shoulder, elbow) + _distance(state, elbow, wrist)
+    if length > 0:
+        estimate[_SAMPLES] = min(estimate[_SAMPLES] + 1, 150) if estimate[_SAMPLES] > 0 else 1
+        gain = 1 / estimate[_SAMPLES]
+    else:
+        length, shortest = _distance(state, shoulder, wrist), _ARM_PER_NECK * _distance(state, shoulder, _HEAD)
+        if shortest > length:
+            length = shortest
+        gain = 0.05 if length > estimate[_LENGTH] else 0.002
+    if math.isnan(state[shoulder, _AT_TICK]):
+        estimate.fill(np.nan)
+    elif length > 0:
+        known = estimate[_LENGTH] > 0
+        estimate[_LENGTH] = estimate[_LENGTH] + gain * (length - estimate[_LENGTH]) if known else length
+
+
+@kernel
+def _offset(state: Floats, point: int, origin: int, column: int) -> float:
+    return float(state[point, column] - (state[origin, column] if origin >= 0 else 0.0))
+
+
+@kernel
+def _distance(state: Floats, point: int, origin: int) -> float:
+    x, y = _offset(state, point, origin, _AT_TICK), _offset(state, point, origin, _AT_TICK + 1)
+    z = _offset(state, point, origin, _AT_TICK + 2)
+    return math.sqrt(x * x + y * y + (0.0 if math.isnan(z) else z * z))
+
+
+@kernel
+def _feature(state: Floats, point: int, origin: int, measure: int) -> float:
+    if measure < _DISTANCE:
+        value = _offset(state, point, origin, _AT_TICK + measure)
+        for arm in range(2):
+            if origin == _SHOULDERS[arm]:
+                value /= state[_ARMS + arm, _LENGTH]
+        return value
+    if measure == _DISTANCE:
+        return _distance(state, point, origin)
+    x, z = _offset(state, point, origin, _AT_TICK), _offset(state, point, origin, _AT_TICK + 2)
+    if measure == _AZIMUTH:
+        return math.atan2(x, -z)
+    return math.atan2(_offset(state, point, origin, _AT_TICK + 1), math.sqrt(x * x + z * z))
