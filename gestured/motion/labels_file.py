@@ -1,0 +1,119 @@
+"""Labels files, and the takes that they describe."""
+
+import csv
+import io
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from gestured.errors import InputError
+from gestured.motion.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
+from gestured.motion.labels import Label, Take
+from gestured.motion.recording import Recording
+from gestured.motion.recording_file import read_recording
+from gestured.storage import write_atomically
+
+#: How far outside its recording a label may lie, as when it was rounded or the last frames were dropped.
+_SLACK_S = 1.0
+
+
+def read_takes(*labels_paths: Path | str) -> list[Take]:
+    """One take for each recording that the files mention, with its labels in order of time."""
+    return list(TakeReader(*labels_paths))
+
+
+class TakeReader:
+    """The same takes, with each recording read only when its turn comes."""
+
+    def __init__(self, *labels_paths: Path | str) -> None:
+        self.rows = _with_one_spelling([row for path in labels_paths for row in read_rows(Path(path))])
+        self._by_file: dict[str, list[LabelRow]] = defaultdict(list)
+        for row in self.rows:
+            self._by_file[os.path.realpath(row.path)].append(row)
+
+    def __len__(self) -> int:
+        return len(self._by_file)
+
+    def __iter__(self) -> Iterator[Take]:
+        uses = Counter(rows[0].file for rows in self._by_file.values())
+        for rows in self._by_file.values():
+            first = rows[0]
+            yield _take(first.file if uses[first.file] == 1 else str(first.path), rows)
+
+    def segments(self) -> Iterator[tuple[str, Recording, Label]]:
+        """Each row that names a gesture, in the file's order, with its file as written and its recording."""
+        rows = [row for row in self.rows if row.gesture]
+        remaining = Counter(row.path for row in rows)
+        recordings: dict[Path, Recording] = {}
+        for row in rows:
+            if row.path not in recordings:
+                recordings[row.path] = _recording(row)
+            yield row.file, recordings[row.path], _label(row, recordings[row.path])
+            remaining[row.path] -= 1
+            if not remaining[row.path]:
+                del recordings[row.path]
+
+
+def write_labels(path: Path | str, takes: Iterable[Take], *, overwrite: bool = False) -> None:
+    """Write each take's name as its `file`. The recordings themselves are not written."""
+    takes = list(takes)
+    parameters = list(dict.fromkeys(name for take in takes for label in take.labels for name in label.theta))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*FIXED_COLUMNS, *map(_as_text, parameters)])
+    for take in takes:
+        owner = [_as_text(take.name), _as_text(take.subject)]
+        for label in take.labels:
+            theta = [label.theta.get(name, "") for name in parameters]
+            writer.writerow([*owner, _as_text(label.gesture), label.start, label.end, *theta])
+        if not take.labels:
+            writer.writerow([*owner, *[""] * (3 + len(parameters))])
+    write_atomically(path, text.getvalue(), overwrite=overwrite)
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.strip().startswith(FORMULA_STARTS) else cell
+
+
+def _with_one_spelling(rows: list[LabelRow]) -> list[LabelRow]:
+    """Names that differ only in letter case are one name. The spelling with the most small letters wins."""
+    gestures = {name.lower(): name for name in sorted({row.gesture for row in rows})}
+    subjects = {name.lower(): name for name in sorted({row.subject for row in rows})}
+    return [
+        row._replace(gesture=gestures[row.gesture.lower()], subject=subjects[row.subject.lower()])
+        for row in rows
+    ]
+
+
+def _take(name: str, rows: list[LabelRow]) -> Take:
+    recording = _recording(rows[0])
+    labels = [_label(row, recording) for row in rows if row.gesture]
+    distinct: dict[tuple[float, float, str], Label] = {}
+    for label in labels:
+        twin = distinct.setdefault((label.start, label.end, label.gesture), label)
+        if twin.theta != label.theta:
+            raise InputError(
+                f"{label.origin}: the same gesture as {twin.origin} with other values; remove one"
+            )
+    subject = next((row.subject for row in rows if row.subject), "")
+    return Take(name, recording, tuple(distinct[key] for key in sorted(distinct)), subject)
+
+
+def _recording(row: LabelRow) -> Recording:
+    try:
+        return read_recording(row.path)
+    except InputError as error:
+        raise InputError(f"{row.origin}: {error}") from error
+
+
+def _label(row: LabelRow, recording: Recording) -> Label:
+    first, last = float(recording.t.min()), float(recording.t.max())
+    start, end = row.span or (first, last)
+    overrun = max(first - start, end - last)
+    if start > last + _SLACK_S or end < first - _SLACK_S or overrun > max(5 * _SLACK_S, last - first):
+        raise InputError(
+            f"{row.origin}: {start} to {end} lies outside {row.file}, which runs from {first} to {last}; "
+            "give seconds on the recording's clock, not milliseconds or frame numbers"
+        )
+    return Label(row.gesture, start, end, row.theta, row.origin)

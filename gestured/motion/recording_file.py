@@ -1,0 +1,110 @@
+"""Recordings as CSV files."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.errors import InputError
+from gestured.motion.body import POINTS, Frame
+from gestured.motion.recording import Recording
+from gestured.motion.recording_rows import COORDINATES, is_header, read_blocks
+from gestured.motion.table import open_table
+from gestured.storage import check_writable, explaining_write_errors, write_atomically
+
+#: The most that is held in memory at once: over a day at 30 Hz. A stream has no limit.
+MAX_FRAMES = 3_000_000
+MAX_FILE_BYTES = 1_000_000_000
+
+_EXPECTED = (
+    "a recording starts with a row such as t,right_wrist.x,right_wrist.y,right_wrist.z "
+    f"(the points are {', '.join(POINTS)})"
+)
+_SYNC_EVERY_S = 2.0
+
+
+def stream_recording(path: Path | str) -> Iterator[Recording]:
+    """Read a file of any length in consecutive pieces."""
+    empty = True
+    with open_table(Path(path), is_header, _EXPECTED) as table:
+        for block in read_blocks(table):
+            empty = False
+            yield block.recording
+    if empty:
+        raise table.error(table.header_line, "no frames follow the header")
+
+
+def read_recording(path: Path | str) -> Recording:
+    too_long = InputError(
+        f"{path} is over the limit of {MAX_FILE_BYTES // 10**6:,} MB or {MAX_FRAMES:,} frames; split it"
+    )
+    with suppress(OSError):  # Opening it will say why.
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise too_long
+    pieces, frames = [], 0
+    for piece in stream_recording(path):
+        pieces.append(piece)
+        if (frames := frames + len(piece)) > MAX_FRAMES:
+            raise too_long
+    return Recording(np.concatenate([p.t for p in pieces]), np.concatenate([p.points for p in pieces]))
+
+
+def write_recording(path: Path | str, recording: Recording, *, overwrite: bool = False) -> None:
+    """Write a whole recording atomically, with columns only for the points and axes that it has."""
+    seen = np.isfinite(recording.points).any(axis=0)
+    kept = np.outer(seen.any(axis=1), seen.any(axis=0)).ravel() | ~seen.any()
+    coordinates = recording.points.reshape(-1, len(COORDINATES))[:, kept]
+    header = _header([name for name, keep in zip(COORDINATES, kept, strict=True) if keep])
+    write_atomically(path, header + _rows(recording.t, coordinates), overwrite=overwrite)
+
+
+class RecordingWriter:
+    """Writes frames as they come, so that a crash or a full disk keeps all that came before."""
+
+    def __init__(self, path: Path | str, *, overwrite: bool = False) -> None:
+        self._path = Path(path)
+        check_writable(self._path, overwrite=overwrite)
+        with explaining_write_errors(self._path):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self._path.open("a" if overwrite else "x", encoding="utf-8", newline="")
+        self._synced_at = time.monotonic()
+        self._had_content = self._file.tell() > 0
+        self.frames = 0
+
+    def write(self, frame: Frame) -> None:
+        with explaining_write_errors(self._path):
+            if not self.frames:  # A file that is being replaced lasts until there is something to put in it.
+                self._file.truncate(0)
+                self._file.write(_header(COORDINATES))
+            self._file.write(_rows(np.array([frame.t]), frame.points.reshape(1, -1)))
+            self._file.flush()
+            self.frames += 1
+            if time.monotonic() - self._synced_at > _SYNC_EVERY_S:
+                os.fsync(self._file.fileno())
+                self._synced_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with explaining_write_errors(self._path):
+            with self._file:
+                os.fsync(self._file.fileno())
+            if not self.frames and not self._had_content:
+                self._path.unlink(missing_ok=True)
+
+
+def _header(coordinates: Sequence[str]) -> str:
+    return ",".join(["t", *coordinates]) + "\n"
+
+
+def _rows(t: Floats, coordinates: Floats) -> str:
+    """Times to a microsecond and coordinates to 0.01 mm. Fixed decimals let a reader see a row that is cut."""
+    row = "%.6f" + ",%.5f" * coordinates.shape[1] + "\n"
+    values = np.column_stack([t, np.where(np.isfinite(coordinates), coordinates, np.nan)])
+    return "".join(row % tuple(cells.tolist()) for cells in values).replace("nan", "")
