@@ -1,0 +1,1 @@
+"""How well gestures are recognised, measured against labels."""

@@ -1,0 +1,135 @@
+"""The figures that sum up many recordings' outcomes."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from gestured.evaluation.outcomes import Outcomes
+from gestured.evaluation.theta_error import Estimate, direction_error_deg, parameter_errors
+from gestured.events import Detection
+from gestured.motion.labels import Label
+
+# The row and columns of the confusions that are no gestures. No model can have such a name.
+UNLABELLED = "(unlabelled)"
+NOTHING = "(nothing)"
+REPEAT = "(repeat)"
+
+
+@dataclass(frozen=True)
+class Score:
+    """A figure that would divide by zero is None. Delay runs from the label's end to the frame that fired."""
+
+    labels: int
+    hits: int
+    misses: int
+    false_alarms: int
+    recall: float | None
+    precision: float | None
+    f1: float | None
+    exactly_once: float | None
+    false_alarms_per_hour: float | None
+    median_delay_s: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    gestures: tuple[str, ...]
+    tolerance_s: float
+    sensitivity: float
+    files: list[Outcomes]
+
+    @property
+    def hours(self) -> float:
+        return sum(file.observed_s for file in self.files) / 3600
+
+    def score(self, *gestures: str) -> Score:
+        """Pooled over the named gestures, or over all."""
+        chosen = set(gestures or self.gestures)
+        files = self.files
+        delays_s = [d.t - label.end for file in files for label, d in file.hits if d.gesture in chosen]
+        misses = sum(label.gesture in chosen for file in files for label in file.misses)
+        false_alarms = sum(d.gesture in chosen for file in files for d, _ in file.false_alarms)
+        hits = len(delays_s)
+        return Score(
+            labels=hits + misses,
+            hits=hits,
+            misses=misses,
+            false_alarms=false_alarms,
+            recall=_ratio(hits, hits + misses),
+            precision=_ratio(hits, hits + false_alarms),
+            f1=_ratio(2 * hits, 2 * hits + misses + false_alarms),
+            exactly_once=_ratio(hits - false_alarms, hits + misses),
+            false_alarms_per_hour=_ratio(false_alarms, self.hours),
+            median_delay_s=median(delays_s) if delays_s else None,
+        )
+
+    def estimates(self, gesture: str) -> list[Estimate]:
+        hits = (hit for file in self.files for hit in file.hits if hit.label.gesture == gesture)
+        return [Estimate(label.theta, detection.theta, detection.theta_sd) for label, detection in hits]
+
+    def unmodelled(self) -> Counter[str]:
+        """How many labels each gesture with no model has."""
+        return Counter(label.gesture for file in self.files for label in file.others)
+
+    def confusions(self) -> dict[str, dict[str, int]]:
+        """What was done, then what was detected. It counts every detection, and every label that drew none."""
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for file in self.files:
+            for label, _ in file.hits:
+                counts[label.gesture][label.gesture] += 1
+            for detection, during in file.false_alarms:
+                done = during.gesture if during else UNLABELLED
+                counts[done][REPEAT if done == detection.gesture else detection.gesture] += 1
+            mistaken = {id(during) for _, during in file.false_alarms}
+            for label in file.misses + file.others:
+                if id(label) not in mistaken:
+                    counts[label.gesture][NOTHING] += 1
+        order = sorted(counts, key=lambda name: (name not in self.gestures, name == UNLABELLED, name))
+        return {done: dict(counts[done]) for done in order}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **vars(self.score()),
+            "files": len(self.files),
+            "hours": self.hours,
+            "tolerance_s": self.tolerance_s,
+            "sensitivity": self.sensitivity,
+            "gestures": {gesture: self._gesture_json(gesture) for gesture in self.gestures},
+            "unmodelled": dict(self.unmodelled()),
+            "confusions": self.confusions(),
+            "outcomes": [outcome for file in self.files for outcome in _outcomes_json(file)],
+        }
+
+    def _gesture_json(self, gesture: str) -> dict[str, Any]:
+        estimates = self.estimates(gesture)
+        return {
+            **vars(self.score(gesture)),
+            "theta_error": {name: error._asdict() for name, error in parameter_errors(estimates).items()},
+            "direction_error_deg": direction_error_deg(estimates),
+        }
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def _outcomes_json(file: Outcomes) -> list[dict[str, Any]]:
+    def entry(outcome: str, label: Label | None, detection: Detection | None) -> dict[str, Any]:
+        return {
+            "file": file.file,
+            "outcome": outcome,
+            "label": label and _fields(label, "gesture", "start", "end") | {"theta": dict(label.theta)},
+            "detection": detection
+            and _fields(detection, "gesture", "t", "arm", "confidence", "theta", "theta_sd"),
+        }
+
+    return [
+        *(entry("hit", label, detection) for label, detection in file.hits),
+        *(entry("miss", label, None) for label in file.misses),
+        *(entry("false_alarm", during, detection) for detection, during in file.false_alarms),
+    ]
+
+
+def _fields(record: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
