@@ -1,0 +1,1 @@
+"""What a daemon says and how to listen to it. Nothing here needs numpy, numba or OpenCV."""

@@ -1,0 +1,59 @@
+"""Where a daemon can be reached."""
+
+import hashlib
+import ipaddress
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from gestured.errors import InputError
+
+DEFAULT_ENDPOINT = "tcp://127.0.0.1:5570"
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Address":
+        host, _, port = text.strip().rpartition(":")
+        if not host or "/" in host or not (port.isascii() and port.isdigit() and int(port[:6]) < 65536):
+            raise InputError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:8080")
+        return cls(host.strip("[]").lower(), int(port))
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def tcp_address(endpoint: str) -> Address | None:
+    """The address in a ZeroMQ endpoint, or None for an `ipc://` one."""
+    transport, _, rest = endpoint.partition("://")
+    if transport not in ("tcp", "ipc") or not rest:
+        raise InputError(f"{endpoint!r} is not an endpoint such as {DEFAULT_ENDPOINT} or ipc:///run/gestures")
+    return Address.parse(rest.replace(":*", ":0")) if transport == "tcp" else None
+
+
+def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
+    """The control socket of this user's daemon on that endpoint, unless its configuration names another."""
+    address = tcp_address(endpoint)
+    if address is None:
+        name = str(Path(endpoint.removeprefix("ipc://")).absolute())
+    elif address.host in ("*", "0.0.0.0", "::", "localhost"):
+        name = f"127.0.0.1:{address.port}"
+    else:
+        name = str(address)
+    return private_folder() / hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
+
+
+def private_folder() -> Path:
+    # Not under the home, which may be read-only, nor XDG_RUNTIME_DIR, which cron and sudo do not set.
+    return Path(tempfile.gettempdir()) / f"gestured-{os.getuid()}"

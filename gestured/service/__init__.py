@@ -1,0 +1,1 @@
+"""The daemon: capture, recognition, publishing and control, under supervision."""
