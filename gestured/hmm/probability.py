@@ -1,0 +1,26 @@
+"""Small conversions between counts, probabilities and their logarithms."""
+
+import numpy as np
+
+from gestured.arrays import Floats
+
+
+def log(probabilities: Floats) -> Floats:
+    """The logarithm, with the impossible at −inf."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)
+
+
+def normalised(counts: Floats, otherwise: Floats | float = 1.0) -> Floats:
+    """Rows that sum to 1. A row with no counts follows `otherwise`."""
+    counts = np.where(counts.sum(axis=-1, keepdims=True) > 0, counts, otherwise)
+    shares: Floats = counts / counts.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def softmax(logs: Floats) -> tuple[Floats, Floats]:
+    """The rows of exp(`logs`) normalised, and the logarithms of their sums. An impossible row is all 0."""
+    top = np.maximum(logs.max(axis=-1, keepdims=True), np.finfo(np.float64).min)
+    weights = np.exp(logs - top)
+    sums = weights.sum(axis=-1, keepdims=True)
+    return weights / np.maximum(sums, 1.0), (log(sums) + top)[..., 0]
