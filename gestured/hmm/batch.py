@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats, Ints
+from gestured.arrays import Bools, Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.checks import finite
 
@@ -29,9 +29,12 @@ class Batch(NamedTuple):
                 raise InputError(f"sequence {index} is empty; each needs at least one frame and one feature")
         if not arrays:
             raise InputError("there are no sequences; give a list of arrays of shape (frames, features)")
-        edges = np.cumsum([0, *map(len, arrays)])
         frames = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-        return cls(frames, edges, np.repeat(np.arange(len(arrays)), np.diff(edges)))
+        return cls._cut(frames, np.array([len(array) for array in arrays]))
+
+    @classmethod
+    def _cut(cls, frames: Floats, lengths: Ints) -> "Batch":
+        return cls(frames, np.append(0, np.cumsum(lengths)), np.repeat(np.arange(len(lengths)), lengths))
 
     @property
     def lengths(self) -> Ints:
@@ -40,3 +43,7 @@ class Batch(NamedTuple):
     def split(self, rows: Floats) -> list[Floats]:
         """Cut an array with one row per frame back into sequences."""
         return np.split(rows, self.edges[1:-1])
+
+    def only(self, kept: Bools) -> "Batch":
+        """The sequences that `kept` (K,) marks."""
+        return self if kept.all() else self._cut(self.frames[kept[self.owners]], self.lengths[kept])

@@ -5,9 +5,11 @@ from functools import cached_property
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
+from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.emissions import Emissions
+from gestured.hmm.forward_backward import Expectations, expectations
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,3 +37,7 @@ class Chain:
     def dynamics(self) -> Dynamics:
         """The part of the model that `gestured.hmm.inference` needs."""
         return Dynamics(self.start, self.transitions, self.must_finish)
+
+    def expectations(self, batch: Batch, thetas: Floats) -> Expectations:
+        """The E step, with one row of `thetas` (K, d) for each sequence."""
+        return expectations(self.dynamics, self.emissions.evaluate(batch, thetas), batch.edges)

@@ -13,7 +13,7 @@ LARGEST = 1e50
 def finite(name: str, values: ArrayLike, *shape: int | str) -> Floats:
     """`values` as contiguous float64. In `shape`, a number is required and a letter stands for any size."""
     try:
-        array: Floats = np.require(values, np.float64, "CAWE")
+        array: Floats = np.require(values, np.float64, ["C", "A", "W", "E"])
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a rectangular array of numbers") from None
     if array.size == 0 and 0 in shape and array.ndim < len(shape):
@@ -26,7 +26,7 @@ def finite(name: str, values: ArrayLike, *shape: int | str) -> Floats:
     if array.size and not (array.min() >= -LARGEST and array.max() <= LARGEST):
         where = tuple(np.argwhere(~(np.abs(array) <= LARGEST))[0].tolist())
         raise InputError(
-            f"{name} holds {array[where]} at {list(where)}; every value must be finite and within ±{LARGEST:g}"
+            f"{name} holds {array[where]} at {list(where)}; values must be finite and within ±{LARGEST:g}"
         )
     return array
 
@@ -39,10 +39,10 @@ def distribution(name: str, values: ArrayLike, *shape: int | str) -> Floats:
     return array
 
 
-def count(name: str, value: object, largest: int) -> int:
-    """A whole number from 1 to `largest`."""
-    if not isinstance(value, int | np.integer) or not 1 <= value <= largest:
-        raise InputError(f"{name} must be a whole number from 1 to {largest:,}, not {value!r}")
+def count(name: str, value: object, largest: int, smallest: int = 1) -> int:
+    """A whole number from `smallest` to `largest`."""
+    if not isinstance(value, int | np.integer) or not smallest <= value <= largest:
+        raise InputError(f"{name} must be a whole number from {smallest} to {largest:,}, not {value!r}")
     return int(value)
 
 

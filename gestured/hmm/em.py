@@ -14,16 +14,14 @@ from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
 from gestured.hmm.checks import count, finite
 from gestured.hmm.emissions import Emissions, Settings, family
-from gestured.hmm.forward_backward import Expectations, expectations
-from gestured.hmm.gaussian import default_floor
+from gestured.hmm.gaussian import default_floor as default_floor
 from gestured.hmm.guesses import clusters, even_split
 from gestured.hmm.probability import normalised
+from gestured.hmm.theta_search import most_likely, theta_covariances
 
 Topology = Literal["left-to-right", "general"]
 
 MAX_STATES = 1000
-#: Recognition stops once no θ moves by more than this share of its range, or after this many steps.
-_THETA_TOLERANCE, _THETA_STEPS = 1e-5, 60
 
 
 class Fitted(NamedTuple):
@@ -105,14 +103,8 @@ def recognise(chain: Chain, x: ArrayLike) -> Recognition:
 def recognise_all(chain: Chain, sequences: Iterable[ArrayLike]) -> list[Recognition]:
     """`recognise` for many sequences, in far less time than one by one."""
     batch = Batch.of(sequences, chain.emissions.shape[1])
-    thetas = np.tile(chain.bounds.mean(axis=1), (len(batch.lengths), 1))
-    best = _Trial.at(chain, batch, thetas)
-    covariances = np.empty((len(thetas), 0, 0))
-    if thetas.size:
-        # At a θ far from the truth the frames can fall to the wrong states, so try a steady pace as well.
-        steady = _theta_step(chain, batch, thetas, even_split(batch, len(chain.start)))
-        best = _climb(chain, batch, best.or_better(_Trial.at(chain, batch, thetas + steady), batch))
-        covariances = _theta_covariances(chain, batch, best)
+    best = most_likely(chain, batch)
+    covariances = theta_covariances(chain, batch, best)
     columns = best.log_likelihoods.tolist(), best.thetas, covariances, batch.split(best.posteriors)
     return list(map(Recognition, *columns))
 
@@ -151,7 +143,7 @@ def _iterate(chain: Chain, batch: Batch, thetas: Floats, settings: Settings) -> 
     """Ever better chains, each with its log-likelihood, beginning with the one given."""
     start_prior, move_prior = settings.prior * (chain.start > 0), settings.prior * (chain.transitions > 0)
     while True:
-        log_likelihoods, posteriors, moves = _expect(chain, batch, thetas)
+        log_likelihoods, posteriors, moves = chain.expectations(batch, thetas)
         yield chain, float(log_likelihoods.sum())
         chain = replace(
             chain,
@@ -159,69 +151,3 @@ def _iterate(chain: Chain, batch: Batch, thetas: Floats, settings: Settings) -> 
             transitions=normalised(moves + move_prior, chain.transitions),
             emissions=chain.emissions.estimate(batch, thetas, posteriors, settings, chain.emissions),
         )
-
-
-def _expect(chain: Chain, batch: Batch, thetas: Floats) -> Expectations:
-    return expectations(chain.dynamics, chain.emissions.evaluate(batch, thetas), batch.edges)
-
-
-class _Trial(NamedTuple):
-    """A θ for every sequence of a batch, and the E step there."""
-
-    thetas: Floats
-    log_likelihoods: Floats
-    posteriors: Floats
-
-    @classmethod
-    def at(cls, chain: Chain, batch: Batch, thetas: Floats) -> "_Trial":
-        thetas = np.clip(thetas, chain.bounds[:, 0], chain.bounds[:, 1])
-        return cls(thetas, *_expect(chain, batch, thetas)[:2])
-
-    def or_better(self, other: "_Trial", batch: Batch) -> "_Trial":
-        taken = (other.log_likelihoods > self.log_likelihoods)[:, None]
-        return _Trial(
-            np.where(taken, other.thetas, self.thetas),
-            np.maximum(other.log_likelihoods, self.log_likelihoods),
-            np.where(taken[batch.owners], other.posteriors, self.posteriors),
-        )
-
-
-def _climb(chain: Chain, batch: Batch, best: _Trial) -> _Trial:
-    """Take EM steps in θ. One that does not help, through a bend or a bound, is halved and tried again."""
-    enough = _THETA_TOLERANCE * np.ptp(chain.bounds, axis=1)
-    shares = np.ones((len(best.thetas), 1))
-    for _ in range(_THETA_STEPS):
-        steps = shares * _theta_step(chain, batch, best.thetas, best.posteriors)
-        moving = (np.abs(steps) > enough).any(axis=1, keepdims=True)
-        if not moving.any():
-            break
-        trial = _Trial.at(chain, batch, best.thetas + moving * steps)
-        helped = (trial.log_likelihoods > best.log_likelihoods)[:, None]
-        shares = np.where(helped, np.minimum(2 * shares, 1.0), shares / 2)
-        best = best.or_better(trial, batch)
-    return best
-
-
-def _theta_step(chain: Chain, batch: Batch, thetas: Floats, posteriors: Floats) -> Floats:
-    """The Gauss–Newton step (K, d), which for a linear model lands on the M step's θ.
-
-    It is solved in shares of each range, so units do not matter, and a θ that presses on a bound stays there.
-    """
-    gradient, information = chain.emissions.derivatives(batch, thetas, posteriors)
-    low, high = chain.bounds.T
-    pinned = np.where(gradient < 0, thetas <= low, thetas >= high)
-    scale = np.where(pinned, 0.0, high - low)[..., None]
-    scaled = scale * information * scale.mT
-    damping = 1e-12 * (1 + scaled.max(axis=(1, 2), keepdims=True)) * np.eye(len(low))
-    step: Floats = (scale * np.linalg.solve(scaled + damping, scale * gradient[..., None]))[..., 0]
-    return step
-
-
-def _theta_covariances(chain: Chain, batch: Batch, best: _Trial) -> Floats:
-    """The inverse of the information. Where the frames say nothing, that of a uniform θ over the bounds."""
-    _, information = chain.emissions.derivatives(batch, best.thetas, best.posteriors)
-    widths = np.ptp(chain.bounds, axis=1)
-    scale = np.outer(widths, widths)
-    values, vectors = np.linalg.eigh(scale * information)
-    covariances: Floats = scale * ((vectors / np.maximum(values, 12.0)[:, None]) @ vectors.mT)
-    return covariances

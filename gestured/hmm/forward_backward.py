@@ -90,7 +90,7 @@ def _forward(
     log_alpha: Floats,
     shifts: Floats,
 ) -> None:
-    """Fills log_alpha (T, N), and adds to shifts (K,) what was taken off each sequence's rows. work is (N,)."""
+    """Fills log_alpha (T, N), and adds to shifts (K,) what was taken off the rows. work is (N,)."""
     states = len(log_start)
     for k in range(len(shifts)):
         for j in range(states):

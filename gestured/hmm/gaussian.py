@@ -187,7 +187,7 @@ def _add_scatter(
     weights: Floats,
     scatter: Floats,
 ) -> None:
-    """As above, with means (K, N, D) and scratch residual (D,). Adds to weights (N,) and scatter (N, D, D)."""
+    """As above, with means (K, N, D) and work residual (D,). Adds to weights (N,) and scatter (N, D, D)."""
     for t in range(len(frames)):
         k = owners[t]
         for j in range(len(weights)):

@@ -1,0 +1,165 @@
+"""The questions that any HMM answers, written once over a matrix of log-likelihoods.
+
+`log_emissions` (T, N) holds log p(x_t | state j), and may hold −inf. Nothing here knows where it came from.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gestured.arrays import Floats, Ints
+from gestured.errors import InputError
+from gestured.hmm.checks import LARGEST, count
+from gestured.hmm.dynamics import Dynamics
+from gestured.hmm.forward_backward import backward, forward, origins
+from gestured.hmm.probability import softmax
+from gestured.jit import kernel
+
+_MAX_COUNT = 10**9
+#: Fixed-lag smoothing copies each frame once for every window that it is in, up to this many at a time.
+_WINDOW_FRAMES = 1 << 16
+
+
+def log_likelihood(dynamics: Dynamics, log_emissions: ArrayLike) -> float:
+    """log p(x_1…T), which is −inf if no path can produce the frames."""
+    logs = _checked(dynamics, log_emissions)
+    return float(forward(dynamics, logs, _whole(logs)).log_likelihoods[0])
+
+
+def filtered(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+    """p(z_t | x_1…t), (T, N). More frames may follow, so `must_finish` plays no part."""
+    return softmax(_log_alpha(dynamics, log_emissions))[0]
+
+
+def smoothed(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+    """p(z_t | x_1…T), (T, N)."""
+    log_alpha = _log_alpha(dynamics, log_emissions)
+    return backward(dynamics, log_alpha, _last(dynamics, log_alpha), _whole(log_alpha))[0]
+
+
+def fixed_lag_smoothed(dynamics: Dynamics, log_emissions: ArrayLike, lag: int) -> Floats:
+    """p(z_t | x_1…t+lag), (T, N). The last `lag` rows use what frames there are, and a lag of 0 filters."""
+    log_alpha = _log_alpha(dynamics, log_emissions)
+    width = min(count("lag", lag, _MAX_COUNT, smallest=0) + 1, len(log_alpha))
+    windows = np.lib.stride_tricks.sliding_window_view(log_alpha, width, axis=0).mT
+    firsts = []
+    for some in np.array_split(windows, min(len(windows), len(windows) * width // _WINDOW_FRAMES + 1)):
+        joined = some.copy().reshape(-1, log_alpha.shape[1])
+        posteriors, _ = backward(dynamics, joined, softmax(some[:, -1])[0], np.arange(len(some) + 1) * width)
+        firsts.append(posteriors[::width].copy())
+    return np.concatenate([*firsts, posteriors[len(posteriors) - width + 1 :]])
+
+
+def predicted(dynamics: Dynamics, log_emissions: ArrayLike, horizon: int = 1) -> Floats:
+    """p(z_t+horizon | x_1…t), (T, N)."""
+    ahead = np.linalg.matrix_power(dynamics.transitions, count("horizon", horizon, _MAX_COUNT, smallest=0))
+    posteriors: Floats = filtered(dynamics, log_emissions) @ ahead
+    return posteriors
+
+
+def best_path(dynamics: Dynamics, log_emissions: ArrayLike) -> tuple[float, Ints]:
+    """Viterbi: the log of p(path, x_1…T) for the most probable path, and that path (T,)."""
+    logs = _checked(dynamics, log_emissions)
+    path = np.empty(len(logs), np.int64)
+    ends = dynamics.log_start, dynamics.log_end
+    log_probability = _viterbi(*ends, dynamics.log_arrivals, logs, np.empty_like(logs), path)
+    if log_probability == -math.inf:
+        raise _impossible(dynamics, len(logs))
+    return log_probability, path
+
+
+def posterior_paths(
+    dynamics: Dynamics, log_emissions: ArrayLike, paths: int, rng: np.random.Generator
+) -> Ints:
+    """Draws from p(z_1…T | x_1…T), (paths, T)."""
+    log_alpha = _log_alpha(dynamics, log_emissions)
+    drawn = np.empty((count("paths", paths, _MAX_COUNT), len(log_alpha)), np.int64)
+    drawn[:, -1] = rng.choice(len(dynamics.start), len(drawn), p=_last(dynamics, log_alpha)[0])
+    _draw_backward(
+        dynamics.log_arrivals, log_alpha, rng.random(drawn.shape), np.empty_like(dynamics.start), drawn
+    )
+    return drawn
+
+
+def prior_path(dynamics: Dynamics, frames: int, rng: np.random.Generator) -> Ints:
+    """A path (frames,) drawn before anything is observed. It finishes if the dynamics say that it must."""
+    uninformative = np.zeros((count("frames", frames, _MAX_COUNT), len(dynamics.start)))
+    path: Ints = posterior_paths(dynamics, uninformative, 1, rng)[0]
+    return path
+
+
+def _checked(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+    logs: Floats = np.require(log_emissions, np.float64, ["C", "A", "W", "E"])
+    if logs.shape[1:] != dynamics.start.shape or logs.size == 0:
+        raise InputError(
+            f"log_emissions has shape {logs.shape}, expected (T, {len(dynamics.start)}) with T > 0"
+        )
+    if not logs.max() <= LARGEST:
+        raise InputError("log_emissions holds NaN or +inf; give a missing frame a row of zeros")
+    return logs
+
+
+def _whole(rows: Floats) -> Ints:
+    return np.array([0, len(rows)])
+
+
+def _log_alpha(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+    logs = _checked(dynamics, log_emissions)
+    log_alpha = forward(dynamics, logs, _whole(logs)).log_alpha
+    if log_alpha[-1].max() == -math.inf:
+        frame = np.argmax(log_alpha.max(axis=1) == -math.inf)
+        raise InputError(f"frame {frame} is impossible in every state that can be reached by then")
+    return log_alpha
+
+
+def _last(dynamics: Dynamics, log_alpha: Floats) -> Floats:
+    last = softmax(log_alpha[-1:] + dynamics.log_end)[0]
+    if not last.any():
+        raise _impossible(dynamics, len(log_alpha))
+    return last
+
+
+def _impossible(dynamics: Dynamics, frames: int) -> InputError:
+    ending = f" and end in the last of {len(dynamics.start)} states" if dynamics.must_finish else ""
+    return InputError(f"no path can produce these {frames} frames{ending}")
+
+
+@kernel
+def _viterbi(
+    log_start: Floats, log_end: Floats, log_arrivals: Floats, log_emissions: Floats, best: Floats, path: Ints
+) -> float:
+    """Fills best (T, N) with the score of the best path into each state, and path (T,) with the winner.
+
+    The way back is found again from `best`, which costs N per frame and spares the N² loop a branch.
+    """
+    states = len(log_start)
+    for j in range(states):
+        best[0, j] = log_start[j] + log_emissions[0, j]
+    for t in range(1, len(path)):
+        for j in range(states):
+            top = -math.inf
+            for i in range(states):
+                top = max(top, best[t - 1, i] + log_arrivals[j, i])
+            best[t, j] = top + log_emissions[t, j]
+    for t in range(len(path) - 1, -1, -1):
+        top = -math.inf
+        for i in range(states):
+            score = best[t, i] + (log_end[i] if t == len(path) - 1 else log_arrivals[path[t + 1], i])
+            if i == 0 or score > top:
+                top, path[t] = score, i
+    return float(best[-1, path[-1]] + log_end[path[-1]])
+
+
+@kernel
+def _draw_backward(
+    log_arrivals: Floats, log_alpha: Floats, uniform: Floats, work: Floats, paths: Ints
+) -> None:
+    """paths (S, T) comes with its last column drawn. uniform (S, T) lies in [0, 1), and work is (N,)."""
+    for s in range(len(paths)):
+        for t in range(len(log_alpha) - 1, 0, -1):
+            remaining = uniform[s, t] * origins(log_arrivals, log_alpha, paths[s, t], t - 1, work)[1]
+            for i in range(len(work)):
+                if work[i] > 0.0 and remaining >= 0.0:
+                    paths[s, t - 1] = i
+                    remaining -= work[i]
