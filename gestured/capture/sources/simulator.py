@@ -1,0 +1,125 @@
+"""`simulator`: a simulated person who gestures every few seconds, for ever, and takes requests."""
+
+import itertools
+from collections.abc import Generator, Iterator, Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gestured.capture.source import Note, Reading, Source, SourceSettings
+from gestured.errors import InputError
+from gestured.motion.body import Side
+from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact
+from gestured.simulation.actor import Performed
+from gestured.simulation.everyday import do_something, step_to
+from gestured.simulation.gestures import check_theta
+from gestured.simulation.scene import improvise, shuffled_rounds
+
+#: Frames are made this far ahead, which is far cheaper than making them one by one.
+_CHUNK_S = 4.0
+_OPENING = ("point", "size")
+_EVERYDAY = 0.15
+
+
+class Settings(SourceSettings):
+    seed: int = Field(0, ge=0)
+    person: Literal["average", "random"] = "average"
+    rate_hz: float = Field(30.0, ge=5, le=240)
+    noise_m: float = Field(0.003, ge=0, le=0.1)
+    #: Whether the person gestures unasked.
+    auto: bool = True
+
+
+class Perform(BaseModel):
+    """The arguments of the request `perform`. It replaces whatever the person was about to do."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    #: A name in the repertoire, "everyday" or "rest".
+    gesture: str = "rest"
+    theta: dict[str, float] = {}
+    arm: Side | Literal["both"] | None = None
+    hold_s: float | None = Field(None, ge=0, le=600)
+    #: First step to this place, to the right of where the person began.
+    stand_x_m: float | None = Field(None, ge=-2, le=2)
+    auto: bool | None = None
+
+
+class Simulator(Source):
+    live = False
+
+    def __init__(self, settings: Settings) -> None:
+        person = Person.random(settings.seed) if settings.person == "random" else Person()
+        self._scene = Scene(settings.seed, person, Tracker(settings.rate_hz, settings.noise_m))
+        self._actor = self._scene.actor
+        self._actor.wait(1.0)
+        self._script = itertools.chain(_OPENING, shuffled_rounds(self._actor, BUNDLED))
+        self._auto = settings.auto
+        #: Every frame and every truth before this time has been given out.
+        self._given = 0.0
+        self._replanned = False
+
+    def read(self) -> Generator[Reading, None, None]:
+        while True:
+            yield from self._chunk()
+
+    def _chunk(self) -> Iterator[Reading]:
+        end = self._given + _CHUNK_S
+        self._replanned = False
+        self._actor.forget(self._given)
+        while self._auto and self._actor.now < end:
+            improvise(self._actor, next(self._script), _EVERYDAY)
+        coming = [done for done in self._actor.performed if done.label.start >= self._given]
+        for frame in self._scene.record(self._given, end):
+            # Past this frame, and short of the next at any rate.
+            self._given = frame.t + 1e-4
+            while coming and coming[0].label.start < self._given:
+                yield _truth(coming.pop(0))
+            yield frame
+            if self._replanned:
+                return
+
+    def request(self, name: str, arguments: Mapping[str, Any]) -> None:
+        if name != "perform":
+            super().request(name, arguments)
+        wish = _parse(arguments)
+        if wish.gesture not in ("rest", "everyday"):
+            check_theta(self._actor.person, wish.gesture, wish.theta)
+        self._auto = self._auto if wish.auto is None else wish.auto
+        self._replanned = True
+        self._actor.interrupt(self._given)
+        self._grant(wish)
+
+    def _grant(self, wish: Perform) -> None:
+        actor = self._actor
+        actor.posture = actor.person.posture
+        step_to(actor, wish.stand_x_m)
+        if wish.gesture == "everyday":
+            do_something(actor)
+        elif wish.gesture != "rest":
+            side = actor.person.dominant if wish.arm in (None, "both") else wish.arm
+            enact(actor, wish.gesture, wish.theta, side=side, hold_s=wish.hold_s)
+        actor.wait(1.5)
+
+
+def _parse(arguments: Mapping[str, Any]) -> Perform:
+    try:
+        return Perform.model_validate(arguments)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"perform: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+
+
+def _truth(performed: Performed) -> Note:
+    label, arm = performed
+    theta = dict(label.theta)
+    return Note(
+        "truth",
+        {"gesture": label.gesture, "theta": theta, "arm": arm, "start": label.start, "end": label.end},
+    )
+
+
+def open_source(target: str, settings: Settings) -> Source:
+    if target:
+        raise InputError(f"the simulator takes no target, but got {target!r}; write just `simulator`")
+    return Simulator(settings)

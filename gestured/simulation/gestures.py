@@ -1,0 +1,107 @@
+"""The gestures that the simulated person knows, and one whole performance of one."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from gestured.errors import InputError
+from gestured.motion.body import Side
+from gestured.motion.labels import Label
+from gestured.simulation import poses, swipes
+from gestured.simulation.actor import Actor, Performed, Span
+from gestured.simulation.person import Person
+from gestured.simulation.poses import Theta
+
+Range = tuple[float, float]
+
+
+class Gesture(NamedTuple):
+    #: Plans any wind-up and the stroke, and returns the stroke's time.
+    stroke: Callable[[Actor, Side, Theta], Span]
+    #: The range from which each parameter is drawn, unless it is given.
+    parameters: Mapping[str, Range] = {}
+    #: Moves a held pose to another θ.
+    adjust: Callable[[Actor, Side, Theta], object] | None = None
+    two_handed: bool = False
+
+
+REPERTOIRE: Mapping[str, Gesture] = {
+    "point": Gesture(
+        poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 45.0)}, poses.point_elsewhere
+    ),
+    "size": Gesture(poses.size, {"size_m": (0.15, 1.05)}, poses.resize, two_handed=True),
+    "swipe_left": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="left")),
+    "swipe_right": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="right")),
+    "swipe_up": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=True)),
+    "swipe_down": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=False)),
+    "height": Gesture(poses.height, {"height_m": (0.25, 0.7)}, poses.height),
+}
+#: `height` has no bundled model, so that there is something to teach.
+BUNDLED = tuple(name for name in REPERTOIRE if name != "height")
+
+
+def look_up(name: str) -> Gesture:
+    if name not in REPERTOIRE:
+        raise InputError(f"the simulated person does not know {name!r}; choose from {', '.join(REPERTOIRE)}")
+    return REPERTOIRE[name]
+
+
+def enact(
+    actor: Actor,
+    name: str,
+    theta: Theta | None = None,
+    *,
+    side: Side | None = None,
+    hold_s: float | None = None,
+    then: Theta | None = None,
+    rest: bool = True,
+) -> Label:
+    """Wind up, make the stroke, hold, move the held pose to `then` if given, and return to rest.
+
+    Whatever is not given is drawn at random. The label is also added to the actor's.
+    """
+    gesture = look_up(name)
+    check_theta(actor.person, name, theta or {})
+    side = side or actor.some_side()
+    theta = {**random_theta(actor, name), **(theta or {})}
+    label = Label(name, *gesture.stroke(actor, side, theta), theta)
+    actor.performed.append(Performed(label, "both" if gesture.two_handed else side))
+    if hold_s is None:
+        hold_s = actor.between(0.5, 1.6) if gesture.adjust else max(-0.08, actor.seconds(-0.2, 0.4))
+    actor.wait(hold_s)
+    if gesture.adjust and then is not None:
+        gesture.adjust(actor, side, {**theta, **then})
+        actor.wait(hold_s)
+    if rest:
+        actor.rest(haste=actor.between(0.9, 1.4))
+    return label
+
+
+def random_theta(actor: Actor, name: str) -> dict[str, float]:
+    """Anywhere in the gesture's range that this person can reach."""
+    reachable = _reachable(actor.person)
+    return {
+        parameter: actor.between(low, min(high, reachable[parameter][1]))
+        for parameter, (low, high) in look_up(name).parameters.items()
+    }
+
+
+def check_theta(person: Person, name: str, theta: Theta) -> None:
+    """Refuse a parameter that the gesture does not have, or a value that this body cannot show."""
+    parameters = look_up(name).parameters
+    for parameter, value in theta.items():
+        if parameter not in parameters:
+            raise InputError(
+                f"{name} has no parameter {parameter!r}; it has {', '.join(parameters) or 'none'}"
+            )
+        low, high = _reachable(person)[parameter]
+        if not low <= value <= high:
+            raise InputError(f"{parameter} {value:g} is out of reach; choose from {low:.3g} to {high:.3g}")
+
+
+def _reachable(person: Person) -> dict[str, Range]:
+    return {
+        "azimuth_deg": (-90.0, 90.0),
+        "elevation_deg": (-60.0, 85.0),
+        "size_m": (0.05, person.shoulders_m + 1.75 * person.arm_m),
+        "height_m": (0.05, 1.75 * person.arm_m),
+    }

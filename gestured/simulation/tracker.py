@@ -1,0 +1,143 @@
+"""What a tracker makes of a body: its own idea of the joints, its noise, its clock and its lapses."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import Literal, get_args
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.simulation.drift import Drift
+from gestured.simulation.geometry import rotation
+
+Family = Literal["stereo", "depth", "markers", "webcam"]
+FAMILIES: tuple[Family, ...] = get_args(Family)
+
+_SHOULDERS, _WRISTS, _FINGERTIPS = (
+    [ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "wrist", "index")
+)
+#: The head and shoulders are large and slow, so trackers place them better than the hands.
+_NOISINESS = np.array([0.5 if name.endswith(("head", "shoulder")) else 1.0 for name in POINTS])[:, None]
+
+
+@dataclass(frozen=True)
+class Tracker:
+    """The defaults see every point where it is, on a regular clock, with a little noise."""
+
+    rate_hz: float = 30.0
+    #: The standard deviation of each coordinate, new in every frame.
+    noise_m: float = 0.003
+    #: That of a second error, which changes a few times a second and is smaller on the head and shoulders.
+    wander_m: float = 0.0
+    #: How many times larger both are in depth.
+    depth_noise: float = 1.0
+    #: How far a frame may be early or late, in frame intervals; below 0.5.
+    jitter: float = 0.0
+    #: The share of the time for which each hand is lost, in gaps of about a tenth of a second.
+    dropout: float = 0.0
+    points: tuple[str, ...] = POINTS
+    #: How far toward the fingertip the reported wrist lies.
+    wrist_shift: float = 0.0
+    #: The reported distance between the shoulders, over the true one.
+    shoulder_span: float = 1.0
+    head_up_m: float = 0.0
+    head_forward_m: float = 0.0
+    #: A sensor's uncorrected pitch, which makes the person seem to bow.
+    tilt_deg: float = 0.0
+    #: The distance of a single camera, in whose picture a nearer hand seems farther out.
+    camera_m: float = math.inf
+    #: The reported depth from the shoulders, over the true one.
+    depth_gain: float = 1.0
+
+    @classmethod
+    def random(cls, seed: int, family: Family | None = None) -> "Tracker":
+        """A tracker of one family, or of any, that sees every point."""
+        rng = np.random.default_rng([seed, 2])
+        between = rng.uniform
+        common = cls(
+            rate_hz=float(rng.choice([15, 20, 24, 30, 30, 30, 45, 60, 120])),
+            noise_m=between(0.001, 0.005),
+            wander_m=between(0.002, 0.008),
+            jitter=between(0.0, 0.3),
+            dropout=float(rng.choice([0.0, 0.0, 0.003, 0.01])),
+            head_forward_m=between(-0.02, 0.06),
+        )
+        match family or FAMILIES[rng.integers(len(FAMILIES))]:
+            case "stereo":
+                return replace(common, noise_m=between(0.002, 0.01), depth_noise=between(1.0, 1.8))
+            case "depth":
+                return replace(
+                    common,
+                    wrist_shift=between(0.0, 0.45),
+                    shoulder_span=between(0.82, 1.05),
+                    head_up_m=between(-0.03, 0.07),
+                    head_forward_m=between(-0.04, 0.02),
+                    tilt_deg=rng.normal(0.0, 4.0),
+                )
+            case "markers":
+                return replace(
+                    common,
+                    noise_m=between(0.0003, 0.002),
+                    wander_m=0.0,
+                    shoulder_span=between(0.62, 0.9),
+                    head_up_m=between(0.0, 0.04),
+                    head_forward_m=between(0.03, 0.09),
+                )
+            case "webcam":
+                return replace(
+                    common,
+                    depth_noise=between(2.5, 5.0),
+                    head_up_m=between(-0.03, 0.01),
+                    head_forward_m=between(0.0, 0.07),
+                    camera_m=between(1.5, 4.0),
+                    depth_gain=between(0.7, 1.15),
+                )
+
+
+class Sensor:
+    """A tracker at work."""
+
+    def __init__(self, tracker: Tracker, rng: np.random.Generator) -> None:
+        self._tracker = tracker
+        self._rng = rng
+        self._wander = Drift(rng, 3 * len(POINTS), period_s=0.23)
+        self._sight = Drift(rng, len(SIDES), period_s=0.13)
+        self._lateness = rng.uniform(-tracker.jitter, tracker.jitter, 1009)
+        self._lateness[0] = 0.0
+
+    def times(self, start: float, end: float) -> Floats:
+        """Of the frames from `start` up to, but without, `end`."""
+        rate_hz = self._tracker.rate_hz
+        frames = np.arange(math.floor(start * rate_hz), math.ceil(end * rate_hz) + 1)
+        t: Floats = (frames + self._lateness[frames % len(self._lateness)]) / rate_hz
+        return t[(t >= start) & (t < end)]
+
+    def observe(self, t: Floats, true_points: Floats) -> Floats:
+        """Both have shape (len(t), len(POINTS), 3)."""
+        tracker = self._tracker
+        points = self._distorted(true_points)
+        error = tracker.noise_m * self._rng.standard_normal(points.shape)
+        if tracker.wander_m:
+            error += tracker.wander_m * _NOISINESS * self._wander.at(t).reshape(points.shape)
+        points += error * (1.0, 1.0, tracker.depth_noise)
+        points[:, [name not in tracker.points for name in POINTS]] = np.nan
+        if tracker.dropout:
+            lost = self._sight.at(t) < NormalDist(sigma=0.87).inv_cdf(tracker.dropout)
+            for hand, wrist in enumerate(_WRISTS):
+                points[lost[:, hand], wrist : wrist + 3] = np.nan
+        return points
+
+    def _distorted(self, true_points: Floats) -> Floats:
+        tracker = self._tracker
+        chest = true_points[:, _SHOULDERS].mean(axis=1, keepdims=True)
+        points: Floats = true_points - chest
+        points[:, _SHOULDERS] *= tracker.shoulder_span
+        points[:, _WRISTS] += tracker.wrist_shift * (points[:, _FINGERTIPS] - points[:, _WRISTS])
+        points[:, ROW["head"]] += (0.0, tracker.head_up_m, -tracker.head_forward_m)
+        points = points @ rotation(0.0, math.radians(tracker.tilt_deg))
+        points[:, :, :2] /= 1 + points[:, :, 2:] / tracker.camera_m
+        points[:, :, 2] *= tracker.depth_gain
+        points += chest
+        return points
