@@ -40,7 +40,7 @@ def window(label: Label, tolerance_s: float) -> tuple[float, float]:
 def pair(
     labels: Iterable[Label], detections: Iterable[F], tolerance_s: float = DEFAULT_TOLERANCE_S
 ) -> Pairing[F]:
-    """Give each label of one recording, in order of time, the first free detection of its gesture in its window.
+    """Give each label of a recording, in turn, the first free detection of its gesture in its window.
 
     Every other detection, a repeat included, is a false alarm.
     """

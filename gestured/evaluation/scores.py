@@ -73,7 +73,7 @@ class Evaluation:
         return Counter(label.gesture for file in self.files for label in file.others)
 
     def confusions(self) -> dict[str, dict[str, int]]:
-        """What was done, then what was detected. It counts every detection, and every label that drew none."""
+        """What was done, then what was detected. Every detection counts, and every label that drew none."""
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for file in self.files:
             for label, _ in file.hits:

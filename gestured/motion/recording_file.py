@@ -1,5 +1,6 @@
 """Recordings as CSV files."""
 
+import logging
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,8 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import POINTS, Frame
+from gestured.motion.body_check import BodyCheck
+from gestured.motion.clock_check import ClockCheck
 from gestured.motion.recording import Recording
 from gestured.motion.recording_rows import COORDINATES, is_header, read_blocks
 from gestured.motion.table import open_table
@@ -25,18 +28,37 @@ _EXPECTED = (
     "a recording starts with a row such as t,right_wrist.x,right_wrist.y,right_wrist.z "
     f"(the points are {', '.join(POINTS)})"
 )
+_MOST_HELD_PIECES = 32
 _SYNC_EVERY_S = 2.0
+
+log = logging.getLogger(__name__)
 
 
 def stream_recording(path: Path | str) -> Iterator[Recording]:
-    """Read a file of any length in consecutive pieces."""
-    empty = True
+    """Read a file of any length in consecutive pieces.
+
+    Pieces that look wrong are held back until later ones clear them, so that nothing acts on a mirrored body.
+    """
     with open_table(Path(path), is_header, _EXPECTED) as table:
-        for block in read_blocks(table):
-            empty = False
-            yield block.recording
-    if empty:
+        clock, body = ClockCheck(table), BodyCheck()
+        held: list[Recording] = []
+        for piece, lines in read_blocks(table):
+            if not body.doubt():
+                yield from held
+                held = []
+            elif len(held) == _MOST_HELD_PIECES:
+                break
+            clock.add(piece.t, lines)
+            body.add(piece.points)
+            held.append(piece)
+    if not held:
         raise table.error(table.header_line, "no frames follow the header")
+    if doubt := body.doubt():
+        raise InputError(f"{path}: {doubt}")
+    if caution := body.caution():
+        log.warning("%s: %s", path, caution)
+    clock.finish()
+    yield from held
 
 
 def read_recording(path: Path | str) -> Recording:
@@ -104,7 +126,7 @@ def _header(coordinates: Sequence[str]) -> str:
 
 
 def _rows(t: Floats, coordinates: Floats) -> str:
-    """Times to a microsecond and coordinates to 0.01 mm. Fixed decimals let a reader see a row that is cut."""
+    """Times to a microsecond and coordinates to 0.01 mm. Fixed decimals show where a row was cut."""
     row = "%.6f" + ",%.5f" * coordinates.shape[1] + "\n"
     values = np.column_stack([t, np.where(np.isfinite(coordinates), coordinates, np.nan)])
     return "".join(row % tuple(cells.tolist()) for cells in values).replace("nan", "")

@@ -116,7 +116,7 @@ class Table:
 
 @contextmanager
 def open_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Iterator[Table]:
-    """The header is the first line whose column names pass `is_header`. `expected` describes it to the user."""
+    """The header is the first line whose column names pass `is_header`. `expected` describes it."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             yield Table(path, file, is_header, expected)
