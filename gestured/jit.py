@@ -17,3 +17,14 @@ def kernel(function: F) -> F:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def realtime_kernel(function: F) -> F:
+    """A `kernel` without numba's memory runtime: no reference counts, and an allocation fails to compile."""
+    return cast(F, numba.njit(_nrt=False, **_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """A part of a `realtime_kernel`. Only compiled code can call it, and it is cached within its callers."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(F, numba.njit(**options, **_OPTIONS)(function))
