@@ -66,13 +66,13 @@ def enact(
     label = Label(name, *gesture.stroke(actor, side, theta), theta)
     actor.performed.append(Performed(label, "both" if gesture.two_handed else side))
     if hold_s is None:
-        hold_s = actor.between(0.5, 1.6) if gesture.adjust else max(-0.08, actor.seconds(-0.2, 0.4))
+        hold_s = actor.between(0.5, 1.6) if gesture.adjust else max(-0.08, actor.seconds(-0.3, 0.5))
     actor.wait(hold_s)
     if gesture.adjust and then is not None:
         gesture.adjust(actor, side, {**theta, **then})
         actor.wait(hold_s)
     if rest:
-        actor.rest(haste=actor.between(0.9, 1.4))
+        actor.rest(haste=actor.between(0.95, 1.6))
     return label
 
 

@@ -26,13 +26,13 @@ def pointing_pose(actor: Actor, side: Side, theta: Theta) -> tuple[Floats, Float
     )
     toward = actor.to_torso(direction(azimuth_deg, elevation_deg))
     actor.look(toward)
-    eye = head_centre(person) + actor.head.goal + (0.03 * OUTWARD[side], 0.035, -0.05)
+    eye = head_centre(person) + actor.head.goal + (0.018 * OUTWARD[side], 0.045, -0.05)
     origin = person.sighting * (eye - shoulder)
     sight = unit(actor.between(2.0, 4.0) * toward - origin)
     inward_deg, upward_deg = actor.rng.normal((12.0, 13.0), np.multiply((4.0, 5.0), person.unsteadiness))
     aim = actor.to_torso(direction(azimuth_deg - OUTWARD[side] * inward_deg, elevation_deg + upward_deg))
     # Slide the hand along the line of sight until the wrist is as far out as this person holds it.
-    reach_m = person.arm_m * min(1.03, person.extension + actor.between(-0.02, 0.06))
+    reach_m = person.arm_m * min(1.05, person.extension + actor.between(-0.01, 0.09))
     near = origin - person.hand_m * aim
     ahead_m = float(near @ sight)
     along_m = math.sqrt(max(0.0, ahead_m**2 - float(near @ near) + reach_m**2)) - ahead_m
@@ -45,7 +45,7 @@ def point(actor: Actor, side: Side, theta: Theta) -> Span:
     far = math.dist(wrist, actor.wrist(side)) / actor.person.arm_m
     return actor.reach(
         {side: wrist},
-        (0.68 + 0.3 * far) * actor.seconds(0.8, 1.3),
+        (0.68 + 0.3 * far) * actor.seconds(0.8, 1.4),
         # From a hanging arm, some swing it out straight and some lift the hand first.
         arc=actor.between(0.2, 1.0) if far > 1.2 else actor.between(0.6, 1.15),
         bow=actor.rng.normal(0.0, 0.015, 3),

@@ -82,12 +82,14 @@ def shuffled_rounds(actor: Actor, gestures: Sequence[str]) -> Iterator[str]:
 
 
 def improvise(actor: Actor, name: str, everyday: float) -> None:
-    """One gesture, and whatever the person does before the next."""
-    then = None
-    theta = random_theta(actor, name)
-    if look_up(name).adjust and actor.chance(0.2):
+    """One gesture, and whatever comes before the next. Some swipes come twice, and some held poses move."""
+    theta, side, then = random_theta(actor, name), actor.some_side(), None
+    if look_up(name).adjust is None:
+        if actor.chance(0.12):
+            enact(actor, name, side=side, rest=False)
+    elif actor.chance(0.2):
         then = {key: (2 * theta[key] + value) / 3 for key, value in random_theta(actor, name).items()}
-    enact(actor, name, theta, then=then)
+    enact(actor, name, theta, side=side, then=then)
     if actor.chance(everyday):
         actor.wait(actor.between(0.2, 1.0))
         do_something(actor)

@@ -58,8 +58,8 @@ def _shrug(person: Person, side: Side, wrist: Floats) -> Floats:
     x, y, z = (wrist - person.shoulder(side)).T
     lift, ahead = np.maximum(y + 0.5 * person.arm_m, 0.0), np.maximum(-z / person.arm_m - 0.3, 0.0)
     across = x * ahead
-    forward = 0.04 * person.arm_m * ahead - 0.12 * OUTWARD[side] * across
-    return np.stack([0.08 * across - 0.06 * OUTWARD[side] * lift, 0.05 * lift, -forward], axis=-1)
+    forward = 0.04 * person.arm_m * ahead - 0.15 * OUTWARD[side] * across
+    return np.stack([0.08 * across - 0.085 * OUTWARD[side] * lift, 0.06 * lift, -forward], axis=-1)
 
 
 def _arm(person: Person, side: Side, shoulder: Floats, wrist: Floats, aim: Floats) -> Floats:

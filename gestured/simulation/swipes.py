@@ -1,4 +1,6 @@
-"""The four swipes: a wind-up, then one brisk stroke."""
+"""The four swipes: a wind-up, then one stroke that is brisker than the movements round it."""
+
+import math
 
 import numpy as np
 
@@ -13,49 +15,52 @@ def _vigour(actor: Actor) -> float:
     return 0.6 * actor.person.expansiveness + actor.between(0.0, 0.4)
 
 
-def _wind_up(actor: Actor, side: Side, place: Floats) -> None:
-    actor.move({side: place}, haste=actor.between(0.95, 1.5))
+def _wind_up(actor: Actor, side: Side, place: Floats, detour: Floats, pause_s: float) -> None:
+    """A long wind-up makes a detour, which keeps it off the stroke's own line."""
+    far = math.dist(place, actor.wrist(side)) / actor.person.arm_m
+    duration_s = actor.travel_s({side: place}) / actor.between(1.0, 1.45)
+    actor.reach({side: place}, duration_s, arc=actor.between(0.0, 0.7), bow=detour * min(far, 1.0))
     # Half flow straight into the stroke, and the others pause.
-    actor.wait(actor.seconds(-0.2, 0.0) if actor.chance(0.5) else actor.seconds(0.0, 0.4))
+    actor.wait(-actor.between(0.05, 0.3) * duration_s if actor.chance(0.5) else actor.seconds(-0.05, pause_s))
 
 
 def sideways(actor: Actor, side: Side, toward: Side) -> Span:
     """Between a place beside the body and one in front of the chest or the other shoulder."""
     person, vigour = actor.person, _vigour(actor)
-    up = actor.between(-0.6, 0.12)
-    out = 0.3 + 0.6 * vigour + actor.between(-0.08, 0.08)
-    across = -0.35 - 0.35 * vigour + actor.between(-0.12, 0.1)
-    outer = person.spot(side, out, up + actor.between(-0.1, 0.1), actor.between(0.15, 0.6))
-    inner = person.spot(side, across, up + actor.between(-0.08, 0.14), actor.between(0.4, 0.7))
+    up = actor.rng.triangular(-0.62, -0.35, 0.35)
+    out = 0.3 + 0.65 * vigour + actor.between(-0.08, 0.08)
+    across = -0.3 - 0.38 * vigour + actor.between(-0.12, 0.1)
+    outer = person.spot(side, out, up + actor.between(-0.12, 0.1), actor.between(0.03, 0.6))
+    inner = person.spot(side, across, up + actor.between(-0.08, 0.14), actor.between(0.35, 0.7))
     first, last = (inner, outer) if OUTWARD[side] == OUTWARD[toward] else (outer, inner)
-    _wind_up(actor, side, first)
+    _wind_up(actor, side, first, person.offset(side, 0.0, actor.between(-0.2, -0.05), -0.08), pause_s=0.5)
     return actor.reach(
         {side: last},
-        actor.seconds(0.5, 0.8) * (0.85 + 0.5 * vigour),
+        actor.seconds(0.48, 0.85) * (0.8 + 0.55 * vigour),
         arc=actor.between(0.0, 0.9),
-        bow=person.offset(side, 0.0, actor.between(-0.12, 0.06), actor.between(0.0, 0.2)),
+        bow=person.offset(side, 0.0, actor.between(-0.13, 0.1), actor.between(0.0, 0.25)),
         skew=actor.between(0.85, 1.2),
     )
 
 
-def _column(actor: Actor, side: Side) -> tuple[Floats, Floats]:
-    """The bottom and the top of a vertical swipe."""
-    vigour, out = _vigour(actor), actor.between(-0.15, 0.25)
-    low = -0.5 - 0.45 * vigour + actor.between(-0.08, 0.08)
-    high = 0.2 + 0.3 * vigour + actor.between(-0.1, 0.12)
-    ahead = float(np.interp(low, (-0.95, -0.5), (0.2, 0.6))) + actor.between(-0.1, 0.1)
-    bottom = actor.person.spot(side, out + actor.between(-0.08, 0.08), low, ahead)
-    return bottom, actor.person.spot(side, out + actor.between(-0.08, 0.1), high, actor.between(0.4, 0.72))
-
-
 def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
-    bottom, top = _column(actor, side)
+    """Between the hip or waist and about the height of the face."""
+    person, vigour, out = actor.person, _vigour(actor), actor.between(-0.12, 0.25)
+    low = max(-0.6 - 0.55 * vigour + actor.between(-0.1, 0.1), -0.72 if person.seated else -0.95)
+    ahead = float(np.interp(low, (-0.95, -0.5), (0.12, 0.6))) + actor.between(-0.08, 0.1)
+    bottom = person.spot(side, 0.1 + out / 3, low, ahead)
+    top = person.spot(side, out, 0.1 + 0.35 * vigour + actor.between(-0.15, 0.2), actor.between(0.42, 0.75))
     first, last = (bottom, top) if upward else (top, bottom)
-    _wind_up(actor, side, first)
+    # A hand that already hangs low flicks up from where it is.
+    if math.dist(first, actor.wrist(side)) > 0.25 * person.arm_m:
+        detour = person.offset(side, actor.between(0.05, 0.25), 0.0, actor.between(-0.1, 0.0))
+        _wind_up(actor, side, first, detour, pause_s=0.25)
+    # Speed, in arm lengths a second, is what sets these apart from raising or dropping the arm.
+    speed = actor.between(1.95, 2.8) / person.slowness**0.3
     return actor.reach(
         {side: last},
-        actor.between(0.45, 0.7) * actor.person.slowness**0.5,
-        arc=actor.between(0.2, 0.9),
-        bow=actor.person.offset(side, actor.between(-0.05, 0.05), 0.0, actor.between(0.0, 0.15)),
-        skew=actor.between(0.85, 1.15),
+        math.dist(last, actor.wrist(side)) / person.arm_m / speed + 0.04,
+        arc=actor.between(0.3, 0.9),
+        bow=person.offset(side, actor.between(-0.05, 0.05), 0.0, actor.between(0.0, 0.15)),
+        skew=actor.between(0.85, 1.1),
     )

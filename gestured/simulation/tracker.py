@@ -81,6 +81,7 @@ class Tracker:
                     common,
                     noise_m=between(0.0003, 0.002),
                     wander_m=0.0,
+                    wrist_shift=between(0.0, 0.15),
                     shoulder_span=between(0.62, 0.9),
                     head_up_m=between(0.0, 0.04),
                     head_forward_m=between(0.03, 0.09),
