@@ -1,30 +1,161 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled and cached.
 
-from collections.abc import Callable
+numba chooses where the cache lives: `NUMBA_CACHE_DIR`, else beside the source, else the user's cache folder.
+The files are our own, because numba's notice an edit only in the kernel's own source file, crash the program
+when they are damaged or cannot be written, and load only after importing the whole compiler and SciPy.
+"""
+
+import hashlib
+import logging
+import pickle
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
+from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+
+from gestured.errors import InputError
+from gestured.storage import write_atomically
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Every fast-math flag except those that assume away NaN and infinity, which mean "missing" here.
-_OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "reassoc"}, "nogil": True, "error_model": "numpy"}
+_OPTIONS = {
+    "fastmath": {"nsz", "arcp", "contract", "reassoc"},
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +([\w.]+)(?: +import +(\([^)]*|.*))?", re.MULTILINE)
+_STARTED = time.time()
+_listeners: list[Callable[[str], None]] = []
 
 
 def kernel(function: F) -> F:
     """Compile on first call, and cache the result wherever there is a writable place for it."""
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    return _cached(function)
 
 
 def realtime_kernel(function: F) -> F:
     """A `kernel` without numba's memory runtime: no reference counts, and an allocation fails to compile."""
-    return cast(F, numba.njit(_nrt=False, **_OPTIONS)(function))
+    return _cached(function, _nrt=False)
 
 
 def inlined(function: F) -> F:
     """A part of a `realtime_kernel`. Only compiled code can call it, and it is cached within its callers."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+@contextmanager
+def on_compile(listener: Callable[[str], None]) -> Iterator[None]:
+    """Call `listener` with a kernel's name whenever one is not in the cache and is about to be compiled."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
+
+
+def _cached(function: F, **options: bool) -> F:
+    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(F, dispatcher)
+
+
+class _Cache(NullCache):  # type: ignore[misc]
+    """One file per kernel, signature and processor: a checksum of the sources and the code, then the code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._name = f"{function.__module__}.{function.__name__}"
+        self._store = None
+        # Without a writable folder, or sources to vouch for the code, every start compiles.
+        with suppress(RuntimeError, OSError):
+            self._sources = _fingerprint(function)
+            self._store = CompileResultCacheImpl(function)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self._store is not None:
+            with suppress(OSError):
+                stored = self._path(self._store, signature, context.codegen()).read_bytes()
+                checksum, body = stored[:32], stored[32:]
+                if checksum == self._checksum(body):
+                    symbols, code = pickle.loads(body)
+                    _provide(symbols, context)
+                    return self._store.rebuild(context, code)
+        for listener in _listeners:
+            listener(self._name)
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if self._store is None or not self._store.check_cachable(result):
+            return
+        module = result.library._final_module
+        symbols = [
+            value.name for value in (*module.functions, *module.global_variables) if value.is_declaration
+        ]
+        body = dumps(([name for name in symbols if not name.startswith("llvm.")], self._store.reduce(result)))
+        try:
+            path = self._path(self._store, signature, result.codegen)
+            write_atomically(path, self._checksum(body) + body, overwrite=True)
+        except InputError as error:
+            logging.getLogger(__name__).warning("%s; the next start will compile again", error)
+
+    def _path(self, store: Any, signature: Any, codegen: Any) -> Path:
+        captured = [dumps(cell.cell_contents) for cell in self._function.__closure__ or ()]
+        variant = (
+            self._function.__qualname__,
+            captured,
+            signature,
+            codegen.magic_tuple(),
+            numba.config.BOUNDSCHECK,
+        )
+        digest = hashlib.sha256(repr((variant, sys.implementation.cache_tag)).encode()).hexdigest()
+        return Path(store.locator.get_cache_path(), f"{self._name}.{digest[:16]}.kernel")
+
+    def _checksum(self, body: bytes) -> bytes:
+        return hashlib.sha256(self._sources + body).digest()
+
+
+def _provide(symbols: list[str], context: Any) -> None:
+    """Load as little of numba as will define the symbols that cached code refers to."""
+    for load in (lambda: rtsys.initialize(context), context.refresh):
+        if not all(map(llvmlite.binding.address_of_symbol, symbols)):
+            load()
+
+
+def _fingerprint(function: Callable[..., Any]) -> bytes:
+    """A digest of the compiler's versions, and every file of its own package that a kernel's file imports."""
+    source = Path(function.__code__.co_filename)
+    root = next((folder for folder in source.parents if not (folder / "__init__.py").exists()), source)
+    digests, pending = {}, [source, Path(__file__)]
+    while pending:
+        if (path := pending.pop()) not in digests:
+            digests[path], imports = _read_source(path, root)
+            pending += imports
+    versions = [sys.modules[name].__version__ for name in ("numba", "llvmlite", "numpy")]
+    return hashlib.sha256(repr((versions, sorted(digests.values()))).encode()).digest()
+
+
+@cache
+def _read_source(path: Path, root: Path) -> tuple[bytes, list[Path]]:
+    """A file's digest, and the files under `root` that its absolute imports name."""
+    text = path.read_bytes()
+    if _STARTED < path.stat().st_ctime <= time.time():
+        raise RuntimeError(f"{path} changed after this process started, which may be running the old text")
+    names = []
+    for module, members in _IMPORT.findall(text):
+        if (root / module.decode().partition(".")[0]) in path.parents:
+            names += [module, *(module + b"." + member for member in re.findall(rb"\w+", members))]
+    stems = [root.joinpath(*name.decode().split(".")) for name in names]
+    files = [file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")]
+    return hashlib.sha256(text).digest(), [file for file in files if file.is_file()]
