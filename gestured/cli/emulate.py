@@ -1,0 +1,56 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from gestured.capture.polhemus.emulator.faults import Fault
+
+_FAULT_S = 2.0
+
+
+class Model(StrEnum):
+    FASTRAK = "fastrak"
+    PATRIOT = "patriot"
+    LIBERTY = "liberty"
+
+
+def command(
+    model: Annotated[Model, Argument(case_sensitive=False)],
+    recording: Annotated[Path, Argument(help="Its wrists are played in a loop.")],
+    link: Annotated[Path, Option(metavar="PATH", help="Where the port appears, for polhemus:PATH.")],
+    fault: Annotated[list[Fault] | None, Option(help="A fault to show. May be repeated.")] = None,
+    every: Annotated[
+        float | None,
+        Option(metavar="S", min=1, max=1e6, help="Work for S seconds, fail for 2, and so on in turn."),
+    ] = None,
+) -> None:
+    """Play a recording as a Polhemus tracker on a pseudo-terminal."""
+    import signal
+    import sys
+    import time
+    from contextlib import suppress
+
+    from gestured.capture.polhemus.emulator.tracker import Emulator, ForbiddenCommand
+    from gestured.errors import InputError
+    from gestured.motion.recording_file import read_recording
+
+    played, faults = read_recording(recording), fault or []
+    try:
+        emulator = Emulator(model, played, link, () if every else faults)
+    except InputError as error:
+        raise InputError(f"{recording}: {error}") from None
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt), emulator:
+            place = emulator.playback.shoulders_m.round(2).tolist()
+            print(f"A {model.name} is at polhemus:{link}, with shoulders_m = {place}", file=sys.stderr)
+            while every:
+                time.sleep(every)
+                emulator.faults = faults
+                time.sleep(_FAULT_S)
+                emulator.faults = ()
+            signal.pause()
+    except ForbiddenCommand as error:
+        print(f"gestured: {error}", file=sys.stderr)
+        raise Exit(1) from None
