@@ -3,6 +3,9 @@
 A command imports what it needs inside that function, so that `--help` and the light commands start quickly.
 """
 
+import errno
+import io
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -11,19 +14,65 @@ import typer
 
 from gestured.errors import InputError
 
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
 
 def main() -> None:
-    app = typer.Typer(
-        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
-    app.callback(help="Real-time gesture recognition, with the quantity that each gesture carries.")(
-        lambda: None
-    )
-    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
-    for name in [name for name in sys.argv[1:2] if name in names] or names:
-        app.command(name)(import_module(f"{__name__}.{name}").command)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Names may be in any script, and locales are not.
     try:
-        app(prog_name="gestured")
+        try:
+            _build_app()(prog_name="gestured")
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         print(f"gestured: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        _discard_output()
+        sys.exit(_PIPE_CLOSED)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        _discard_output()
+        print("gestured: cannot write the results: the disk is full", file=sys.stderr)
+        sys.exit(2)
+
+
+def _build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+    for name in [name for name in sys.argv[1:2] if name in names] or names:
+        app.command(name)(import_module(f"{__name__}.{name}").command)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"gestured {version('gestured')}")
+        raise typer.Exit
+
+
+def _root(
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, help="Show the version and exit."
+    ),
+) -> None:
+    """Real-time gesture recognition, with the quantity that each gesture carries."""
+
+
+def _discard_output() -> None:
+    """Python flushes once more as it exits, which would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

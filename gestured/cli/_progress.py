@@ -2,9 +2,11 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
+T = TypeVar("T")
 Report = Callable[[str, float], None]
 
 _LOG_EVERY_S = 5.0
@@ -33,6 +35,13 @@ def progress_bar(title: str) -> Iterator[Report]:
     ) as bar:
         task = bar.add_task("", total=1.0)
         yield lambda what, fraction: bar.update(task, description=what, completed=fraction)
+
+
+def reporting(report: Report, items: Iterable[T], count: int, name: Callable[[T], str]) -> Iterator[T]:
+    """Pass `items` on, reporting each as its turn comes."""
+    for done, item in enumerate(items):
+        report(name(item), done / count)
+        yield item
 
 
 def _occasional_lines(title: str) -> Report:

@@ -64,7 +64,7 @@ def _parameters(table: Table, rows: list[list[str]]) -> dict[str, int]:
                 "%s: the column %r is no parameter, as it holds %r", table.path, column, filled[0][:40]
             )
             continue
-        name = column if recased else "_".join(table.header[position].split())
+        name = column if recased or " " in table.header[position] else table.header[position]
         try:
             check_name(name)
         except InputError as error:
@@ -85,6 +85,8 @@ def _row(
         raise table.error(line, "a quotation mark is not closed")
     if not file or not file.isprintable():
         raise table.error(line, f"file is {file[:40]!r}; every row names its recording")
+    if not gesture.isprintable():
+        raise table.error(line, f"gesture is {gesture[:40]!r}; remove the characters that cannot be printed")
     start, end = (table.number(line, name, cells[fixed[name]]) for name in ("start", "end"))
     if math.isnan(start) != math.isnan(end):
         raise table.error(

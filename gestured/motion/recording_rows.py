@@ -68,7 +68,9 @@ class _Parser:
         points = np.full((len(values), len(COORDINATES)), np.nan)
         points[:, self.slots] = values[:, 1:]
         points = points.reshape(-1, len(POINTS), 3)
-        points[np.isnan(points[..., 0]) | np.isnan(points[..., 1])] = np.nan
+        missing = np.isnan(points)
+        axes = 2 if missing[..., 2].all() else 3
+        points[missing[..., :axes].any(axis=-1)] = np.nan  # Part of a point is no point.
         return Block(Recording(values[:, 0].copy(), points), numbers)
 
     def is_cut_off(self, line: str, before: list[str]) -> bool:

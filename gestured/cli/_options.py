@@ -1,0 +1,13 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Models = Annotated[
+    Path | None,
+    Option("--models", metavar="DIR", help="A folder of models. Otherwise, the bundled gestures."),
+]
+Sensitivity = Annotated[float, Option(metavar="X", help="From 0, which fires least, to 1.")]
+Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from gestured.cli._options import Models
+
+
+def command(
+    labels: Annotated[list[Path], Argument(metavar="LABELS...", help="Labels files.")],
+    models: Models = None,
+) -> None:
+    """Print the best model and its parameters for each labelled segment, as JSON lines."""
+    import json
+
+    from gestured.cli._progress import progress_bar
+    from gestured.model.file import load_models
+    from gestured.motion.labels_file import TakeReader
+    from gestured.spotting.classify import Classifier
+
+    reader = TakeReader(*labels)
+    with progress_bar("Classifying") as report:
+        classifier = Classifier(load_models(models))
+        for done, (file, recording, label) in enumerate(reader.segments()):
+            report(file, done / len(reader.rows))
+            best = classifier.classify(recording, label.start, label.end)
+            result = {"file": file, "gesture": best.gesture, "theta": best.theta, "theta_sd": best.theta_sd}
+            print(json.dumps(result | {"start": label.start, "end": label.end, "label": label.gesture}))

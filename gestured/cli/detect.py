@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from gestured.cli._options import Models, Sensitivity
+
+
+def command(
+    recordings: Annotated[list[str], Argument(metavar="RECORDING...", help="Recordings, as CSV files.")],
+    models: Models = None,
+    sensitivity: Sensitivity = 0.5,
+) -> None:
+    """Print what the daemon would detect in recordings, as JSON lines."""
+    import json
+
+    from gestured.cli._progress import progress_bar
+    from gestured.evaluation.run import Player
+    from gestured.model.file import load_models
+    from gestured.motion.recording_file import stream_recording
+    from gestured.protocol.stamping import Stamper
+
+    with progress_bar("Detecting") as report:
+        player, stamper = Player(load_models(models)), Stamper()
+        for done, file in enumerate(recordings):
+            report(Path(file).name, done / len(recordings))
+            for detection in player.play(stream_recording(file), sensitivity):
+                message = stamper.event(detection).model_dump(mode="json")
+                print(json.dumps({"file": file, **message}), flush=True)
+    player.warn_of_inactive_gestures()

@@ -1,0 +1,111 @@
+"""Playing recordings to the recogniser that the daemon runs."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gestured.errors import InputError
+from gestured.evaluation.outcomes import Outcomes, judge
+from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
+from gestured.evaluation.scores import Evaluation
+from gestured.events import Detection
+from gestured.model.file import load_models
+from gestured.model.model import Model
+from gestured.motion.body import POINTS, ROW
+from gestured.motion.feature_names import Feature
+from gestured.motion.labels import Take
+from gestured.motion.recording import Recording
+from gestured.motion.recording_file import stream_recording
+from gestured.spotting.recognizer import Recognizer
+
+DEFAULT_SENSITIVITY = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class Player:
+    """Plays one recording after another to a single recogniser, which takes long to build."""
+
+    def __init__(self, models: Mapping[str, Model] | None = None) -> None:
+        self.models = load_models() if models is None else models
+        self._recognizer = Recognizer(self.models)
+        self._seen = np.zeros((len(POINTS), 3), dtype=bool)
+
+    def play(
+        self, pieces: Iterable[Recording], sensitivity: float = DEFAULT_SENSITIVITY
+    ) -> Iterator[Detection]:
+        """The detections in one recording, which may come in pieces."""
+        self._recognizer.lose()
+        self._recognizer.sensitivity = sensitivity
+        for piece in pieces:
+            self._seen |= np.isfinite(piece.points).any(axis=0)
+            yield from (
+                event for event in self._recognizer.push_recording(piece) if isinstance(event, Detection)
+            )
+
+    def warn_of_inactive_gestures(self) -> None:
+        """Name the gestures that could not have fired, because nothing played so far has their points."""
+        inactive = defaultdict(list)
+        for name, model in self.models.items():
+            if lacking := min((self._lacking(variant.features) for variant in model.variants), key=len):
+                inactive[lacking].append(name)
+        for lacking, names in inactive.items():
+            log.warning("inactive, as no frame has %s: %s", " or ".join(lacking), ", ".join(names))
+
+    def _lacking(self, features: Sequence[str]) -> tuple[str, ...]:
+        lacked = {
+            f"{point}.z" if self._seen[ROW[point], 0] else point
+            for feature in map(Feature.parse, features)
+            for point in feature.points
+            if not self._seen[ROW[point], 2 if feature.needs_depth else 0]
+        }
+        return tuple(sorted(lacked))
+
+
+def detect(
+    recording: Recording | Path | str,
+    models: Mapping[str, Model] | None = None,
+    *,
+    sensitivity: float = DEFAULT_SENSITIVITY,
+) -> list[Detection]:
+    """What the daemon would detect in a recording or its file. With no models, the bundled ones are used."""
+    player = Player(models)
+    pieces = [recording] if isinstance(recording, Recording) else stream_recording(recording)
+    detections = list(player.play(pieces, sensitivity))
+    player.warn_of_inactive_gestures()
+    return detections
+
+
+def evaluate(
+    takes: Iterable[Take],
+    models: Mapping[str, Model] | None = None,
+    *,
+    tolerance_s: float = DEFAULT_TOLERANCE_S,
+    sensitivity: float = DEFAULT_SENSITIVITY,
+) -> Evaluation:
+    """Compare the detections in each take with its labels."""
+    return sweep(takes, models, [sensitivity], tolerance_s=tolerance_s)[0]
+
+
+def sweep(
+    takes: Iterable[Take],
+    models: Mapping[str, Model] | None,
+    sensitivities: Sequence[float],
+    *,
+    tolerance_s: float = DEFAULT_TOLERANCE_S,
+) -> list[Evaluation]:
+    """One evaluation for each sensitivity, from one pass over the takes."""
+    if not 0 <= tolerance_s < math.inf:
+        raise InputError(f"the tolerance is a number of seconds from 0 up, but is {tolerance_s}")
+    player = Player(models)
+    runs: list[tuple[float, list[Outcomes]]] = [(sensitivity, []) for sensitivity in sensitivities]
+    for take in takes:
+        for sensitivity, files in runs:
+            detections = list(player.play([take.recording], sensitivity))
+            files.append(judge(take, detections, player.models, tolerance_s))
+    player.warn_of_inactive_gestures()
+    return [Evaluation(tuple(player.models), tolerance_s, sensitivity, files) for sensitivity, files in runs]

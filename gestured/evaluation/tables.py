@@ -1,0 +1,103 @@
+"""An evaluation as tables of words, which the terminal and the HTML report both show."""
+
+from typing import NamedTuple
+
+from gestured.evaluation.scores import NOTHING, REPEAT, Evaluation, Score
+from gestured.evaluation.theta_error import direction_error_deg, parameter_errors
+
+_NONE = "-"
+
+
+class TextTable(NamedTuple):
+    """The first `names` columns hold names, and the rest figures."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    names: int = 1
+
+
+def headline(evaluation: Evaluation) -> str:
+    files = len(evaluation.files)
+    return (
+        f"{files} recording{'s' * (files != 1)}, {60 * evaluation.hours:.1f} min; "
+        f"tolerance {evaluation.tolerance_s:g} s, sensitivity {evaluation.sensitivity:g}"
+    )
+
+
+def remarks(evaluation: Evaluation) -> list[str]:
+    unmodelled = evaluation.unmodelled()
+    if not unmodelled:
+        return []
+    names = ", ".join(sorted(unmodelled)[:12]) + ", ..." * (len(unmodelled) > 12)
+    return [f"Labels with no model count as other movement ({unmodelled.total()}): {names}"]
+
+
+def spotting_table(evaluation: Evaluation) -> TextTable:
+    rows = [[gesture, *_score_cells(evaluation.score(gesture))] for gesture in evaluation.gestures]
+    if len(rows) > 1:
+        rows.append(["(all)", *_score_cells(evaluation.score())])
+    header = [
+        "gesture",
+        "labels",
+        "hits",
+        "false alarms",
+        "an hour",
+        "recall",
+        "exactly once",
+        "F1",
+        "delay ms",
+    ]
+    return TextTable("Detection", header, rows)
+
+
+def theta_table(evaluation: Evaluation) -> TextTable:
+    rows = []
+    for gesture in evaluation.gestures:
+        estimates = evaluation.estimates(gesture)
+        for name, error in parameter_errors(estimates).items():
+            figures = [f"{error.mean:.3g}", f"{error.median:.3g}", f"{error.bias:+.2g}"]
+            rows.append([gesture, name, *figures, f"{error.within_two_sd:.1%}"])
+        if (angle := direction_error_deg(estimates)) is not None:
+            rows.append([gesture, "(direction, degrees)", f"{angle:.3g}", _NONE, _NONE, _NONE])
+    header = ["gesture", "parameter", "mean", "median", "bias", "within 2 sd"]
+    return TextTable("Parameter error", header, rows, names=2)
+
+
+def confusion_matrix(evaluation: Evaluation) -> TextTable:
+    confusions = evaluation.confusions()
+    columns = [*evaluation.gestures, REPEAT, NOTHING]
+    rows = [[done, *(str(found.get(name, "")) for name in columns)] for done, found in confusions.items()]
+    return TextTable("Confusions", ["made \\ detected", *columns], rows)
+
+
+def confusion_list(evaluation: Evaluation, most: int = 15) -> TextTable:
+    """The commonest mistakes, which fit a terminal however many gestures there are."""
+    mistakes = [
+        (count, done, detected)
+        for done, found in evaluation.confusions().items()
+        for detected, count in found.items()
+        if detected != done and (detected != NOTHING or done in evaluation.gestures)
+    ]
+    mistakes.sort(key=lambda mistake: -mistake[0])
+    title = "Confusions" if len(mistakes) <= most else f"Confusions (the commonest {most} of {len(mistakes)})"
+    rows = [[done, detected, str(count)] for count, done, detected in mistakes[:most]]
+    return TextTable(title, ["made", "detected", "times"], rows, names=2)
+
+
+def sensitivity_table(sweep: list[Evaluation]) -> TextTable:
+    rows = [[f"{evaluation.sensitivity:g}", *_score_cells(evaluation.score())] for evaluation in sweep]
+    return TextTable("Each sensitivity", ["sensitivity", *spotting_table(sweep[0]).header[1:]], rows)
+
+
+def _score_cells(score: Score) -> list[str]:
+    delay_ms = None if score.median_delay_s is None else 1000 * score.median_delay_s
+    figures = [
+        (score.false_alarms_per_hour, ".1f"),
+        (score.recall, ".1%"),
+        (score.exactly_once, ".1%"),
+        (score.f1 if score.labels else None, ".3f"),
+        (delay_ms, "z.0f"),
+    ]
+    counts = [str(count) for count in (score.labels, score.hits, score.false_alarms)]
+    return counts + [_NONE if value is None else format(value, style) for value, style in figures]
