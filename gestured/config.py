@@ -123,6 +123,16 @@ def load_config(path: Path | None = None, overrides: Mapping[str, Any] | None = 
         raise InputError(f"{path}{' with the options given' if given else ''}: {error}") from None
 
 
+def read_addresses(path: Path) -> tuple[str, Path | None]:
+    """`publish` and `control` alone, so that a daemon can be reached while the rest of its file is wrong."""
+    table = {key: value for key, value in _read(path).items() if key in ("publish", "control")}
+    try:
+        config = _validate(Config, table | {"plain_text": True}, path.parent.absolute(), ())
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return config.publish, config.control
+
+
 def _read(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:

@@ -4,18 +4,21 @@ import logging
 import math
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import zmq
 
 from gestured.errors import InputError
-from gestured.protocol.endpoints import DEFAULT_ENDPOINT, tcp_address
-from gestured.protocol.messages import MAX_MESSAGE_BYTES, PER_GESTURE, Detection, Message, Status, decode
+from gestured.protocol.endpoints import DEFAULT_ENDPOINT
+from gestured.protocol.messages import PER_GESTURE, Detection, Message, Status, decode
+from gestured.protocol.sockets import subscriber_socket
 
 log = logging.getLogger(__name__)
 
 _CHECK_EVERY_S = 0.25
+_REDIAL_S = 10.0
 
 
 class Missed(NamedTuple):
@@ -44,7 +47,7 @@ class _Feed:
 
     def __init__(self, endpoint: str) -> None:
         self.endpoint = endpoint
-        self.heard_at = time.monotonic()
+        self.heard_at = self.dialled_at = time.monotonic()
         self.reported_silent = False
         self._run = ""
         self._newest: dict[str, int] = {}
@@ -82,17 +85,18 @@ class _Subscriber:
         limits detections, progress and holds to these exact names. For CURVE, `secret_key` is this client's
         .key_secret file and `server_key` the daemon's .key file, or one for each endpoint.
         """
-        if (secret_key is None) != (server_key is None):
-            raise InputError("CURVE needs both the client's secret key and the daemon's public key")
         self._topics, self._gestures = _names(topics), _names(gestures)
         self._on_trouble = on_trouble
         self._silent_after_s = silent_after_s
         #: The newest status from each endpoint.
         self.statuses: dict[str, Status] = {}
         self._feeds: dict[zmq.Socket[bytes], _Feed] = {}
-        for endpoint in endpoints or (DEFAULT_ENDPOINT,):
-            key = server_key[endpoint] if isinstance(server_key, Mapping) else server_key
-            self._feeds[self._connect(endpoint, secret_key, key)] = _Feed(endpoint)
+        with ExitStack() as opened:
+            for endpoint in endpoints or (DEFAULT_ENDPOINT,):
+                key = server_key[endpoint] if isinstance(server_key, Mapping) else server_key
+                socket = opened.enter_context(subscriber_socket(endpoint, self._prefixes(), secret_key, key))
+                self._feeds[socket] = _Feed(endpoint)
+            opened.pop_all()
 
     def close(self) -> None:
         for socket in self._feeds:
@@ -103,29 +107,6 @@ class _Subscriber:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _connect(
-        self, endpoint: str, secret_key: Path | str | None, server_key: Path | str | None
-    ) -> zmq.Socket[bytes]:
-        address = tcp_address(endpoint)
-        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
-        socket.linger, socket.maxmsgsize = 0, MAX_MESSAGE_BYTES
-        socket.ipv6 = address is not None and ":" in address.host
-        keep_alive(socket)
-        try:
-            if secret_key is not None and server_key is not None:
-                from gestured.protocol.keys import read_key_pair, read_public_key
-
-                socket.curve_publickey, socket.curve_secretkey = read_key_pair(Path(secret_key))
-                socket.curve_serverkey = read_public_key(Path(server_key))
-            for prefix in self._prefixes():
-                socket.subscribe(prefix)
-            socket.connect(endpoint)
-        except (zmq.ZMQError, InputError) as error:
-            socket.close()
-            self.close()
-            raise InputError(f"cannot subscribe to {endpoint}: {error}") from None
-        return socket
 
     def _prefixes(self) -> Iterator[str]:
         if self._topics is None:
@@ -150,11 +131,20 @@ class _Subscriber:
             while socket.get(zmq.EVENTS):
                 if message := self._accept(feed, socket.recv_multipart()):
                     return message
-            silent_s = time.monotonic() - feed.heard_at
-            if silent_s > self._silent_after_s and not feed.reported_silent:
-                feed.reported_silent = True
-                self._on_trouble(Silent(feed.endpoint, silent_s))
+            self._mind_silence(socket, feed)
         return None
+
+    def _mind_silence(self, socket: zmq.Socket[bytes], feed: _Feed) -> None:
+        now = time.monotonic()
+        if now - feed.heard_at > self._silent_after_s and not feed.reported_silent:
+            feed.reported_silent = True
+            self._on_trouble(Silent(feed.endpoint, now - feed.heard_at))
+        if now - max(feed.heard_at, feed.dialled_at) > _REDIAL_S:
+            # ZeroMQ redials by itself, except after a refused handshake or an oversized message.
+            feed.dialled_at = now
+            with suppress(zmq.ZMQError):
+                socket.disconnect(feed.endpoint)
+            socket.connect(feed.endpoint)
 
     def _accept(self, feed: _Feed, frames: list[bytes]) -> Message | None:
         try:
@@ -227,15 +217,6 @@ class AsyncClient(_Subscriber):
 
     async def __aexit__(self, *_: object) -> None:
         self.close()
-
-
-def keep_alive(socket: zmq.Socket[Any]) -> None:
-    """Notice within about 10 s that a peer has vanished from the network, so that a subscriber reconnects.
-
-    These are the kernel's probes: a peer with a full queue stops answering ZeroMQ's own heartbeats.
-    """
-    socket.tcp_keepalive, socket.tcp_keepalive_idle = 1, 4
-    socket.tcp_keepalive_intvl, socket.tcp_keepalive_cnt = 2, 3
 
 
 def _names(names: Collection[str] | None) -> frozenset[str] | None:

@@ -27,11 +27,16 @@ class Stamper:
         self.run = os.urandom(6).hex()
         self.sent: Counter[str] = Counter()
 
-    def event(self, event: "Event", **extra: Any) -> Message:
+    def event(self, event: "Event") -> Message:
+        kind, fields = self.translate(event)
+        return self.stamp(kind, **fields)
+
+    def translate(self, event: "Event") -> tuple[type[Message], dict[str, Any]]:
+        """The arguments of `stamp` for an event."""
         fields = {name: getattr(event, name) for name in event.__dataclass_fields__}
         if "id" in fields:
             fields["id"] = f"{self.run}-{fields['id']}"  # No other run or kiosk will use it.
-        return self.stamp(_MESSAGE_FOR_EVENT[type(event).__name__], **fields, **extra)
+        return _MESSAGE_FOR_EVENT[type(event).__name__], fields
 
     def stamp(self, kind: type[M], /, **fields: Any) -> M:
         """The next message of its topic."""

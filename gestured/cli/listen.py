@@ -1,0 +1,49 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def command(
+    endpoints: Annotated[
+        list[str] | None, Argument(metavar="[ENDPOINT]...", help="By default tcp://127.0.0.1:5570.")
+    ] = None,
+    json: Annotated[bool, Option("--json", help="One object a line, with `topic` added.")] = False,
+    topic: Annotated[
+        list[str] | None,
+        Option(
+            help="gesture, progress, hold, select, presence, status, frame, scores or all. May be repeated."
+        ),
+    ] = None,
+    secret_key: Annotated[Path | None, Option(metavar="FILE", help="This client's .key_secret file.")] = None,
+    server_key: Annotated[Path | None, Option(metavar="FILE", help="The daemon's .key file.")] = None,
+) -> None:
+    """Print what daemons publish: detections, selections, presence and status, unless topics are named."""
+    from contextlib import suppress
+
+    from pydantic_core import to_json
+
+    from gestured.protocol.client import Client
+    from gestured.protocol.describe import describe, printable
+
+    topics = topic or ["gesture", "select", "presence", "status"]
+    client = Client(
+        *endpoints or (),
+        topics=None if "all" in topics else topics,
+        on_trouble=lambda trouble: print(printable(str(trouble)), file=sys.stderr),
+        secret_key=secret_key,
+        server_key=server_key,
+    )
+    states: dict[tuple[str, str], str] = {}
+    with client, suppress(KeyboardInterrupt):
+        for message in client:
+            if json:
+                print(to_json({"topic": message.topic, **message.model_dump()}).decode(), flush=True)
+                continue
+            line = describe(message)
+            if message.family in ("presence", "status"):  # These repeat, and only a change is news.
+                if states.get((message.device, message.family)) == line:
+                    continue
+                states[message.device, message.family] = line
+            print(f"{printable(message.device)}: {line}" if len(endpoints or ()) > 1 else line, flush=True)

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gestured.cli._control import ConfigFile, ControlPath, Endpoint, daemon_at
+from gestured.errors import InputError
+
+
+def command(
+    out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
+    endpoint: Endpoint = None,
+    config: ConfigFile = None,
+    control: ControlPath = None,
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Save a running daemon's last 30 seconds of skeleton as a recording, to study a false alarm."""
+    # Asked for first, since those seconds are passing.
+    with daemon_at(endpoint, config, control) as daemon:
+        frames = daemon.snapshot()
+    if not frames:
+        raise InputError("the daemon has had no frames yet; `gestured status` says why")
+
+    from gestured.motion.recording_file import write_recording
+    from gestured.service.history import recording_of
+
+    write_recording(out, recording_of(frames), overwrite=force)
+    print(f"Saved {frames[-1]['t'] - frames[0]['t']:.1f} s in {out}")

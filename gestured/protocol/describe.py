@@ -1,0 +1,69 @@
+"""Messages as text for people."""
+
+from gestured.protocol.messages import Detection, GestureMessage, Hold, Message, Presence, Progress, Status
+
+
+def describe(message: Message) -> str:
+    """One line."""
+    match message:
+        case GestureMessage():
+            name = message.gesture if isinstance(message, Detection) else message.topic
+            text = f"{message.t:8.2f} s  {name:<12} {'  '.join(_details(message))}"
+        case Presence(present=True):
+            text = f"person {message.person} is here"
+        case Presence():
+            text = "nobody is here"
+        case Status():
+            text = _headline(message)
+        case _:
+            text = f"{message.topic} {message.model_dump_json(exclude=set(Message.model_fields))}"
+    return printable(text)
+
+
+def describe_status(status: Status) -> str:
+    """A few lines."""
+    rows = {
+        "daemon": f"{status.device}, gestured {status.version}, up for {status.uptime_s:.0f} s",
+        "tracker": _headline(status),
+        "visitor": "somebody is here" if status.present else "nobody is here",
+        "frames": f"{status.fps:g} a second, {status.delay_ms:.2f} ms delay, {status.dropped} dropped",
+        "restarts": str(status.restarts),
+        "publishing": status.publish,
+        "page": status.web,
+        "sensitivity": f"{status.sensitivity:g}",
+        "problem": status.problem,
+    }
+    lines = [f"{name:<12} {value}" for name, value in rows.items() if value]
+    for name, gesture in status.gestures.items():
+        off = "" if gesture.enabled else ", switched off"
+        inactive = "" if gesture.active else f", inactive without {', '.join(gesture.missing)}"
+        lines.append(f"  {name:<12} {gesture.detections} detected{off}{inactive}")
+    return "\n".join(map(printable, lines))
+
+
+def printable(text: str) -> str:
+    """What came over the network must not be able to steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _headline(status: Status) -> str:
+    return f"{status.source} is {status.state}{': ' if status.detail else ''}{status.detail}"
+
+
+def _details(message: GestureMessage) -> list[str]:
+    spread = message.theta_sd if isinstance(message, Detection | Hold) else {}
+    parts = [
+        f"{name}={value:.3g}" + (f" ±{spread[name]:.2g}" if name in spread else "")
+        for name, value in message.theta.items()
+    ]
+    if message.screen:
+        parts.append(f"screen=({message.screen.x:.2f}, {message.screen.y:.2f})")
+    match message:
+        case Detection():
+            arm = "both arms" if message.arm == "both" else f"{message.arm} arm"
+            parts.append(f"({arm}, confidence {message.confidence:.2f})")
+        case Progress():
+            parts.append("cancelled" if message.cancelled else f"{message.progress:.0%}")
+        case Hold(released=True):
+            parts.append("released")
+    return parts

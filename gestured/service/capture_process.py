@@ -1,0 +1,186 @@
+"""The capture process: reads the source, keeps its pace, and hands everything to the daemon."""
+
+import math
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from gestured.capture.source import DeviceState, Reading, Source, SourceSettings, open_source
+from gestured.errors import InputError
+from gestured.motion.body import Frame
+from gestured.motion.recording import Recording
+from gestured.service.child import Alive
+from gestured.service.link import Link
+
+#: A longer gap in a recording, or a jump of its clock, is played as this long.
+LONGEST_PAUSE_S = 2.0
+_ALIVE_EVERY_S = 0.5
+_MAX_BACKLOG_BYTES = 1 << 20
+_BATCH_FRAMES = 512
+_BATCH_S = 0.05
+
+
+class Opened(NamedTuple):
+    """The source's settings were good, and it waits for `Start`."""
+
+    live: bool
+
+
+class Start(NamedTuple):
+    """`resume_after` counts the frames that earlier capture processes delivered."""
+
+    resume_after: int
+
+
+class Tell(NamedTuple):
+    """A request for the source, which is answered by a `Told` with the same ticket."""
+
+    ticket: int
+    name: str
+    arguments: Mapping[str, Any]
+
+
+class Told(NamedTuple):
+    ticket: int
+    error: str | None
+
+
+class Arrival(NamedTuple):
+    """`at` is on the monotonic clock, which processes share. `skipped` frames before it found no room."""
+
+    frame: Frame
+    at: float
+    skipped: int
+
+
+class Batch(NamedTuple):
+    """Frames of one person, from a source that runs flat out."""
+
+    recording: Recording
+    person: int
+
+
+class Finished(NamedTuple):
+    """The source has no more frames."""
+
+
+def capture(spec: str, settings: SourceSettings | None, speed: float, link: Link) -> None:
+    source = open_source(spec, settings)
+    relay = (
+        _Relay(source, link)
+        if source.live
+        else _Paced(source, link, speed)
+        if speed
+        else _FlatOut(source, link)
+    )
+    link.send(Opened(source.live))
+    while not relay.started:
+        relay.pause(_ALIVE_EVERY_S)
+    with closing(source.read()) as readings:
+        for reading in readings:
+            if not isinstance(reading, Frame) or math.isfinite(reading.t):
+                relay.forward(reading)
+    relay.finish()
+
+
+class _Relay:
+    """Forwards readings as they come. A device is never kept waiting: what finds no room is dropped."""
+
+    def __init__(self, source: Source, link: Link) -> None:
+        self._source, self._link = source, link
+        self.started = False
+        self._skipped = 0
+
+    def forward(self, reading: Reading) -> None:
+        room = self._link.backlog_bytes < _MAX_BACKLOG_BYTES
+        if not isinstance(reading, Frame):
+            if room or (
+                isinstance(reading, DeviceState) and self._link.backlog_bytes < 2 * _MAX_BACKLOG_BYTES
+            ):
+                self._link.send(reading)
+        elif room:
+            self._link.send(Arrival(reading, time.monotonic(), self._skipped))
+            self._skipped = 0
+        else:
+            self._skipped += 1
+        self._obey()
+
+    def finish(self) -> None:
+        self._link.send(Finished())
+
+    def pause(self, seconds: float) -> None:
+        """Wait at most that long, or until the daemon asks for something."""
+        if seconds >= _ALIVE_EVERY_S and not self._link.backlog_bytes:
+            self._link.send(Alive())
+        self._link.wait(min(seconds, _ALIVE_EVERY_S))
+        self._obey()
+
+    def _obey(self) -> None:
+        for order in self._link.receive():
+            if isinstance(order, Tell):
+                self._link.send(Told(order.ticket, self._request(order.name, order.arguments)))
+            elif isinstance(order, Start):
+                self.started = True
+                if order.resume_after and not self._source.live:
+                    # A replay carries on where it was. A source that refuses starts over.
+                    self._request("resume", {"frames": order.resume_after})
+
+    def _request(self, name: str, arguments: Mapping[str, Any]) -> str | None:
+        try:
+            self._source.request(name, arguments)
+        except InputError as error:
+            return str(error)
+        return None
+
+
+class _Paced(_Relay):
+    """Holds each frame back until it is due."""
+
+    def __init__(self, source: Source, link: Link, speed: float) -> None:
+        super().__init__(source, link)
+        self._speed = speed
+        self._t, self._due = math.inf, 0.0
+
+    def forward(self, reading: Reading) -> None:
+        if isinstance(reading, Frame):
+            step_s = min(max(reading.t - self._t, 0.0), LONGEST_PAUSE_S) / self._speed
+            self._t, self._due = reading.t, self._due + step_s
+            if time.monotonic() - self._due > 1.0:
+                self._due = time.monotonic()  # After a stall it carries on rather than rushing to catch up.
+            while (wait_s := self._due - time.monotonic()) > 0:
+                self.pause(wait_s)
+        super().forward(reading)
+
+
+class _FlatOut(_Relay):
+    """Sends batches as fast as the daemon takes them, and drops nothing."""
+
+    def __init__(self, source: Source, link: Link) -> None:
+        super().__init__(source, link)
+        self._frames: list[Frame] = []
+        self._send_by = 0.0
+
+    def forward(self, reading: Reading) -> None:
+        if not isinstance(reading, Frame):
+            self._send_batch()
+            self._link.send(reading)
+            return
+        if self._frames and reading.person != self._frames[0].person:
+            self._send_batch()
+        self._frames.append(reading)
+        if len(self._frames) >= _BATCH_FRAMES or time.monotonic() > self._send_by:
+            self._send_batch()
+
+    def finish(self) -> None:
+        self._send_batch()
+        super().finish()
+
+    def _send_batch(self) -> None:
+        if self._frames:
+            self._link.send(Batch(Recording.of(self._frames), self._frames[0].person))
+            self._frames = []
+        self._obey()
+        while self._link.backlog_bytes:
+            self.pause(_ALIVE_EVERY_S)
+        self._send_by = time.monotonic() + _BATCH_S

@@ -1,0 +1,292 @@
+"""The daemon's one loop: frames first, then subscribers, requests and whatever is due."""
+
+import gc
+import logging
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import zmq
+
+from gestured.capture.source import Note
+from gestured.config import Config, load_config
+from gestured.protocol import control
+from gestured.protocol.endpoints import control_path
+from gestured.protocol.messages import Presence, Status
+from gestured.service import systemd
+from gestured.service.capture import Capture, Changed, Refused
+from gestured.service.capture_process import Arrival, Batch
+from gestured.service.child import START_PATIENCE_S
+from gestured.service.control_server import ControlServer
+from gestured.service.curve import read_curve_keys
+from gestured.service.meter import Meter
+from gestured.service.page import Page, PageSetup
+from gestured.service.pipeline import Pipeline
+from gestured.service.publisher import Publisher
+from gestured.service.reloader import Reloader
+from gestured.service.setup import Setup, load_setup
+
+log = logging.getLogger(__name__)
+
+_TICK_S = 0.1
+_STATUS_EVERY_S = 1.0
+#: Subscriptions that arrive this close together share one greeting, since each greeting goes to everybody.
+_GREETING_GAP_S = 0.02
+#: A client subscribes to its topics one by one, so a held replay waits this long for the rest.
+_SETTLE_S = 0.2
+#: Sockets are bound once.
+_FIXED_AT_START = ("publish", "control", "curve", "plain_text")
+
+
+@dataclass
+class Orders:
+    """What signals, or other threads, ask of the loop."""
+
+    stop: bool = False
+    reload: bool = False
+
+
+def run_daemon(
+    config_file: Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    duration_s: float | None = None,
+    wait_for_subscriber: bool = False,
+    on_ready: Callable[[Status], None] = lambda status: None,
+) -> None:
+    """Run until SIGINT or SIGTERM, the end of the source, or `duration_s` after the first frame.
+
+    The first two arguments are those of `load_config`. Call it on the main thread.
+    """
+    orders = Orders()
+    with suppress(KeyboardInterrupt), _signals(orders) as begin_loop, ExitStack() as cleanup:
+        daemon = Daemon(partial(load_config, config_file, overrides), orders, cleanup)
+        begin_loop()
+        gc.freeze()  # Or each full collection would walk numba's objects, and hold up a frame for 50 ms.
+        daemon.run(math.inf if duration_s is None else duration_s, wait_for_subscriber, on_ready)
+
+
+@contextmanager
+def _signals(orders: Orders) -> Iterator[Callable[[], None]]:
+    """A stop interrupts the start-up, which may be compiling. Once the loop runs, it waits for its turn."""
+    looping: list[bool] = []
+
+    def stop(*_: object) -> None:
+        first, orders.stop = not orders.stop, True
+        if first and not looping:
+            raise KeyboardInterrupt
+
+    def reload(*_: object) -> None:
+        orders.reload = True
+
+    handlers = {signal.SIGINT: stop, signal.SIGTERM: stop, signal.SIGHUP: reload}
+    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield lambda: looping.append(True)
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class Daemon:
+    def __init__(self, read_config: Callable[[], Config], orders: Orders, cleanup: ExitStack) -> None:
+        systemd.notify(f"EXTEND_TIMEOUT_USEC={START_PATIENCE_S * 1e6:.0f}")
+        self._config = config = read_config()
+        self._orders, self._started_at, self._version = orders, time.monotonic(), version("gestured")
+        # Sockets come first, so that a second daemon fails before it touches the first one's camera.
+        context = cleanup.enter_context(zmq.Context())
+        self._publisher = Publisher(context, cleanup)
+        self._endpoint = self._publisher.bind(config.publish, config.curve and read_curve_keys(config.curve))
+        path = config.control or control_path(self._endpoint)
+        self._control = ControlServer(context, path, cleanup)
+        self._page_endpoint = self._publisher.bind_for_page(path.with_name(f"{path.name}.messages"))
+        self._publisher.use_outputs(config.outputs)
+        self._publisher.wait_for_slow_subscribers(config.capture.speed == 0)
+        self._capture = Capture(config)
+        cleanup.callback(self._capture.child.stop)
+        self._page = Page(self._page_setup(config))
+        cleanup.callback(self._page.close)
+        self._pipeline = Pipeline(load_setup(config), self._publisher)
+        self._reloader = Reloader(read_config, self._use)
+        self._meter = Meter(time.monotonic())
+        self._watchdog = systemd.Watchdog()
+        self._first_frame_at = self._first_subscriber_at = self._greet_at = math.inf
+        self._tick_at = self._greeted_at = 0.0
+        self._status_at = time.monotonic() + _STATUS_EVERY_S
+        self._inactive: list[str] = []
+
+    def run(self, duration_s: float, wait_for_subscriber: bool, on_ready: Callable[[Status], None]) -> None:
+        try:
+            if self._turn_until(lambda: self._capture.opened and self._page.settled):
+                log.info("publishing %s from %s on %s", *self._summary())
+                systemd.notify("READY=1")
+                on_ready(self._draft_status())
+            if wait_for_subscriber:
+                self._turn_until(lambda: time.monotonic() > self._first_subscriber_at + _SETTLE_S)
+            self._capture.release()
+            self._turn_until(lambda: time.monotonic() > self._first_frame_at + duration_s)
+        finally:
+            self._orders.stop = True
+            systemd.notify("STOPPING=1")
+            self._pipeline.lose()  # Nothing stays held in an app.
+            self._pipeline.send(Status, **self._status_fields() | {"state": "stopped", "detail": ""})
+
+    def _turn_until(self, done: Callable[[], bool]) -> bool:
+        """Returns False if the daemon has to stop instead."""
+        while not (self._orders.stop or self._capture.finished):
+            if done():
+                return True
+            self._turn()
+        return False
+
+    def _turn(self) -> None:
+        watched: list[tuple[Any, int]] = [
+            (self._publisher.socket, zmq.POLLIN),
+            (self._control.socket, zmq.POLLIN),
+        ]
+        for child in (self._capture.child, self._page.child):
+            if child and child.link:
+                watched.append((child.link.fileno(), zmq.POLLIN))
+        wait_s = min(self._tick_at, self._greet_at) - time.monotonic()
+        ready = dict(zmq.zmq_poll(watched, max(math.ceil(1000 * wait_s), 0)))
+        self._take_frames()
+        now = time.monotonic()
+        if self._publisher.socket in ready and self._publisher.take_subscriptions():
+            self._first_subscriber_at = min(self._first_subscriber_at, now)
+            self._greet_at = self._greeted_at + _GREETING_GAP_S
+        if now >= self._greet_at:
+            self._greet(now)
+        if self._control.socket in ready:
+            self._control.answer_one(self._handle)
+        self._page.poll()
+        if now >= self._tick_at:
+            self._tick(now)
+
+    def _take_frames(self) -> None:
+        for item in self._capture.poll():
+            match item:
+                case Arrival(frame, at):
+                    self._pipeline.push(frame)
+                    self._meter.count(1, time.monotonic() - at)
+                case Batch(recording):
+                    began = time.monotonic()
+                    self._pipeline.push_batch(item)
+                    self._meter.count(len(recording), time.monotonic() - began)
+                case Note():
+                    self._pipeline.note(item)
+                case Changed(tracking):
+                    if not tracking:
+                        self._pipeline.lose()
+                    self._send_status()
+                case Refused(reason, running):
+                    kept = {key: getattr(running, key) for key in ("source", "sources", "capture")}
+                    self._config = self._config.model_copy(update=kept)
+                    self._reloader.refuse(reason)
+        if self._meter.frames and self._first_frame_at == math.inf:
+            self._first_frame_at = time.monotonic()
+
+    def _tick(self, now: float) -> None:
+        self._tick_at = now + _TICK_S
+        self._watchdog.feed(now)
+        self._pipeline.send_scores()
+        if self._orders.reload:
+            self._orders.reload = False
+            self._reloader.request()
+        if self._reloader.poll():
+            self._send_status()
+        if now >= self._status_at:
+            self._status_at = now + _STATUS_EVERY_S
+            self._meter.close_period(now)
+            self._send_status()
+
+    def _greet(self, now: float) -> None:
+        self._greet_at, self._greeted_at = math.inf, now
+        self._send_status()
+        self._pipeline.send(Presence, **self._pipeline.presence)
+
+    def _handle(self, request: control.Request) -> object:
+        match request:
+            case control.Ask(request="status"):
+                return self._draft_status()
+            case control.Ask(request="reload"):
+                return self._reloader.request()
+            case control.Ask(request="snapshot"):
+                return self._pipeline.history.as_json()
+            case control.TellSource():
+                return self._capture.tell(request.name, request.arguments)
+            case control.Enable():
+                self._pipeline.enable(request.gesture, request.on)
+            case control.SetSensitivity():
+                self._pipeline.recognizer.sensitivity = request.value
+        self._send_status()
+        return None
+
+    def _use(self, setup: Setup) -> dict[str, list[str]]:
+        """Swap in a new setup. The one step that can fail comes first."""
+        fixed = {key: getattr(self._config, key) for key in _FIXED_AT_START}
+        need_restart = [key for key, running in fixed.items() if getattr(setup.config, key) != running]
+        config = setup.config.model_copy(update=fixed)
+        self._publisher.use_outputs(config.outputs)
+        self._publisher.wait_for_slow_subscribers(config.capture.speed == 0)
+        self._publisher.allow(setup.keys)
+        self._pipeline.use(setup)
+        if self._capture.use(config):
+            self._pipeline.lose()
+            self._pipeline.zone = None
+        self._page.use(self._page_setup(config))
+        self._config = config
+        log.info("reloaded: publishing %s from %s on %s", *self._summary())
+        if need_restart:
+            log.warning("a change to %s takes a restart", ", ".join(need_restart))
+        return {"gestures": list(setup.models), "need_restart": need_restart}
+
+    def _summary(self) -> tuple[str, str, str]:
+        return ", ".join(self._pipeline.models), self._config.scheme, self._endpoint
+
+    def _page_setup(self, config: Config) -> PageSetup:
+        return PageSetup(
+            config.web, self._page_endpoint, str(self._control.path), config.models, config.screen.file
+        )
+
+    def _send_status(self) -> None:
+        fields = self._status_fields()
+        self._pipeline.send(Status, **fields)
+        systemd.notify(f"STATUS=tracker {fields['state']} {fields['detail']}".rstrip())
+        if fields["present"] and fields["inactive"] != self._inactive:
+            self._inactive = fields["inactive"]
+            for name in self._inactive:
+                log.info("%s is inactive without %s", name, ", ".join(fields["gestures"][name]["missing"]))
+
+    def _draft_status(self) -> Status:
+        stamper = self._pipeline.stamper
+        return stamper.draft(Status, max(stamper.sent[Status.family], 1), self._status_fields())
+
+    def _status_fields(self) -> dict[str, Any]:
+        pipeline, capture, gestures = self._pipeline, self._capture, self._pipeline.gestures()
+        return self._meter.figures._asdict() | {
+            "version": self._version,
+            "state": capture.state,
+            "detail": capture.detail,
+            "problem": self._reloader.problem,
+            "present": pipeline.presence["present"],
+            "source": self._config.scheme,
+            "publish": self._endpoint,
+            "web": self._page.url,
+            "uptime_s": round(time.monotonic() - self._started_at, 3),
+            "t": pipeline.frame.t if pipeline.frame else None,
+            "frames": self._meter.frames,
+            "dropped": capture.dropped,
+            "restarts": capture.child.restarts,
+            "sensitivity": pipeline.recognizer.sensitivity,
+            "gestures": gestures,
+            "inactive": [name for name, gesture in gestures.items() if not gesture["active"]],
+            "screen_calibrated": pipeline.screen_calibrated,
+            "zone": pipeline.zone,
+        }

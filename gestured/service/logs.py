@@ -1,0 +1,54 @@
+"""Logs that suit a terminal or journald, and that a repeating fault cannot fill."""
+
+import logging
+import os
+import re
+import sys
+from collections import OrderedDict
+
+_SYSLOG_PRIORITY = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}
+_FORGET_AFTER_S = 3600.0
+_KINDS_REMEMBERED = 256
+
+
+class Repeats(logging.Filter):
+    """Passes the 1st, 2nd, 4th, 8th... of records that differ only in numbers, until an hour's pause."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: OrderedDict[str, tuple[int, float]] = OrderedDict()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        text = record.getMessage()
+        kind = re.sub(r"\d+", "", text[:200])
+        count, last = self._seen.pop(kind, (0, 0.0))
+        count = count + 1 if record.created - last < _FORGET_AFTER_S else 1
+        self._seen[kind] = count, record.created
+        if len(self._seen) > _KINDS_REMEMBERED:
+            self._seen.popitem(last=False)
+        if count > 2:
+            record.msg, record.args = f"{text} ({count} times so far)", None
+        return count.bit_count() == 1
+
+
+class _JournalFormatter(logging.Formatter):
+    """The journal adds the time itself, and reads a priority from the start of each line."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        priority = _SYSLOG_PRIORITY.get(record.levelno, 6)
+        return "\n".join(f"<{priority}>{line}" for line in super().format(record).splitlines())
+
+
+def log_to_stderr() -> None:
+    handler = logging.StreamHandler()
+    handler.addFilter(Repeats())
+    plain = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S")
+    handler.setFormatter(_JournalFormatter() if _stderr_is_the_journal() else plain)
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.getLogger("gestured").setLevel(logging.INFO)
+    logging.raiseExceptions = False  # A full disk costs the log its lines, and nothing else.
+
+
+def _stderr_is_the_journal() -> bool:
+    stream = os.fstat(sys.stderr.fileno())
+    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"

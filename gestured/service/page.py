@@ -1,0 +1,93 @@
+"""The process that serves the page. Whatever happens to it, detections go on."""
+
+import logging
+import threading
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from gestured.errors import InputError
+from gestured.protocol.endpoints import Address
+from gestured.service.child import Alive, Child, Down
+from gestured.service.link import Link
+from gestured.web.settings import WebSettings
+
+log = logging.getLogger(__name__)
+
+_HANG_S = 10.0
+
+
+class Listening(NamedTuple):
+    url: str
+
+
+class PageSetup(NamedTuple):
+    settings: WebSettings
+    messages: str
+    control: str
+    models: Path | None
+    screen_file: Path
+
+
+class Page:
+    def __init__(self, setup: PageSetup) -> None:
+        self._setup: PageSetup | None = None
+        self._has_listened = False
+        self.child: Child | None = None
+        self.url: str | None = None
+        self.use(setup)
+
+    @property
+    def settled(self) -> bool:
+        """Whether it listens, is not wanted, or has failed and should not be waited for."""
+        return self.child is None or self.url is not None or self.child.restarts > 0
+
+    def use(self, setup: PageSetup) -> None:
+        if setup == self._setup:
+            return
+        self.close()
+        self._has_listened = self._setup is not None
+        self._setup, self.url = setup, None
+        self.child = Child("page", partial(_serve, setup)) if setup.settings.listen else None
+
+    def poll(self) -> None:
+        for item in self.child.poll() if self.child else ():
+            match item:
+                case Listening(url):
+                    self._on_listening(url)
+                case Down(reason, refused=True) if not self._has_listened:
+                    raise InputError(reason)
+                case Down(reason):
+                    self.url = None
+                    log.warning("%s", reason)
+
+    def close(self) -> None:
+        if self.child:
+            self.child.stop()
+
+    def _on_listening(self, url: str) -> None:
+        assert self.child and self._setup and self._setup.settings.listen
+        log.info("the page is at %s", url)
+        self.url, self._has_listened, self.child.patience_s = url, True, _HANG_S
+        # A port that was picked freely is kept, so that open pages find a restarted server.
+        address = Address.parse(self._setup.settings.listen)._replace(port=urlsplit(url).port or 80)
+        settings = self._setup.settings.model_copy(update={"listen": str(address)})
+        self.child.job = partial(_serve, self._setup._replace(settings=settings))
+
+
+def _serve(setup: PageSetup, link: Link) -> None:
+    from gestured.web.server import serve
+
+    def beat() -> None:
+        while True:
+            time.sleep(1.0)
+            link.send(Alive())
+
+    def ready(url: str) -> None:
+        link.send(Listening(url))
+        threading.Thread(target=beat, daemon=True).start()
+
+    arguments: dict[str, Any] = setup._asdict()
+    serve(arguments.pop("settings"), **arguments, ready=ready)

@@ -1,0 +1,112 @@
+"""Sends messages to subscribers and outputs, and knows which topics anybody wants."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+import zmq
+
+from gestured.outputs import Output, OutputSettings, output_module
+from gestured.protocol.messages import MAX_MESSAGE_BYTES, Message, encode
+from gestured.protocol.sockets import keep_alive
+from gestured.service.binding import bind, bind_privately
+from gestured.service.curve import CurveKeys, Gate
+
+log = logging.getLogger(__name__)
+
+_MAX_PREFIXES = 4096
+_MAX_SUBSCRIPTION_BYTES = 4096
+_SUBSCRIPTIONS_PER_TURN = 256
+_GOODBYE_MS = 500
+#: Flat out, this is how long a subscriber may take to make room before it counts as stalled.
+_PATIENCE_MS = 3000
+
+
+class Publisher:
+    def __init__(self, context: zmq.Context[zmq.Socket[bytes]], cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self.socket = cleanup.enter_context(context.socket(zmq.XPUB))
+        self.socket.xpub_verbose = True  # Or a second subscriber to a topic would go ungreeted.
+        self.socket.maxmsgsize, self.socket.linger = _MAX_SUBSCRIPTION_BYTES, _GOODBYE_MS
+        self.socket.sndtimeo, self.socket.backlog = _PATIENCE_MS, 1024
+        keep_alive(self.socket)
+        self._prefixes: set[bytes] = set()
+        self._wanted: dict[str, bool] = {}
+        self._outputs: dict[str, tuple[OutputSettings, Output]] = {}
+        self._gate: Gate | None = None
+        cleanup.callback(self.use_outputs, {})
+
+    def bind(self, endpoint: str, keys: CurveKeys | None) -> str:
+        if keys:
+            self._gate = Gate(self.socket, keys)
+            self._cleanup.callback(self._gate.close)
+        return bind(self.socket, endpoint, self._cleanup)
+
+    def bind_for_page(self, path: Path) -> str:
+        """A second way in, without encryption. A listener keeps the options that it was bound with."""
+        self.socket.curve_server = False
+        return bind_privately(self.socket, path, self._cleanup)
+
+    def allow(self, keys: CurveKeys | None) -> None:
+        if self._gate and keys:
+            self._gate.clients = keys.clients
+
+    def wait_for_slow_subscribers(self, wait: bool) -> None:
+        self.socket.xpub_nodrop = wait
+        self.socket.linger = _PATIENCE_MS if wait else _GOODBYE_MS
+
+    def use_outputs(self, tables: Mapping[str, OutputSettings]) -> None:
+        """Open the new and changed outputs. If one fails, the running ones stay."""
+        kept = {name: pair for name, pair in self._outputs.items() if tables.get(name) == pair[0]}
+        with ExitStack() as undo:
+            for name in tables.keys() - kept.keys():
+                kept[name] = tables[name], output_module(name).open_output(tables[name])
+                undo.callback(kept[name][1].close)
+            undo.pop_all()
+        for name, pair in self._outputs.items():
+            if kept.get(name) is not pair:
+                pair[1].close()
+        self._outputs, self._wanted = kept, {}
+
+    def take_subscriptions(self) -> bool:
+        """Returns whether anybody has just subscribed."""
+        joined = False
+        for _ in range(_SUBSCRIPTIONS_PER_TURN):
+            try:
+                notice = self.socket.recv(zmq.NOBLOCK)
+            except zmq.Again:
+                break
+            if notice[:1] == b"\x01":
+                joined = True
+                self._prefixes.add(notice[1:] if len(self._prefixes) < _MAX_PREFIXES else b"")
+            elif notice[:1] == b"\x00":
+                self._prefixes.discard(notice[1:])
+            self._wanted = {}
+        return joined
+
+    def wants(self, topic: str) -> bool:
+        if topic not in self._wanted:
+            self._wanted[topic] = topic.encode().startswith(tuple(self._prefixes)) or any(
+                topic.partition(".")[0] in output.families for _, output in self._outputs.values()
+            )
+        return self._wanted[topic]
+
+    def send(self, message: Message) -> None:
+        topic, body = encode(message)
+        if len(body) > MAX_MESSAGE_BYTES:
+            log.warning("a %s message of %d bytes is too large to publish", message.topic, len(body))
+            return
+        try:
+            self.socket.send(topic, zmq.SNDMORE)
+        except zmq.Again:
+            # One dropped message sets the stalled subscriber aside until it reads again.
+            log.warning("a subscriber has stalled, and will miss messages")
+            self.socket.xpub_nodrop = False
+            self.socket.send_multipart((topic, body))
+            self.socket.xpub_nodrop = True
+        else:
+            self.socket.send(body)
+        for _, output in self._outputs.values():
+            if message.family in output.families:
+                output.send(message)

@@ -1,0 +1,76 @@
+"""Everything that the daemon reads from files, at its start and on each reload."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
+from typing import TYPE_CHECKING, NamedTuple
+
+from gestured.config import Config
+from gestured.errors import InputError
+from gestured.screen.file import load_screen
+from gestured.screen.geometry import Screen
+from gestured.service.curve import CurveKeys, read_curve_keys
+from gestured.teaching.folders import taught_models
+
+if TYPE_CHECKING:
+    from gestured.model.model import Model
+    from gestured.spotting.recognizer import Recognizer
+
+log = logging.getLogger(__name__)
+
+
+class Setup(NamedTuple):
+    config: Config
+    models: "dict[str, Model]"
+    screen: Screen | None
+    keys: CurveKeys | None
+
+
+def load_setup(config: Config) -> Setup:
+    # Imported late, so that the capture process starts up while this one loads numba.
+    from gestured.model.file import load_models
+
+    models = load_models(config.models)
+    if config.models is None and _has_taught_gestures():
+        models |= load_models(taught_models())
+    if unknown := [name for name in config.recognition.disabled if name not in models]:
+        raise InputError(
+            f"recognition.disabled names {unknown[0]!r}, but the gestures are {', '.join(models)}"
+        )
+    keys = read_curve_keys(config.curve) if config.curve else None
+    return Setup(config, models, load_screen(config.screen.file), keys)
+
+
+def warm_recognizer(models: "dict[str, Model]") -> "Recognizer":
+    from gestured.jit import on_compile
+    from gestured.spotting.recognizer import Recognizer
+
+    with on_compile(lambda kernel: log.info("compiling %s for this processor, once", kernel)):
+        return Recognizer(models)
+
+
+def load_in_background(read_config: Callable[[], Config]) -> "Future[Setup]":
+    """Frames keep flowing meanwhile, however slow the disk is."""
+    loaded: Future[Setup] = Future()
+
+    def load() -> None:
+        try:
+            setup = load_setup(read_config())
+            warm_recognizer(
+                setup.models
+            )  # Proves that they run together, and compiles any kernel that is new.
+        except Exception as error:
+            loaded.set_exception(error)
+        else:
+            loaded.set_result(setup)
+
+    Thread(target=load, daemon=True).start()
+    return loaded
+
+
+def _has_taught_gestures() -> bool:
+    try:
+        return any(taught_models().glob("*.json"))
+    except PermissionError:  # A service's user may have no home that it can enter.
+        return False
