@@ -1,0 +1,17 @@
+"""The `[screen]` table of the configuration."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class ScreenSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    #: Where the calibration is kept. Until it exists, messages carry no screen position.
+    file: Path = Field(default_factory=lambda: user_data_path("gestured") / "screen.json")
+    #: How long a point must rest on a spot to select it.
+    dwell_s: float = Field(default=1.0, gt=0, le=60)
+    #: How far it may wander meanwhile, as a share of the screen's longer side.
+    dwell_radius: float = Field(default=0.06, gt=0, le=1)

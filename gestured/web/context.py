@@ -1,0 +1,27 @@
+"""What the handlers need to know about the daemon that they serve."""
+
+import asyncio
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aiohttp import web
+
+from gestured.protocol.control import Control
+from gestured.web.settings import WebSettings
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: WebSettings
+    #: The endpoint on which the daemon publishes.
+    messages: str
+    control: Control
+    #: The configured folder of models, if there is one.
+    models: Path | None
+    screen_file: Path
+    #: Held while takes are being recorded, changed or trained on.
+    teaching: asyncio.Lock = field(default_factory=asyncio.Lock)
+    readers: set[web.WebSocketResponse] = field(default_factory=set)
+
+
+CONTEXT = web.AppKey("context", Context)

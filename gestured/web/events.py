@@ -1,0 +1,68 @@
+"""The WebSocket: the daemon's messages, each with its `topic` added.
+
+Every connection has a subscription of its own. So the daemon greets it as it does any late joiner, encodes
+nothing that nobody reads, and a reader that stalls holds up only itself.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from aiohttp import web
+from pydantic_core import to_json
+
+from gestured.errors import InputError
+from gestured.protocol.client import AsyncClient
+from gestured.web.context import CONTEXT
+from gestured.web.guard import is_own_page
+
+MAX_READERS = 128
+_MAX_NAMES = 256
+#: A reader that answers no ping for half of this, or takes no data for this long, is dropped.
+_PATIENCE_S = 10.0
+#: Camera pictures are for the installer's eyes only.
+_PRIVATE_TOPIC = "preview"
+
+
+async def events(request: web.Request) -> web.WebSocketResponse:
+    """`?topics=gesture,hold&gestures=point` narrows what is sent."""
+    context = request.app[CONTEXT]
+    if len(context.readers) >= MAX_READERS:
+        raise web.HTTPServiceUnavailable(text=f"{MAX_READERS} readers are connected already.")
+    topics, gestures = _names(request, "topics"), _names(request, "gestures")
+    socket = web.WebSocketResponse(heartbeat=_PATIENCE_S, compress=False, max_msg_size=1024)
+    context.readers.add(socket)
+    try:
+        await socket.prepare(request)
+        with AsyncClient(
+            context.messages, topics=topics, gestures=gestures, on_trouble=lambda _: None
+        ) as client:
+            installer = context.settings.setup and is_own_page(request)
+            sender = asyncio.create_task(_forward(client, socket, request, installer))
+            try:
+                async for _ in socket:  # Reading answers pings and notices the close.
+                    pass
+            finally:
+                sender.cancel()
+                await asyncio.wait([sender])
+    finally:
+        context.readers.discard(socket)
+    return socket
+
+
+async def _forward(
+    client: AsyncClient, socket: web.WebSocketResponse, request: web.Request, installer: bool
+) -> None:
+    with suppress(ConnectionError, TimeoutError):
+        async for message in client:
+            if installer or message.topic != _PRIVATE_TOPIC:
+                async with asyncio.timeout(_PATIENCE_S):
+                    await socket.send_str(to_json(message.model_dump() | {"topic": message.topic}).decode())
+    if request.transport:
+        request.transport.abort()  # A polite close would wait for the stalled reader.
+
+
+def _names(request: web.Request, key: str) -> list[str] | None:
+    names = [name for listed in request.query.getall(key, []) for name in listed.split(",") if name]
+    if len(names) > _MAX_NAMES:
+        raise InputError(f"{key} may list at most {_MAX_NAMES} names")
+    return names or None
