@@ -13,7 +13,7 @@ import numpy as np
 from gestured.capture.source import DeviceState, Reading, SourceSettings, open_source
 from gestured.errors import InputError
 from gestured.motion.body import Frame
-from gestured.motion.recording_file import RecordingWriter
+from gestured.motion.recording_file import MAX_FRAMES, RecordingWriter
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,8 @@ def record(
     """
     if duration_s is not None and not duration_s > 0:
         raise InputError(f"the duration must be above 0 seconds, not {duration_s}")
+    if Path(source.partition(":")[2]).resolve() == Path(out).resolve():
+        raise InputError(f"{out} is being read as the source; record to another file")
     limit_s = duration_s or math.inf
     opened = open_source(source, settings)
     first_t, elapsed_s, tracked = math.nan, 0.0, 0
@@ -63,6 +65,10 @@ def record(
             elapsed_s = frame.t - first_t
             tracked += bool(np.isfinite(frame.points).any())
             report(f"{elapsed_s:.1f} s", elapsed_s / limit_s)
+            # The simulator never ends, and would soon fill the disk.
+            if writer.frames == MAX_FRAMES and duration_s is None and not opened.live:
+                log.warning("stopped at %d frames; give a duration to record more", MAX_FRAMES)
+                break
     if not writer.frames:
         raise InputError(f"{source} gave no frames, so {out} was not written")
     return Recorded(writer.frames, tracked, elapsed_s)

@@ -40,7 +40,8 @@ def command(
         emulator = Emulator(model, played, link, () if every else faults)
     except InputError as error:
         raise InputError(f"{recording}: {error}") from None
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt), emulator:
             place = emulator.playback.shoulders_m.round(2).tolist()

@@ -28,7 +28,8 @@ def command(
     if source is None and config is None:
         raise InputError("say what to record with --source, or with --config")
     chosen = load_config(config, {"source": source, "sources.stereo.calibration": calibration})
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     with progress_bar("Recording") as report:
         recorded = record(
             chosen.source,
