@@ -1,0 +1,115 @@
+"""MediaPipe Pose's two networks, run directly: one finds people, the other places one person's landmarks."""
+
+import cv2
+import numpy as np
+
+from gestured.arrays import Floats, Singles
+from gestured.capture.camera.inference import Network
+from gestured.capture.camera.networks import DETECTOR, LANDMARKS, read_network
+from gestured.capture.camera.picture import Image, Picture, Size
+from gestured.capture.camera.pose import CROP_PX, Pose, Region
+
+_DETECTOR_PX = 224
+_MOST_PEOPLE = 4
+_SAME_FACE_OVERLAP = 0.3
+# The detector's outputs belong to the cells of three grids, with two, two and six to a cell.
+_ANCHORS_PX = np.array(
+    [
+        ((column + 0.5) * stride, (row + 0.5) * stride)
+        for stride, per_cell in ((8, 2), (16, 2), (32, 6))
+        for row, column, _ in np.ndindex(_DETECTOR_PX // stride, _DETECTOR_PX // stride, per_cell)
+    ]
+)
+
+# The landmark network's rows: the two ears, whose middle is the head; the rest of a pose; its region.
+_ROWS = np.array([7, 8, 11, 13, 15, 19, 21, 12, 14, 16, 20, 22, 23, 24, 27, 28, 0, 33, 34])
+# Landmarks, presence, heat maps and shape. The segmentation mask, which is most of the work, is left out.
+_OUTPUTS = (0, 1, 3, 4)
+_HEAT_REACH = np.arange(-3, 4)
+_SMALLEST_RADIUS_PX = 8
+
+
+class PoseEstimator:
+    """Holds nothing between calls, so one serves any number of cameras on one thread."""
+
+    def __init__(self) -> None:
+        self._detector = Network(read_network(DETECTOR), black=-1)
+        self._landmarks = Network(read_network(LANDMARKS), black=0, outputs=_OUTPUTS)
+
+    def detect(self, picture: Picture) -> list[Region]:
+        """Roughly where the people are, largest first."""
+        small = picture.thumbnail(_DETECTOR_PX)
+        height, width = small.shape[:2]
+        top, left = (_DETECTOR_PX - height) // 2, (_DETECTOR_PX - width) // 2
+        square = np.zeros((_DETECTOR_PX, _DETECTOR_PX, 3), np.uint8)
+        square[top : top + height, left : left + width] = small
+        scale = max(picture.size) / _DETECTOR_PX
+        regions = [Region(*(ends - (left, top)) * scale) for ends in _bodies(*self._detector(square))]
+        return sorted(regions, key=lambda region: -region.radius_px)[:_MOST_PEOPLE]
+
+    def locate(self, picture: Picture, region: Region) -> Pose | None:
+        """The pose of the person in the region, if there is one."""
+        return self.read(region.crop(picture), region, picture.size)
+
+    def read(self, crop: Image, region: Region, size: Size) -> Pose | None:
+        """Like `locate`, given the region's crop of a picture of this size."""
+        if region.radius_px < _SMALLEST_RADIUS_PX:
+            return None
+        raw, presence, heat, shape = self._landmarks(crop)
+        if not presence[0] > 0.5:
+            return None
+        rows = raw.reshape(-1, 5)[_ROWS].astype(np.float64)
+        to_picture = region.to_picture()
+        pixels = _refined(rows[:, :2], heat) @ to_picture[:, :2].T + to_picture[:, 2]
+        inside = ((pixels >= 0) & (pixels < size)).all(axis=1)
+        shape_m = shape.reshape(-1, 3)[_ROWS].astype(np.float64)
+        shape_m[:, :2] = shape_m[:, :2] @ to_picture[:, :2].T / region.scale
+        visibility = _sigmoid(rows[:, 3]) * inside
+        return Pose(_pose_rows(pixels), _pose_rows(visibility), _pose_rows(shape_m), Region(*pixels[-2:]))
+
+    def settle(self, picture: Picture, rough: Region) -> Pose | None:
+        """Like `locate`, for a region that is only roughly right: the first answer aims the second."""
+        pose = self.locate(picture, rough)
+        return pose and self.locate(picture, pose.region)
+
+
+def _bodies(boxes: Singles, logits: Singles) -> list[Floats]:
+    """Each person's (2, 2) hips and top, averaged over the anchors that saw the same face."""
+    (found,) = np.nonzero(logits[:, 0] > 0)
+    scores = _sigmoid(logits[found, 0].astype(np.float64))
+    sizes = boxes[found, 2:4]
+    low = _ANCHORS_PX[found] + boxes[found, :2] - sizes / 2
+    ends = _ANCHORS_PX[found, None] + boxes[found, 4:8].reshape(-1, 2, 2)
+    bodies = []
+    for best in cv2.dnn.NMSBoxes(np.hstack([low, sizes]).tolist(), scores.tolist(), 0, _SAME_FACE_OVERLAP):
+        common = np.minimum(low + sizes, low[best] + sizes[best]) - np.maximum(low, low[best])
+        shared = common.clip(0).prod(axis=1)
+        same = shared >= _SAME_FACE_OVERLAP * (sizes.prod(axis=1) + sizes[best].prod() - shared)
+        bodies.append(np.average(ends[same], axis=0, weights=scores[same]))
+    return bodies
+
+
+def _refined(points: Floats, heat: Singles) -> Floats:
+    """Move each of the (rows, 2) points to the centre of its heat map's peak, where it has one nearby."""
+    cells = len(heat)
+    x, y = ((points * (cells / CROP_PX)).astype(int)[:, :, None] + _HEAT_REACH).transpose(1, 0, 2)
+    on_x, on_y = x % cells, y % cells
+    logits = heat[on_y[:, :, None], on_x[:, None, :], _ROWS[:, None, None]]
+    # Squaring sharpens the peak, so that the answer depends less on where the window happens to cut it.
+    weights = _sigmoid(logits.astype(np.float64)) ** 2 * ((on_y == y)[:, :, None] & (on_x == x)[:, None, :])
+    peaked = weights.max(axis=(1, 2)) >= 0.5**2
+    moments = np.stack([(weights.sum(axis=1) * x).sum(axis=1), (weights.sum(axis=2) * y).sum(axis=1)], axis=1)
+    totals = weights.sum(axis=(1, 2)) * (cells / CROP_PX)
+    refined = points.copy()
+    refined[peaked] = moments[peaked] / totals[peaked, None]
+    return refined
+
+
+def _pose_rows(values: Floats) -> Floats:
+    rows = values[1:-2].copy()
+    rows[0] = (values[0] + values[1]) / 2
+    return rows
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)

@@ -1,0 +1,76 @@
+"""A person as one camera sees them."""
+
+import math
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.capture.camera.picture import Image, Picture
+from gestured.motion.body import OPPOSITE, POINTS, SIDES
+
+#: A pose has the rows of a frame, then these. They help to match views and to find which way is up.
+LANDMARKS = (*POINTS, "left_hip", "right_hip", "left_ankle", "right_ankle", "nose")
+HEAD, NOSE = LANDMARKS.index("head"), LANDMARKS.index("nose")
+SHOULDERS, ELBOWS, WRISTS, INDEXES, THUMBS, HIPS, ANKLES = (
+    [LANDMARKS.index(f"{side}_{joint}") for side in SIDES]
+    for joint in ("shoulder", "elbow", "wrist", "index", "thumb", "hip", "ankle")
+)
+#: For each row, the row of the same landmark on the other side of the body.
+OTHER_SIDE = np.array([*OPPOSITE, *HIPS[::-1], *ANKLES[::-1], NOSE])
+
+#: The visibility above which a landmark is taken to be seen.
+VISIBLE = 0.5
+CROP_PX = 256
+_MARGIN = 1.25
+
+
+class Region(NamedTuple):
+    """The circle around a whole body: `hips` is its centre and `top` the point above the head, in pixels."""
+
+    hips: Floats
+    top: Floats
+
+    @property
+    def radius_px(self) -> float:
+        return math.dist(self.top, self.hips)
+
+    @property
+    def scale(self) -> float:
+        """Pixels of the picture to one of the crop."""
+        return 2 * _MARGIN * self.radius_px / CROP_PX
+
+    def to_picture(self) -> Floats:
+        """The (2, 3) affine map from the upright square that the network sees to the picture."""
+        x, y = (self.hips - self.top) * (2 * _MARGIN / CROP_PX)
+        half = CROP_PX / 2
+        return np.array([[y, x, self.hips[0] - half * (x + y)], [-x, y, self.hips[1] - half * (y - x)]])
+
+    def crop(self, picture: Picture) -> Image:
+        image = picture.image(self.scale)
+        scale = image.shape[1] / picture.size[0]
+        to_image = self.to_picture() * scale
+        to_image[:, 2] += (scale - 1) / 2  # coordinates name the centres of pixels
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cast(
+            Image, cv2.warpAffine(image, to_image, (CROP_PX, CROP_PX), None, flags, cv2.BORDER_REPLICATE)
+        )
+
+
+class Pose(NamedTuple):
+    """One row per entry of LANDMARKS. Left and right are the network's opinion, and may be reversed."""
+
+    #: (rows, 2), in the full-size picture. Hidden landmarks are guessed, even outside the picture.
+    pixels: Floats
+    #: (rows,), from 0 to 1; 0 outside the picture.
+    visibility: Floats
+    #: (rows, 3), the network's own guess in metres from the hips: x to the picture's right, y down, z away.
+    shape_m: Floats
+    #: Where to look in the next picture.
+    region: Region
+
+    def swapped(self) -> "Pose":
+        return Pose(
+            self.pixels[OTHER_SIDE], self.visibility[OTHER_SIDE], self.shape_m[OTHER_SIDE], self.region
+        )

@@ -1,0 +1,103 @@
+"""Cameras as a source of frames."""
+
+import math
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from typing import Any
+
+from gestured.capture.camera.cameras import Cameras, Pictures
+from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.follower import Follower
+from gestured.capture.camera.knocks import KnockWatch
+from gestured.capture.camera.preview import PREVIEW_EVERY_S, preview
+from gestured.capture.camera.space import Space
+from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.capture.source import DeviceState, Note, Reading, Source
+from gestured.errors import InputError
+
+#: A camera is slow below the first share of the rate that it was asked for, and well again above the second.
+_SLOW, _WELL_AGAIN = 0.6, 0.7
+_SETTLING_FRAMES = 30
+
+
+class CameraSource(Source):
+    def __init__(self, cameras: Cameras, space: Space, estimator: PoseEstimator, *, preview: bool) -> None:
+        self.live = cameras.live
+        self._cameras = cameras
+        self._follower = Follower(estimator, space)
+        self._next_preview_t = -math.inf if preview else math.inf
+        self._slowness = ""
+
+    def read(self) -> Generator[Reading, None, None]:
+        reported, frames = DeviceState("ok"), 0
+        with closing(self._cameras.read()) as readings:
+            for pictures in readings:
+                if isinstance(pictures, DeviceState):
+                    reported, frames = pictures, 0
+                    yield reported
+                    continue
+                frame = self._follower.see(pictures)
+                frames += 1
+                if reported.state == "lost":
+                    yield (reported := DeviceState("ok"))
+                yield frame
+                yield from self._notes(pictures)
+                trouble = self._trouble(pictures) or (
+                    self._check_rates() if frames > _SETTLING_FRAMES else ""
+                )
+                if trouble != reported.detail:
+                    yield (reported := DeviceState("degraded" if trouble else "ok", trouble))
+
+    def request(self, name: str, arguments: Mapping[str, Any]) -> None:
+        if name != "preview":
+            super().request(name, arguments)
+        elif self._next_preview_t == math.inf:
+            # Only the configuration may let pictures out, not whoever can reach the page.
+            raise InputError(
+                "the preview is off; set `preview = true` in the source's table of the configuration"
+            )
+
+    def _notes(self, pictures: Pictures) -> Iterator[Note]:
+        if pictures[0].t >= self._next_preview_t:
+            self._next_preview_t = pictures[0].t + PREVIEW_EVERY_S
+            yield preview(pictures, self._follower.poses)
+
+    def _trouble(self, pictures: Pictures) -> str:
+        return ""
+
+    def _check_rates(self) -> str:
+        rates_hz = self._cameras.rates_hz()
+        if not (self.live and rates_hz):
+            return ""
+        name = min(rates_hz, key=rates_hz.__getitem__)
+        if rates_hz[name] > _WELL_AGAIN * self._cameras.fps:
+            self._slowness = ""
+        elif rates_hz[name] < _SLOW * self._cameras.fps and not self._slowness:
+            self._slowness = (
+                f"{name} gives about {rates_hz[name]:.0f} of {self._cameras.fps:g} pictures a second. "
+                "Add light, or give it a USB bus of its own"
+            )
+        return self._slowness
+
+
+class StereoSource(CameraSource):
+    """Also watches for knocks, and tells subscribers where the interaction zone is."""
+
+    def __init__(
+        self, cameras: Cameras, space: StereoSpace, estimator: PoseEstimator, *, preview: bool
+    ) -> None:
+        super().__init__(cameras, space, estimator, preview=preview)
+        self._space = space
+        self._knocks = KnockWatch()
+        self._told_zone: dict[str, list[float]] | None = None
+
+    def _notes(self, pictures: Pictures) -> Iterator[Note]:
+        yield from super()._notes(pictures)
+        zone = self._space.placed_zone()
+        if zone and zone != self._told_zone:
+            self._told_zone = zone
+            yield Note("zone", zone)
+
+    def _trouble(self, pictures: Pictures) -> str:
+        self._knocks.observe(self._space.rig, pictures, self._follower.poses)
+        return self._knocks.trouble

@@ -1,0 +1,63 @@
+"""What turns the poses seen by the cameras into a body in the kiosk's axes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gestured.arrays import Floats
+from gestured.capture.camera.picture import Size
+from gestured.capture.camera.pose import OTHER_SIDE, Pose, Region
+
+ADULT_RADIUS_M = 0.85
+_MOST_OVERRULED = 12
+
+
+class Sighting(NamedTuple):
+    """One person, in the space's own axes and unit."""
+
+    poses: tuple[Pose, ...]
+    #: (len(LANDMARKS), 3), NaN where a landmark cannot be trusted.
+    body: Floats
+    #: Midway between the shoulders, and from the left one to the right.
+    neck: Floats
+    across: Floats
+    #: From the hips to just above the head: a yardstick in any unit.
+    radius: float
+    #: From the cameras to the neck.
+    distance: float
+    #: Lower is a likelier match between the views.
+    cost: float = 0.0
+    #: For how many frames in a row every view has had left and right the other way round from us.
+    overruled: int = 0
+
+    def swapped(self) -> "Sighting":
+        return self._replace(body=self.body[OTHER_SIDE], across=-self.across)
+
+    def continuing(self, previous: "Sighting", *, disputed: bool = False) -> "Sighting":
+        """With left and right as they were, since nobody turns round in one frame, unless all insist."""
+        if self.across @ previous.across >= 0:
+            return self
+        overruled = 0 if disputed else previous.overruled + 1
+        return self if overruled > _MOST_OVERRULED else self.swapped()._replace(overruled=overruled)
+
+
+class Space(ABC):
+    @abstractmethod
+    def resize(self, sizes: Sequence[Size]) -> None:
+        """Take note of the size of each camera's pictures."""
+
+    @abstractmethod
+    def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
+        """The body that one pose from each view shows, unless they cannot be of one person."""
+
+    @abstractmethod
+    def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
+        """The points of a frame, for the person who is being followed."""
+
+    def admits(self, sighting: Sighting, *, followed: bool) -> bool:
+        """Whether somebody who stands there may be taken up or, if `followed` already, kept."""
+        return True
+
+    def elsewhere(self, view: int, pose: Pose) -> dict[int, Region]:
+        """Roughly where the other views should show the person that this view shows."""
+        return {}

@@ -1,0 +1,36 @@
+"""`stereo:LEFT,RIGHT`: two calibrated cameras, or two videos."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from gestured.capture.camera.settings import CameraSettings, Pixels, Zone
+from gestured.capture.source import Source
+from gestured.errors import InputError
+
+
+class Settings(CameraSettings):
+    calibration: Path | None = Field(None, description="The file that `gestured calibrate` wrote.")
+    size: tuple[Pixels, Pixels] | None = Field(
+        None, description="The width and height to ask of the cameras; by default, as calibrated."
+    )
+    zone: Zone | None = Field(None, description="Where somebody must stand to be followed.")
+
+
+def open_source(target: str, settings: Settings) -> Source:
+    from gestured.capture.camera.cameras import Cameras
+    from gestured.capture.camera.estimator import PoseEstimator
+    from gestured.capture.camera.rig_file import load_rig
+    from gestured.capture.camera.source import StereoSource
+    from gestured.capture.camera.stereo_space import StereoSpace
+
+    targets = [part.strip() for part in target.split(",")]
+    if len(targets) != 2 or not all(targets):
+        raise InputError(
+            f"stereo:{target} must name two cameras or videos with one comma, such as stereo:0,2"
+        )
+    if settings.calibration is None:
+        raise InputError("stereo needs --calibration FILE; `gestured calibrate` makes one")
+    rig = load_rig(settings.calibration)
+    cameras = Cameras(targets, [settings.size or camera.size for camera in rig.cameras], settings.fps)
+    return StereoSource(cameras, StereoSpace(rig, settings.zone), PoseEstimator(), preview=settings.preview)

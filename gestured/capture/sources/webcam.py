@@ -1,0 +1,23 @@
+"""`webcam:DEVICE`: one camera, or one video, with no calibration. Depth is the pose network's guess."""
+
+from pydantic import Field
+
+from gestured.capture.camera.settings import CameraSettings, Pixels
+from gestured.capture.source import Source
+
+
+class Settings(CameraSettings):
+    size: tuple[Pixels, Pixels] = Field((1280, 720), description="The width and height to ask of the camera.")
+    field_of_view_deg: float = Field(65, ge=20, le=140, description="Along the picture's longer side.")
+    mirrored: bool = Field(False, description="The picture is flipped, as in a mirror.")
+
+
+def open_source(target: str, settings: Settings) -> Source:
+    from gestured.capture.camera.cameras import Cameras
+    from gestured.capture.camera.estimator import PoseEstimator
+    from gestured.capture.camera.single_space import SingleSpace
+    from gestured.capture.camera.source import CameraSource
+
+    cameras = Cameras([target or "0"], [settings.size], settings.fps)
+    space = SingleSpace(settings.field_of_view_deg, mirrored=settings.mirrored)
+    return CameraSource(cameras, space, PoseEstimator(), preview=settings.preview)
