@@ -4,6 +4,7 @@ A name is a point, or a point less another, and then a measure: `right_wrist.vx`
 Offsets and velocities from a shoulder are in arm lengths, so they are the same for a child and an adult.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from gestured.errors import InputError
@@ -18,6 +19,7 @@ class Feature(NamedTuple):
     measure: str
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def parse(cls, name: str) -> "Feature":
         points, _, measure = name.partition(".")
         point, _, origin = points.partition("-")
@@ -33,6 +35,10 @@ class Feature(NamedTuple):
     @property
     def is_velocity(self) -> bool:
         return self.measure.startswith("v")
+
+    @property
+    def needs_depth(self) -> bool:
+        return self.measure in ("z", "vz", "azimuth", "elevation")
 
     @property
     def is_place(self) -> bool:

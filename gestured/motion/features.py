@@ -43,7 +43,10 @@ class FeatureStream:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = tuple(names)
-        recipes = [(ROW[f.point], ROW.get(f.origin, -1), MEASURES.index(f.measure)) for f in map(Feature.parse, names)]
+        recipes = [
+            (ROW[f.point], ROW.get(f.origin, -1), MEASURES.index(f.measure))
+            for f in map(Feature.parse, names)
+        ]
         self._recipes = np.array(recipes, dtype=np.int64).reshape(-1, 3)
         self._state = np.full((_CLOCK + 1, _WIDTH), np.nan)
 
@@ -54,8 +57,16 @@ class FeatureStream:
         """Write the rows that these frames complete into `rows` and `stamps` from `at`; return where they end."""
         return _push(t, points, self._recipes, self._state, rows, stamps, at)
 
-    def lost_points(self) -> set[str]:
-        return {name for name, row in ROW.items() if math.isnan(self._state[row, _AT_TICK])}
+    def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
+        """The points that these features need and the newest row lacks; `point.z` if it has them only in 2-D."""
+        absent = np.isnan(self._state[:_POINTS, _AT_TICK : _AT_TICK + 3]).tolist()
+        lacked = (
+            point if absent[ROW[point]][0] else f"{point}.z"
+            for feature in map(Feature.parse, names)
+            for point in feature.points
+            if absent[ROW[point]][2 if feature.needs_depth else 0]
+        )
+        return tuple(dict.fromkeys(lacked))
 
 
 def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats]:
@@ -74,7 +85,9 @@ def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _push(t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles, stamps: Floats, at: int) -> int:
+def _push(
+    t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles, stamps: Floats, at: int
+) -> int:
     """t (frames,), points (frames, P, 3), recipes (F, 3), rows (room, F), stamps (room, 3)."""
     clock = state[_CLOCK]
     for frame in range(len(t)):
@@ -91,14 +104,20 @@ def _push(t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles
             clock[_FIRST_TICK], clock[_TICKS] = now, 0
         clock[_LAST_T] = now
         _observe(now, points[frame], state)
-        while (tick := clock[_FIRST_TICK] + clock[_TICKS] / RATE_HZ) <= now + _EARLY_S:
-            stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = min(tick, now), now, _interpolate(tick, state)
+        due = int((now + _EARLY_S - clock[_FIRST_TICK]) * RATE_HZ) + 1
+        for index in range(int(clock[_TICKS]), due):
+            tick = clock[_FIRST_TICK] + index / RATE_HZ
+            stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = (
+                min(tick, now),
+                now,
+                _interpolate(tick, state),
+            )
             for arm in range(2):
                 _measure_arm(state, arm)
             for column in range(len(recipes)):
                 rows[at, column] = _feature(state, recipes[column, 0], recipes[column, 1], recipes[column, 2])
-            clock[_TICKS] += 1
             at += 1
+        clock[_TICKS] = due
     return at
 
 
@@ -149,7 +168,10 @@ def _measure_arm(state: Floats, arm: int) -> None:
         estimate[_SAMPLES] = min(estimate[_SAMPLES] + 1, 150) if estimate[_SAMPLES] > 0 else 1
         gain = 1 / estimate[_SAMPLES]
     else:
-        length, shortest = _distance(state, shoulder, wrist), _ARM_PER_NECK * _distance(state, shoulder, _HEAD)
+        length, shortest = (
+            _distance(state, shoulder, wrist),
+            _ARM_PER_NECK * _distance(state, shoulder, _HEAD),
+        )
         if shortest > length:
             length = shortest
         gain = 0.05 if length > estimate[_LENGTH] else 0.002

@@ -1,0 +1,45 @@
+"""`gestured train`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    labels: Annotated[list[Path], typer.Argument(metavar="LABELS...", help="Labels files.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the models.")],
+    gesture: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Train only these; the others are background.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="KIND", help="linear, neural or categorical. [default: by cross-validation]"),
+    ] = None,
+    states: Annotated[int | None, typer.Option(metavar="N", help="[default: by cross-validation]")] = None,
+    mirror: Annotated[
+        bool, typer.Option("--mirror", help="Teach the mirror image to the other arm.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace models that exist.")] = False,
+) -> None:
+    """Train one model for each gesture in the labels."""
+    from gestured.cli._progress import progress_bar
+    from gestured.model.file import check_saveable, model_path, save_models
+    from gestured.motion.labels_file import read_takes
+    from gestured.training.examples import gesture_names
+    from gestured.training.train import train
+
+    with progress_bar("Training") as report:
+        report("reading the takes", 0.0)
+        takes = read_takes(*labels)
+        names = gesture_names(takes, gesture or ())
+        check_saveable(names, out, overwrite=force)
+        models, notes = train(takes, gestures=names, kind=model, states=states, mirror=mirror, report=report)
+        save_models(models, out, overwrite=force)
+    print(*notes, sep="\n", file=sys.stderr)
+    for name, trained in models.items():
+        figures = ", ".join(
+            f"{key.replace('_', ' ')} {value:.4g}" for key, value in trained.cross_validation.items()
+        )
+        print(f"{model_path(out, name)}: {figures}")

@@ -1,0 +1,1 @@
+"""What a trained gesture consists of, and its file."""

@@ -1,0 +1,194 @@
+"""A trained gesture. Each model stands alone, so adding or removing one leaves the others as they were."""
+
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from gestured.arrays import Floats
+from gestured.model.fields import Array, FeatureNames, Part, StoredBackground, StoredChain, check_shapes
+from gestured.motion.body import Arm
+from gestured.motion.feature_names import Feature
+from gestured.motion.names import check_name
+
+FORMAT = 1
+MAX_STATES = 30
+MAX_STRIDE = 16
+MAX_PARAMETERS = 8
+MAX_LAG = 1000
+#: A readout sees its features in this many spans of time: see `spotting.readout`.
+SPANS = 5
+
+
+class Parameter(Part):
+    """One component of θ, with the range that it was trained over."""
+
+    name: Annotated[str, AfterValidator(check_name)]
+    low: float
+    high: float
+
+
+class Pattern(Part):
+    """What the engine looks for, and what the verifier sees around it."""
+
+    arm: Arm
+    features: FeatureNames
+    stride: int = Field(ge=1, le=MAX_STRIDE)
+    chain: StoredChain
+    background: StoredBackground
+    #: The verifier's view: these features, this many rows back. Beyond `features`, any may be missing.
+    context: FeatureNames
+    lags: tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...] = Field(min_length=1, max_length=64)
+
+    @property
+    def states(self) -> int:
+        return len(self.chain.start)
+
+    @property
+    def evidence_size(self) -> int:
+        """The score, two figures for each state, and the context at each lag."""
+        return 1 + 2 * self.states + len(self.context) * len(self.lags)
+
+    @cached_property
+    def points(self) -> frozenset[str]:
+        return frozenset(point for name in self.features for point in Feature.parse(name).points)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.states > MAX_STATES:
+            raise ValueError(f"{self.states} states do not fit in a window of {MAX_STATES} frames")
+        for emissions in (self.chain.emissions, self.background.emissions):
+            if emissions.shape[1] != len(self.features):
+                raise ValueError(
+                    f"{len(self.features)} features are named, but {emissions.shape[1]} are modelled"
+                )
+        return self
+
+
+class Verifier(Part):
+    """A network with one hidden layer that says whether now is the moment to fire.
+
+    It is asked only while the engine's score is above `gate`, and its logit is 0 at the default threshold.
+    """
+
+    gate: float
+    centre: Array
+    scale: Array
+    hidden_weights: Array
+    hidden_biases: Array
+    output_weights: Array
+    output_bias: float
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        inputs, hidden = self.centre.size, self.hidden_biases.size
+        check_shapes(self, centre=(inputs,), scale=(inputs,), hidden_weights=(hidden, inputs))
+        check_shapes(self, hidden_biases=(hidden,), output_weights=(hidden,))
+        if (self.scale <= 0).any():
+            raise ValueError("scale must be positive")
+        return self
+
+
+class Readout(Part):
+    """θ as a regression on the engine's own θ and the features, quadratic in the inputs listed in `curved`."""
+
+    features: FeatureNames
+    centre: Array
+    scale: Array
+    curved: tuple[Annotated[int, Field(ge=0)], ...] = Field(min_length=1)
+    intercept: Array
+    linear: Array
+    quadratic: Array
+    #: The standard deviation of each parameter's error on held-out examples.
+    sd: Array
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        inputs, d, curved = self.centre.size, self.sd.size, len(self.curved)
+        check_shapes(self, centre=(inputs,), scale=(inputs,), intercept=(d,), sd=(d,))
+        check_shapes(self, linear=(d, inputs), quadratic=(d, curved, curved))
+        if (self.scale <= 0).any() or max(self.curved) >= inputs:
+            raise ValueError("scale must be positive, and curved must list inputs")
+        return self
+
+
+class HeldPose(Part):
+    """The poses in which a gesture can be held: those within `radius` of one of `poses`."""
+
+    features: FeatureNames
+    poses: Array
+    radius: float = Field(gt=0)
+    #: θ from one frame. The first whose features are all tracked is used.
+    readouts: tuple[Readout, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_shapes(self, poses=(len(self.poses), len(self.features)))
+        return self
+
+
+class Variant(Pattern):
+    """A gesture as one arm makes it, or both together."""
+
+    verifier: Verifier
+    #: The score of a part-way match above which the gesture counts as under way.
+    onset: float
+    #: θ from a whole stroke. The first whose features are all tracked is used.
+    readouts: tuple[Readout, ...] = ()
+    held: HeldPose | None = None
+
+    @property
+    def all_features(self) -> list[str]:
+        held = (self.held, *self.held.readouts) if self.held else ()
+        return [
+            *self.features,
+            *self.context,
+            *(name for part in self.readouts + held for name in part.features),
+        ]
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        d = len(self.chain.bounds)
+        check_shapes(self.verifier, centre=(self.evidence_size,))
+        if bool(d) != bool(self.readouts):
+            raise ValueError("a gesture has readouts exactly when it has parameters")
+        for readout in self.readouts:
+            check_shapes(readout, sd=(d,), centre=(d + SPANS * len(readout.features),))
+        for readout in self.held.readouts if self.held else ():
+            check_shapes(readout, sd=(d,), centre=(len(readout.features),))
+        return self
+
+
+class Model(Part):
+    """`states` and `features` repeat those of the first variant, for people and programs that read the file."""
+
+    format: Literal[1] = 1
+    states: int
+    features: FeatureNames
+    parameters: tuple[Parameter, ...] = Field(max_length=MAX_PARAMETERS)
+    cross_validation: dict[str, float] = Field(default_factory=dict)
+    variants: tuple[Variant, ...] = Field(min_length=1, max_length=3)
+
+    @property
+    def kind(self) -> str:
+        return self.variants[0].chain.emissions.kind
+
+    @property
+    def holds(self) -> bool:
+        return any(variant.held for variant in self.variants)
+
+    def named(self, theta: Floats) -> dict[str, float]:
+        return {
+            parameter.name: value for parameter, value in zip(self.parameters, theta.tolist(), strict=True)
+        }
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.states, self.features) != (self.variants[0].states, self.variants[0].features):
+            raise ValueError("states and features must be those of the first variant")
+        names = {parameter.name for parameter in self.parameters}
+        if any(
+            not len(variant.chain.bounds) == len(names) == len(self.parameters) for variant in self.variants
+        ):
+            raise ValueError("each component of θ needs one parameter with a name of its own")
+        return self

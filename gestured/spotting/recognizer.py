@@ -1,0 +1,125 @@
+"""Frames in, events out. The daemon and the offline commands both run this."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.errors import InputError
+from gestured.events import Event, GestureState, Presence
+from gestured.model.model import Model
+from gestured.motion.body import Frame, no_points
+from gestured.motion.features import FRAME, RATE_HZ, SEEN, as_kernel_input
+from gestured.motion.recording import Recording
+from gestured.spotting.explain import explain
+from gestured.spotting.scanner import BATCH_FRAMES
+from gestured.spotting.spotter import Spotter
+
+_ABSENT_ROWS = round(1.0 * RATE_HZ)
+#: How far the threshold moves, in logits, as sensitivity goes from 0 to 1.
+_SENSITIVITY_SPAN = 8.0
+
+
+class Recognizer:
+    """Spots gestures in one stream of frames.
+
+    `steps` is the number of EM steps in θ on each frame. One is enough, since θ is carried from frame to frame.
+    """
+
+    def __init__(self, models: Mapping[str, Model], *, steps: int = 1) -> None:
+        self._steps = steps
+        self._spotter = self._build(models, None)
+        self._disabled: set[str] = set()
+        self._floor = 0.0
+        self._t, self._points = np.zeros(1), no_points()[None]
+        self._source_person = 0
+        self._unseen_rows = 0
+        self.models = dict(models)
+        self.present = False
+
+    @property
+    def person(self) -> int:
+        """Counts the people who have stepped up."""
+        return self._spotter.person
+
+    @property
+    def sensitivity(self) -> float:
+        """From 0, which fires least, to 1. Training sets the thresholds for 0.5."""
+        return 0.5 - self._floor / _SENSITIVITY_SPAN
+
+    @sensitivity.setter
+    def sensitivity(self, value: float) -> None:
+        if not 0 <= value <= 1:
+            raise InputError(f"sensitivity runs from 0 to 1, but is {value}")
+        self._floor = (0.5 - value) * _SENSITIVITY_SPAN
+
+    def enable(self, name: str, on: bool = True) -> None:
+        """Switch a gesture on or off. Whatever it has open ends on the next frame."""
+        if name not in self.models:
+            raise InputError(f"there is no gesture {name!r}; the gestures are {', '.join(self.models)}")
+        (self._disabled.discard if on else self._disabled.add)(name)
+
+    def use(self, models: Mapping[str, Model]) -> list[Event]:
+        """Swap in other models. The window starts empty."""
+        spotter = self._build(models, self._spotter)
+        events = self._spotter.close()
+        self._spotter, self.models = spotter, dict(models)
+        self._disabled &= set(models)
+        return events
+
+    def push(self, frame: Frame) -> list[Event]:
+        left: list[Event] = []
+        if frame.person != self._source_person:
+            left, self._source_person = self.lose(), frame.person
+        self._t[0], self._points[0] = frame.t, frame.points
+        return left + self._scan(self._t, self._points)
+
+    def push_recording(self, recording: Recording) -> list[Event]:
+        """The same events as pushing each frame, sooner."""
+        t, points = as_kernel_input(recording)
+        events: list[Event] = []
+        for at in range(0, len(t), BATCH_FRAMES):
+            events += self._scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES])
+        self._t[:] = t[-1:] if len(t) else self._t
+        return events
+
+    def lose(self) -> list[Event]:
+        """Tracking has ended: close whatever is open, and forget the person."""
+        events = self._spotter.close() + self._notice(False, self._t.item())
+        self._spotter.forget()
+        return events
+
+    def states(self) -> dict[str, GestureState]:
+        return explain(self._spotter, self._floor, self._disabled, self.present)
+
+    def _build(self, models: Mapping[str, Model], before: Spotter | None) -> Spotter:
+        if not models:
+            raise InputError("there are no models to recognise with")
+        spotter = Spotter(models, before.ids if before else None, self._steps)
+        spotter.person = before.person if before else 0
+        spotter.warm()
+        return spotter
+
+    def _scan(self, t: Floats, points: Floats) -> list[Event]:
+        spotter, scanner = self._spotter, self._spotter.scanner
+        eventful = scanner.scan(t, points, self._floor)
+        events: list[Event] = []
+        if eventful is None:
+            return events
+        for row in range(scanner.first, scanner.end):
+            spotter.now += 1
+            self._unseen_rows = 0 if scanner.stamps.item(row, SEEN) else self._unseen_rows + 1
+            if self._unseen_rows == (_ABSENT_ROWS if self.present else 0):
+                events += self._notice(not self.present, scanner.stamps.item(row, FRAME))
+            if eventful or spotter.busy:
+                events += spotter.step(
+                    row, scanner.verdicts[row - scanner.first].tolist(), self._floor, self._disabled
+                )
+        return events
+
+    def _notice(self, present: bool, t: float) -> list[Event]:
+        if present == self.present:
+            return []
+        self.present = present
+        self._spotter.person += present
+        return [Presence(self.person, present, t)]

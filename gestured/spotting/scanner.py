@@ -1,0 +1,60 @@
+"""Frames in, a verdict for every variant on every row out: features, engine and verifiers in a line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.model.model import MAX_LAG, Variant
+from gestured.motion.features import ROWS_PER_FRAME, FeatureStream
+from gestured.spotting.evidence import alignment, build_engine
+from gestured.spotting.verdicts import GATED, Verifiers
+
+#: The most frames that one call of `scan` takes.
+BATCH_FRAMES = 256
+
+
+class Scanner:
+    """After `scan`, the new rows are `rows[first:end]`, and `scores` and `verdicts` start with `rows[first]`."""
+
+    def __init__(self, variants: Sequence[Variant], steps: int) -> None:
+        self.features = FeatureStream(list(dict.fromkeys(name for v in variants for name in v.all_features)))
+        self._variants = variants
+        self._engine, self._plans = build_engine(variants, self.features.names, steps)
+        self._verifiers = Verifiers(variants, self._plans)
+        room = BATCH_FRAMES * ROWS_PER_FRAME
+        self.rows = np.empty((MAX_LAG + 2 * room, len(self.features.names)), np.float32)
+        self.stamps = np.empty((len(self.rows), 3))
+        self.verdicts = np.empty((room, len(variants), 2), np.float32)
+        self.reset()
+
+    def reset(self) -> None:
+        self.features.reset()
+        self._engine.reset()
+        self.rows[:MAX_LAG] = np.nan
+        self.first, self.end = MAX_LAG - 1, MAX_LAG
+        self.scores = self._engine.push(self.rows[self.first : self.end])
+        self.verdicts[0] = GATED, 0
+
+    def scan(self, t: Floats, points: Floats, floor: float) -> bool | None:
+        """None if the frames completed no row, and else whether any verdict needs a closer look."""
+        if self.end + len(self.verdicts) > len(self.rows):
+            self._make_room()
+        first = self.end
+        end = self.features.push(t, points, self.rows, self.stamps, first)
+        if end == first:
+            return None
+        self.first, self.end = first, end
+        self.scores = self._engine.push(self.rows[first:end])
+        return self._verifiers.judge(self.rows, first, self.scores, self.verdicts, floor)
+
+    def alignment(self, variant: int, row: int) -> tuple[float, Floats, Floats]:
+        return alignment(self._variants[variant], self._plans[variant], self.scores[row - self.first])
+
+    def _make_room(self) -> None:
+        shift = self.end - MAX_LAG
+        self.rows[:MAX_LAG], self.stamps[:MAX_LAG] = (
+            self.rows[shift : self.end],
+            self.stamps[shift : self.end],
+        )
+        self.first, self.end = self.first - shift, MAX_LAG

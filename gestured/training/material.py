@@ -1,0 +1,61 @@
+"""Everything that models learn from: the takes, simulated everyday movement, and varied copies of both."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.motion.features import RATE_HZ
+from gestured.motion.labels import Take
+from gestured.motion.recording import Recording
+from gestured.simulation import Tracker, perform
+from gestured.training.design import Design
+from gestured.training.reel import Reel
+from gestured.training.variation import Copy, plain_copy, varied_copy
+
+#: Varied copies are made until each variant has about this many examples, or there are this many rows.
+_WANTED_EXAMPLES, _WANTED_ROWS = 600, 800_000
+_COPIES = (2, 24)
+_BORROWED_TAKE_S = 60.0
+_BORROWED_TAKES = (4, 40)
+_EXAMPLES_PER_BORROWED_TAKE = 8
+_STROKE_M = 0.5
+_SEED = 7_000_000
+
+
+class Material:
+    """`copies[0]` is plain. The reel is simulated from `borrowed_from` on, so no background need be recorded."""
+
+    def __init__(self, own: Reel, designs: Sequence[Design], parallel: Callable[..., Iterable[Copy]]) -> None:
+        examples = [example for design in designs for example in design.examples]
+        size = float(np.median([example.extents.max() for example in examples]))
+        # A 2-D recording may be in any unit.
+        scale = 1.0 if any(example.tracked[:, 2].any() for example in examples) else size / _STROKE_M
+        takes = int(np.clip(len(examples) // _EXAMPLES_PER_BORROWED_TAKE, *_BORROWED_TAKES))
+        reel = Reel.of([*own.takes, *(_everyday(_SEED + k, scale) for k in range(takes))])
+        self.borrowed_from = float(own.recording.t[-1]) + 0.1
+        self._reel = reel
+
+        names = tuple(dict.fromkeys(name for design in designs for name in design.all_features))
+        typical = np.median([len(design.examples) for design in designs])
+        count = int(
+            np.clip(min(_WANTED_EXAMPLES / typical, _WANTED_ROWS / RATE_HZ / self.borrowed_from), *_COPIES)
+        )
+
+        def make(seed: int) -> Copy:
+            if not seed:
+                return plain_copy(reel, names)
+            return varied_copy(reel, names, np.inf if seed == 1 else self.borrowed_from, size, seed)
+
+        self.copies = list(parallel(make, range(count + 1)))
+        self.rows = sum(len(copy.t) for copy in self.copies)
+
+    def subjects_at(self, t: Floats) -> np.ndarray:
+        return np.array([take.subject for take in self._reel.takes])[self._reel.take_at(t)]
+
+
+def _everyday(seed: int, scale: float) -> Take:
+    recording = perform(seed, _BORROWED_TAKE_S, gestures=(), tracker=Tracker.random(seed)).recording
+    return Take(
+        "everyday movement", Recording(recording.t, recording.points * scale), subject=f"simulated {seed}"
+    )

@@ -1,0 +1,109 @@
+"""Fitting a verifier's network: one small network for each fold, trained side by side and then averaged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gestured.arrays import Bools, Floats, Ints, Singles
+
+_HIDDEN = 24  # for each fold
+_BATCH = 256
+_ROUNDS = 5
+_LEARNING_RATE = 6e-3
+_DECAY = 0.3
+_INPUT_NOISE = 0.3
+_POSITIVE_SHARE = 0.3  # of each batch
+
+
+@dataclass(frozen=True, eq=False)
+class Committee:
+    """weights (inputs, folds × hidden), biases and outputs (folds × hidden,), offsets (folds,)."""
+
+    weights: Singles
+    biases: Singles
+    outputs: Singles
+    offsets: Singles
+
+    def hidden(self, x: Singles) -> Singles:
+        return np.maximum(x @ self.weights + self.biases, 0)
+
+    def vote(self, hidden: Singles) -> Singles:
+        """Each member's logit, (samples, folds)."""
+        members = self.outputs.reshape(len(self.offsets), -1)
+        votes: Singles = np.einsum("sfh,fh->sf", hidden.reshape(len(hidden), *members.shape), members)
+        return votes + self.offsets
+
+    def logits(self, x: Singles) -> Singles:
+        return self.vote(self.hidden(x))
+
+
+def fit_committee(
+    x: Singles, positive: Bools, weight: Floats, fold: Ints, folds: int, steps: int
+) -> Committee:
+    """Member k never sees the samples of fold k. It minimises the weighted cross-entropy, by AdamW.
+
+    Nearly all negatives are easy, so each round draws more of those that the last one got wrong, and weights them
+    down to match.
+    """
+    rng = np.random.default_rng(0)
+    inputs, width = x.shape[1], folds * _HIDDEN
+    flat = np.zeros((inputs + 2) * width + folds, np.float32)
+    gradient, mean, square = np.zeros_like(flat), np.zeros_like(flat), np.zeros_like(flat)
+    net, slope = _views(flat, inputs, width), _views(gradient, inputs, width)
+    net.weights[:] = rng.standard_normal((inputs, width)) * np.sqrt(0.5 / inputs)
+    net.outputs[:] = rng.standard_normal(width) * np.sqrt(1 / _HIDDEN)
+    noise = _INPUT_NOISE * rng.standard_normal((8 * _BATCH, inputs), np.float32)
+    sees = (fold[:, None] != np.arange(folds)).astype(np.float32)
+    target = positive.astype(np.float32)[:, None]
+    step = 0
+    for round_ in range(_ROUNDS):
+        chance = _chances(net.logits(x).mean(axis=1) if round_ else np.zeros(len(x)), positive, weight)
+        importance = (
+            sees
+            * (weight / np.maximum(chance, 1e-30) / weight[positive].sum() / _BATCH).astype(np.float32)[
+                :, None
+            ]
+        )
+        for batch in rng.choice(len(x), (steps // _ROUNDS, _BATCH), p=chance):
+            step += 1
+            noisy = x[batch] + noise[rng.integers(len(noise) - _BATCH) :][:_BATCH]
+            _backpropagate(net, slope, noisy, target[batch], importance[batch])
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
+            rate = _LEARNING_RATE * min(step / 20, 1 - step / (steps + 1))
+            flat[: inputs * width] *= 1 - rate * _DECAY
+            flat -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
+    return net
+
+
+def _views(flat: Singles, inputs: int, width: int) -> Committee:
+    weights, *rest = np.split(flat, np.cumsum([inputs * width, width, width]))
+    return Committee(weights.reshape(inputs, width), *rest)
+
+
+def _sigmoid(logits: Singles) -> Singles:
+    probabilities: Singles = 0.5 + 0.5 * np.tanh(logits / 2)
+    return probabilities
+
+
+def _chances(logits: Singles, positive: Bools, weight: Floats) -> Floats:
+    """How likely each sample is to be drawn."""
+    negatives = np.where(positive, 0, weight)
+    if not negatives.any():
+        return weight / weight.sum()
+    hard = negatives * (_sigmoid(logits) + 1e-6)
+    positives = weight - negatives
+    others = 0.7 * hard / hard.sum() + 0.3 * negatives / negatives.sum()
+    chances: Floats = _POSITIVE_SHARE * positives / positives.sum() + (1 - _POSITIVE_SHARE) * others
+    return chances / chances.sum()
+
+
+def _backpropagate(
+    net: Committee, slope: Committee, x: Singles, target: Singles, importance: Singles
+) -> None:
+    hidden = net.hidden(x)
+    error = (_sigmoid(net.vote(hidden)) - target) * importance
+    spread = np.repeat(error, _HIDDEN, axis=1)
+    inner = spread * net.outputs * (hidden > 0)
+    np.matmul(x.T, inner, out=slope.weights)
+    slope.biases[:], slope.outputs[:], slope.offsets[:] = inner.sum(0), (spread * hidden).sum(0), error.sum(0)

@@ -1,0 +1,156 @@
+"""Fitting the chain and background of a design, with its kind and size chosen by cross-validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.errors import InputError
+from gestured.hmm import selection
+from gestured.hmm.background import Background, fit_background
+from gestured.hmm.categorical import default_dead_zone
+from gestured.hmm.chain import Chain
+from gestured.hmm.em import fit
+from gestured.hmm.emissions import family
+from gestured.model.model import Pattern
+from gestured.motion.feature_names import Feature
+from gestured.training.design import Design
+from gestured.training.examples import Example
+from gestured.training.variation import Copy
+
+_STATES = (4, 6, 8, 12)
+_FLOOR = 0.02  # of the variance of like features over all movement
+_SHRINK = 0.3
+_ITERATIONS = 8
+_MOST_SEQUENCES = 300
+_MOST_FOR_CHOOSING = 40
+_FEWEST_FOR_NEURAL = 15
+#: A neural chain costs more to run, so it must leave at most this share of a linear one's error.
+_WORTHWHILE = 0.8
+_CATEGORICAL_LEAD = 100.0
+_BACKGROUND_FRAMES = 4000
+
+
+def fit_pattern(
+    design: Design, copies: Sequence[Copy], kind: str | None, states: int | None
+) -> tuple[Pattern, str]:
+    """The pattern, and a sentence on why it is of that kind. `copies[0]` is the plain one."""
+    fitter, why = (_Fitter(design, copies, kind), "as asked") if kind else _choose_kind(design, copies)
+    chain = fitter.fit(states)
+    pattern = Pattern(
+        arm=design.arm,
+        features=fitter.features,
+        stride=design.stride,
+        chain=chain,
+        background=fitter.background(chain),
+        context=design.features + design.extras,
+        lags=design.lags,
+    )
+    return pattern, f"{fitter.kind} with {pattern.states} states, {why}"
+
+
+def sequence(copy: Copy, example: Example, features: tuple[str, ...], stride: int, shortest: int) -> Floats:
+    """An example's stroke as a chain sees it, slowed down if it has fewer than `shortest` frames."""
+    first, last = copy.row_at([example.start, example.end])
+    rows = copy.rows[first : last + 2, copy.columns(features)].astype(np.float64)
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    if len(rows) >= shortest * stride or not len(rows):
+        return rows[::-stride][::-1]
+    return rows[np.linspace(0, len(rows) - 1, shortest).round().astype(np.int64)]
+
+
+class _Fitter:
+    def __init__(self, design: Design, copies: Sequence[Copy], kind: str) -> None:
+        self.kind, self._design, self._copies = kind, design, copies
+        self._parametric = bool(len(design.examples[0].theta))
+        discrete = family(kind).discrete
+        if discrete and self._parametric:
+            raise InputError(
+                f"{design.gesture} has parameters, which a {kind} model cannot carry; use linear or neural"
+            )
+        if kind == "neural" and not self._parametric:
+            raise InputError(f"{design.gesture} has no parameter for a neural model to depend on; use linear")
+        velocities = tuple(name for name in design.features if Feature.parse(name).is_velocity)[:6]
+        self.features = velocities if discrete else design.features
+        frames = copies[0].rows[:, copies[0].columns(self.features)]
+        frames = frames[np.isfinite(frames).all(axis=1)]
+        self._frames = frames[:: 1 + len(frames) // _BACKGROUND_FRAMES].astype(np.float64)
+        lengths = [example.duration / design.stride * 30 for example in design.examples]
+        self._candidates = [n for n in _STATES if n <= max(0.7 * np.median(lengths), _STATES[0])][-3:]
+        self._trial = design.examples[:: 1 + len(design.examples) // _MOST_FOR_CHOOSING]
+        strokes = np.concatenate(self._sequences(self._trial, copies[:1], 1)[0])
+        self._options: dict[str, Any] = {"kind": kind, "shrink": _SHRINK, "iterations": _ITERATIONS}
+        if discrete:
+            self._options["dead_zone"] = default_dead_zone(strokes)
+        else:
+            self._options["floor"] = _floor(self.features, self._frames, strokes)
+
+    def fit(self, states: int | None) -> Chain:
+        candidates = {"states": [states] if states else self._candidates}
+        if self.kind == "neural":
+            candidates["hidden"] = list(selection.HIDDEN[:3])
+        trial = self._sequences(self._trial, self._copies[:1], max(candidates["states"]))
+        chosen = selection.choose(*trial, candidates, groups=self._groups(), **self._options).options
+        # Variation changes what θ would have been, so a parametric chain learns from the takes as they are.
+        wanted = 1 if self._parametric else 1 + _MOST_SEQUENCES // len(self._design.examples)
+        everything = self._sequences(self._design.examples, self._copies[:wanted], chosen["states"])
+        return fit(*everything, **chosen, **self._options)
+
+    def background(self, chain: Chain) -> Background:
+        return fit_background(self._frames, chain.emissions, floor=self._options.get("floor"))
+
+    def held_out(self) -> float:
+        """θ's error as a share of its range or, with no θ, the gain over the background in nats per frame."""
+        states = self._candidates[0]
+        sequences, thetas = self._sequences(self._trial, self._copies[:1], states)
+        folds = selection.assign_folds(len(sequences), self._groups())
+        loss = float(
+            np.median(selection.held_out_losses(sequences, thetas, folds, states=states, **self._options))
+        )
+        if self._parametric:
+            return loss
+        background = self.background(fit(sequences, thetas, states=states, **self._options))
+        return -loss - float(np.median([background.log_likelihoods(x).mean() for x in sequences]))
+
+    def _groups(self) -> list[str]:
+        return [example.take.subject for example in self._trial]
+
+    def _sequences(
+        self, examples: Sequence[Example], copies: Sequence[Copy], shortest: int
+    ) -> tuple[list[Floats], Floats]:
+        stride = self._design.stride
+        found = [
+            (sequence(copy, e, self.features, stride, shortest), e.theta) for copy in copies for e in examples
+        ]
+        sequences, thetas = zip(*(pair for pair in found if len(pair[0])), strict=True)
+        return list(sequences), np.array(thetas)
+
+
+def _choose_kind(design: Design, copies: Sequence[Copy]) -> tuple[_Fitter, str]:
+    linear = _Fitter(design, copies, "linear")
+    thetas = np.array([example.theta for example in design.examples])
+    varies = bool(np.ptp(thetas, axis=0).any())
+    if len(thetas) < (_FEWEST_FOR_NEURAL if varies else 4):
+        return linear, "since there are too few examples to compare kinds"
+    if thetas.size and not varies:
+        return linear, "since θ never varies"
+    rival = _Fitter(design, copies, "neural" if varies else "categorical")
+    ours, theirs = linear.held_out(), rival.held_out()
+    if varies:
+        why = f"since held-out θ errs by {ours:.1%} of its range with linear and {theirs:.1%} with neural"
+        return (
+            (rival, why) if theirs < _WORTHWHILE * ours else (linear, f"{why}, and neural must gain a fifth")
+        )
+    why = f"since held-out examples beat the background by {ours:.1f} nats a frame with linear and {theirs:.1f} with categorical"
+    return (rival if theirs > max(ours, 0) + _CATEGORICAL_LEAD else linear), why
+
+
+def _floor(names: tuple[str, ...], movement: Floats, strokes: Floats) -> Floats:
+    """The least variance of each feature. Axes and sides share theirs, since a still one shows only noise."""
+    features = [Feature.parse(name) for name in names]
+    likeness = np.array([f"{f.point.rpartition('_')[2]} {f.is_velocity}" for f in features])
+    variances = (movement.var(axis=0) + strokes.var(axis=0)) / 2
+    pooled = np.array([variances[likeness == like].mean() for like in likeness])
+    floor: Floats = _FLOOR * np.maximum(pooled, 1e-6 * pooled.max() + 1e-12)
+    return floor

@@ -1,0 +1,52 @@
+"""Running one pattern through the engine over its own examples."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.engine import WINDOW
+from gestured.model.model import Pattern
+from gestured.spotting.evidence import LANE, REACH, SCORE, alignment, build_engine
+from gestured.training.examples import Example
+from gestured.training.variation import Copy
+
+#: A rehearsal goes on for this many rows after the stroke.
+AFTER_ROWS = 3
+_WARM_UP_ROWS = 10
+
+
+class Rehearsal(NamedTuple):
+    """`scores[-1]` is the engine's output `AFTER_ROWS` after the stroke's last row, `end`."""
+
+    pattern: Pattern
+    plan: Ints
+    scores: Singles
+    start: int
+    end: int
+
+    def aligned(self, offset: int) -> tuple[float, Floats, Floats]:
+        """The score, θ and state durations, `offset` rows after the stroke's end."""
+        return alignment(self.pattern, self.plan, self.scores[offset - AFTER_ROWS - 1])
+
+    @property
+    def best_score(self) -> float:
+        return float(self.scores[-2 * AFTER_ROWS :, self.plan[SCORE], self.plan[LANE]].max())
+
+    @property
+    def midway_score(self) -> float:
+        """The best part-way match when the stroke is somewhat over half done."""
+        row = max(len(self.scores) - 1 - AFTER_ROWS - round(0.4 * (self.end - self.start)), 0)
+        return float(self.scores[row, self.plan[REACH] :][: self.pattern.states, self.plan[LANE]].max())
+
+
+def rehearse(pattern: Pattern, examples: Sequence[Example], copies: Sequence[Copy]) -> Iterator[Rehearsal]:
+    """Each example in each copy. A rehearsal's scores last only until the next is asked for."""
+    engine, (plan,) = build_engine([pattern], copies[0].names)
+    span = WINDOW * pattern.stride + _WARM_UP_ROWS
+    for copy in copies:
+        starts, ends = copy.row_at([e.start for e in examples]), copy.row_at([e.end for e in examples])
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            rows = np.arange(end - span, end + AFTER_ROWS + 1).clip(0, len(copy.rows) - 1)
+            yield Rehearsal(pattern, plan, engine.push(copy.rows[rows]), start, end)

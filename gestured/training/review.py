@@ -1,0 +1,93 @@
+"""Telling the user which takes look wrong, and which gestures look alike."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.errors import InputError
+from gestured.motion.body import ROW
+from gestured.motion.feature_names import Feature
+from gestured.training.design import Design, design
+from gestured.training.examples import Example
+from gestured.training.verifiers import Validation
+
+_SHORTEST_S = 0.1
+_SHORTEST_SHARE = 0.3  # of the gesture's usual length
+_RARE_ARM = 0.05
+_MOST_NAMED = 5
+_CONFUSED_SHARE = 0.2
+_CLEARLY_MISSED = -3.0
+_WILD_SD = 5.0
+
+
+def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -> list[Design]:
+    """A design for each arm that makes the gesture, the commonest first, without the takes that cannot be used."""
+    usual = np.median([example.duration for example in examples])
+    needed = {arm: _needed(design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(examples, True).items()}
+
+    def fault(example: Example) -> str:
+        t = example.take.recording.t
+        if example.label.start > t.max() + _SHORTEST_S or example.label.end < t.min() - _SHORTEST_S:
+            return f"it lies outside the recording, which runs from {t.min():g} to {t.max():g} s"
+        if not example.tracked.any():
+            return "nobody is tracked"
+        if lacking := [name for name, index in needed.get(example.arm, []) if not example.tracked[index]]:
+            return f"{lacking[0]} is not tracked"
+        if not example.extents.any():
+            return "nothing moves"
+        if example.duration < max(_SHORTEST_S, _SHORTEST_SHARE * usual):
+            return f"its movement is far too short, at {example.duration:.2f} s"
+        return ""
+
+    faults = {example: fault(example) for example in examples}
+    sound = [example for example in examples if not faults[example]]
+    if not sound:
+        raise InputError(f"no example of {gesture} can be used. {examples[0]}: {faults[examples[0]]}")
+    by_arm = _by_arm(sound, False)
+    commonest = len(next(iter(by_arm.values())))
+    for arm in [arm for arm, of_arm in by_arm.items() if len(of_arm) < _RARE_ARM * commonest]:
+        faults |= dict.fromkeys(by_arm.pop(arm), f"it uses the {arm} arm, which too few examples do")
+    notes += _some(gesture, [f"left out {example}: {fault}" for example, fault in faults.items() if fault])
+    return [design(gesture, arm, of_arm) for arm, of_arm in by_arm.items()]
+
+
+def doubts(made: Design, validation: Validation, errors: Floats, sd: Floats) -> list[str]:
+    """Examples that a model trained without them does not believe."""
+    believed = np.mean(validation.margins > 0) >= 0.7
+    found = []
+    for example, margin, error in zip(made.examples, validation.margins, errors, strict=True):
+        if believed and margin < _CLEARLY_MISSED:
+            found.append(f"{example} looks unlike the other examples; is it mislabelled?")
+        elif (np.abs(error) > _WILD_SD * sd).any():
+            found.append(f"{example} shows another θ than its label gives; is it mislabelled?")
+    return _some(made.gesture, found)
+
+
+def confusions(
+    made: Design, rivals: Mapping[str, Sequence[Example]], likeness: Mapping[str, float]
+) -> list[str]:
+    return [
+        f"{made.gesture} and {name} are confusable: {share:.0%} of the examples of {name} also pass for {made.gesture}"
+        for name, share in likeness.items()
+        if share >= _CONFUSED_SHARE and name in rivals
+    ]
+
+
+def _by_arm(examples: Sequence[Example], tracked_only: bool) -> dict:
+    kept = [example for example in examples if example.extents.any() or not tracked_only]
+    arms = Counter(example.arm for example in kept).most_common()
+    return {arm: [example for example in kept if example.arm == arm] for arm, _ in arms}
+
+
+def _needed(made: Design) -> list[tuple[str, tuple[int, int]]]:
+    features = [Feature.parse(name) for name in made.features]
+    return [
+        (f"{p}.z" if f.needs_depth else p, (ROW[p], 2 * f.needs_depth)) for f in features for p in f.points
+    ]
+
+
+def _some(gesture: str, notes: list[str]) -> list[str]:
+    more = [f"and {len(notes) - _MOST_NAMED} more like these"] if len(notes) > _MOST_NAMED else []
+    return [f"{gesture}: {note}" for note in notes[:_MOST_NAMED] + more]

@@ -1,0 +1,192 @@
+"""Training, from takes to models. Each step has a module of its own; this one puts them in order."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from gestured.arrays import Floats
+from gestured.engine.lanes import WIDTH
+from gestured.errors import InputError
+from gestured.hmm.emissions import family
+from gestured.model.model import MAX_STATES, Model, Parameter, Variant
+from gestured.motion.labels import Take
+from gestured.training import review
+from gestured.training.candidates import Candidates, Lesson, collect
+from gestured.training.design import Design
+from gestured.training.examples import Example, find_examples, gesture_names, parameter_names
+from gestured.training.material import Material
+from gestured.training.mirror import mirrored, reflected_name
+from gestured.training.patterns import fit_pattern
+from gestured.training.readouts import fit_held_pose, fit_readouts
+from gestured.training.reel import Reel
+from gestured.training.verifiers import Validation, fit_verifier, plan_lesson
+
+Report = Callable[[str, float], None]
+Job, Result = TypeVar("Job"), TypeVar("Result")
+
+#: The most rows of other movement that one verifier learns from.
+_MOST_CANDIDATES = 80_000
+
+
+class Training(NamedTuple):
+    models: dict[str, Model]
+    #: What was chosen and why, and what looks wrong.
+    notes: list[str]
+
+
+class _Outcome(NamedTuple):
+    design: Design
+    variant: Variant
+    validation: Validation
+    theta_errors: Floats
+
+
+def train(
+    takes: Sequence[Take],
+    *,
+    gestures: Sequence[str] = (),
+    kind: str | None = None,
+    states: int | None = None,
+    mirror: bool = False,
+    report: Report | None = None,
+) -> Training:
+    """A model for each of `gestures`, or for every one that is labelled. All other movement is background.
+
+    `kind` and `states` are chosen by cross-validation unless given. `mirror` teaches each gesture's mirror image
+    to the other arm. `report` is told what is being done, and the fraction that is finished.
+    """
+    names = gesture_names(takes, gestures)
+    if kind:
+        family(kind)
+    if states is not None and not 1 <= states <= MAX_STATES:
+        raise InputError(f"a model has 1 to {MAX_STATES} states, so {states} is not possible")
+    notes: list[str] = []
+    if mirror:
+        labelled = {label.gesture for take in takes for label in take.labels}
+        lonely = [name for name in names if reflected_name(name) not in labelled]
+        notes += [
+            f"{name}: not mirrored, since its mirror image would be {reflected_name(name)}" for name in lonely
+        ]
+        takes = [*takes, *mirrored(takes)]
+    if not any(len(take.recording) for take in takes):
+        raise InputError("every recording is empty")
+    reel = Reel.of(takes)
+    examples = find_examples(reel, names)
+    designs = [design for name in names for design in review.sound_designs(name, examples[name], notes)]
+    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = _Trainer(pool, report or (lambda *_: None), examples, notes).run(
+            reel, designs, kind, states
+        )
+    models = {name: _model([o for o in outcomes if o.design.gesture == name], reel, notes) for name in names}
+    return Training(models, notes)
+
+
+class _Trainer:
+    def __init__(
+        self,
+        pool: ThreadPoolExecutor,
+        report: Report,
+        examples: Mapping[str, list[Example]],
+        notes: list[str],
+    ) -> None:
+        self._pool, self._report, self._examples, self._notes = pool, report, examples, notes
+
+    def run(self, reel: Reel, designs: list[Design], kind: str | None, states: int | None) -> list[_Outcome]:
+        self._report("varying the takes", 0.0)
+        material = Material(reel, designs, self._pool.map)
+        planned = self._each(
+            "fitting chains", (0.1, 0.3), lambda d: self._plan(d, material, kind, states), designs
+        )
+        self._notes += [note for _, note in planned]
+        # The engine scores a block of patterns with one stride for the price of one.
+        lessons = sorted((lesson for lesson, _ in planned), key=lambda lesson: lesson.pattern.stride)
+        marks = np.interp(
+            [*range(0, len(lessons), WIDTH), len(lessons)], [0, len(lessons)], [0.3, 1]
+        ).tolist()
+        outcomes = [
+            outcome
+            for block, span in enumerate(zip(marks, marks[1:], strict=False))
+            for outcome in self._teach(lessons[block * WIDTH :][:WIDTH], material, span)
+        ]
+        return sorted(outcomes, key=lambda outcome: designs.index(outcome.design))
+
+    def _plan(
+        self, design: Design, material: Material, kind: str | None, states: int | None
+    ) -> tuple[Lesson, str]:
+        pattern, why = fit_pattern(design, material.copies, kind, states)
+        unused = set(self._examples[design.gesture]) - set(design.examples)
+        arm = "both arms" if design.arm == "both" else f"{design.arm} arm"
+        note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {why}"
+        return plan_lesson(design, pattern, material.copies, list(unused)), note
+
+    def _teach(self, lessons: list[Lesson], material: Material, span: tuple[float, float]) -> list[_Outcome]:
+        def scan(index: int) -> list[Candidates]:
+            room = _MOST_CANDIDATES * len(material.copies[index].t) // material.rows + 100
+            return collect(lessons, material.copies[index], material.borrowed_from, room, index)
+
+        def finish(index: int) -> _Outcome:
+            lesson = lessons[index]
+            verifier, validation = fit_verifier(
+                lesson, [found[index] for found in scans], material.subjects_at
+            )
+            readouts, errors = fit_readouts(lesson.design, lesson.pattern, material.copies[0])
+            held = fit_held_pose(lesson.design, material.copies[0], readouts[0].sd) if readouts else None
+            parts = {name: getattr(lesson.pattern, name) for name in type(lesson.pattern).model_fields}
+            variant = Variant(**parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held)
+            return _Outcome(lesson.design, variant, validation, errors)
+
+        middle = sum(span) / 2
+        scans = self._each("finding near misses", (span[0], middle), scan, range(len(material.copies)))
+        return self._each("setting thresholds", (middle, span[1]), finish, range(len(lessons)))
+
+    def _each(
+        self, what: str, span: tuple[float, float], work: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> list[Result]:
+        listed, results = list(jobs), []
+        for result in self._pool.map(work, listed):
+            results.append(result)
+            self._report(what, span[0] + (span[1] - span[0]) * len(results) / len(listed))
+        return results
+
+
+def _model(outcomes: list[_Outcome], reel: Reel, notes: list[str]) -> Model:
+    examples = [example for outcome in outcomes for example in outcome.design.examples]
+    thetas = np.array([example.theta for example in examples])
+    errors = np.concatenate([outcome.theta_errors for outcome in outcomes])
+    names = parameter_names([example.label for example in examples])
+    hours = (reel.recording.t[-1] - len(reel.takes)) / 3600
+    alarms = sum(
+        o.validation.alarm_weight[o.validation.alarm_t <= reel.recording.t[-1]].sum() for o in outcomes
+    )
+    figures = {"examples": float(len(examples))}
+    if len(examples) >= 4:
+        figures["recall"] = float(np.concatenate([o.validation.margins > 0 for o in outcomes]).mean())
+        figures["false_alarms_per_hour"] = float(alarms / hours)
+        figures |= {
+            f"error_{name}": float(np.nanmean(np.abs(error)))
+            for name, error in zip(names, errors.T, strict=True)
+        }
+    for design, variant, validation, theta_errors in outcomes:
+        sd = variant.readouts[0].sd if variant.readouts else np.empty(0)
+        notes += review.doubts(design, validation, theta_errors, sd)
+    parameters = tuple(
+        Parameter(name=n, low=v.min(), high=v.max()) for n, v in zip(names, thetas.T, strict=True)
+    )
+    gesture = outcomes[0].design.gesture
+    notes += [
+        f"{gesture}: {p.name} is always {p.low:g}, so that is what will be reported"
+        for p in parameters
+        if p.low == p.high
+    ]
+    first = outcomes[0].variant
+    return Model(
+        states=first.states,
+        features=first.features,
+        parameters=parameters,
+        cross_validation=figures,
+        variants=tuple(outcome.variant for outcome in outcomes),
+    )

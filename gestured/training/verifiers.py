@@ -1,0 +1,155 @@
+"""Fitting a verifier, and setting its threshold on people or examples that it has not seen."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.errors import InputError
+from gestured.model.model import Pattern, Verifier
+from gestured.spotting.verdicts import CLIP, GATED
+from gestured.training.candidates import BLOCK_ROWS, FIRE, OTHER, UNSURE, Candidates, Lesson
+from gestured.training.design import Design
+from gestured.training.examples import Example
+from gestured.training.network import Committee, fit_committee
+from gestured.training.rehearsal import rehearse
+from gestured.training.variation import Copy
+
+SubjectsAt = Callable[[Floats], np.ndarray]
+
+_FOLDS = 4
+_FEWEST_PEOPLE = 4
+_BLIND_SHARE = 0.3  # of samples are shown without the optional features
+_STEPS = (200, 1200)
+_POSITIVE_WEIGHT = 2.0
+#: A false alarm costs this many misses.
+_FALSE_ALARM_COST = 1.0
+_THRESHOLDS = np.linspace(-3, 5, 33)
+
+
+class Validation(NamedTuple):
+    """On held-out parts of the takes as they are: each example's best logit over the threshold, and false alarms."""
+
+    margins: Floats
+    #: Where on the reel each false alarm was, and how many it stands for.
+    alarm_t: Floats
+    alarm_weight: Floats
+
+
+def plan_lesson(
+    design: Design, pattern: Pattern, copies: Sequence[Copy], unused: Sequence[Example]
+) -> Lesson:
+    """The gate lets through nearly every varied example, with room to spare for strangers."""
+    examples = design.examples[:: 1 + len(design.examples) // 150]
+    varied = copies[1 : 2 + 100 // len(examples)]
+    scores = np.array([(r.best_score, r.midway_score) for r in rehearse(pattern, examples, varied)])
+    scores = scores[scores[:, 0] > -1e20]
+    if not len(scores):
+        raise InputError(f"{examples[0]}: {design.gesture} is too brief or too poorly tracked to learn from")
+    low, quartile, median = np.percentile(scores[:, 0], [5, 25, 50])
+    gate = min(low - 0.25 * (median - low), 0) - pattern.states
+    onset = max(0.5 * np.percentile(scores[:, 1], 25), 3.0)
+    return Lesson(design, pattern, gate, onset, quartile, tuple(unused))
+
+
+def fit_verifier(
+    lesson: Lesson, by_copy: Sequence[Candidates], subjects_at: SubjectsAt
+) -> tuple[Verifier, Validation]:
+    """`by_copy[0]` is from the plain copy."""
+    found = Candidates.join(by_copy)
+    copy = np.repeat(np.arange(len(by_copy)), [len(part.row) for part in by_copy])
+    fire, taught = found.role == FIRE, found.role != UNSURE
+    x, centre, scale = _standardise(found.evidence, fire)
+    fold = _folds(lesson.design.examples, found, copy, subjects_at)
+    weight = np.where(fire, _POSITIVE_WEIGHT, found.weight * taught)
+    steps = int(np.clip(fire.sum() / 3, *_STEPS))
+    _blind(x, lesson, copy > 0)
+    committee = fit_committee(x, fire, weight, fold, _FOLDS, steps)
+
+    logits = committee.logits(x)[np.arange(len(x)), fold]
+    # Firing takes two rows in a row.
+    confirmed = np.where(np.diff(found.row, prepend=-2) == 1, np.minimum(logits, np.roll(logits, 1)), GATED)
+    peaks = np.full((len(by_copy), len(lesson.design.examples)), GATED)
+    timely = (found.role >= UNSURE) & (found.example >= 0)
+    np.maximum.at(peaks, (copy[timely], found.example[timely]), confirmed[timely])
+    alarms = _alarms(found, copy, confirmed)
+    threshold = _threshold(peaks.ravel(), confirmed[alarms], found.weight[alarms])
+    raised = alarms[(confirmed[alarms] > threshold) & (copy[alarms] == 0)]
+    validation = Validation(peaks[0] - threshold, found.t[raised], found.weight[raised])
+    return _verifier(lesson.gate, centre, scale, committee, threshold), validation
+
+
+def _standardise(evidence: Singles, fire: np.ndarray) -> tuple[Singles, Floats, Floats]:
+    """In place, as `spotting.verdicts` does it. Positives and the rest count alike towards centre and scale."""
+    halves = [np.flatnonzero(half) for half in (fire, ~fire)]
+    sample = evidence[
+        np.concatenate([half[np.linspace(0, len(half) - 1, 1000, dtype=int)] for half in halves if len(half)])
+    ]
+    known = np.isfinite(sample)
+    counts = np.maximum(known.sum(axis=0), 1)
+    centre = np.where(known, sample, 0).sum(axis=0, dtype=np.float64) / counts
+    scale = np.sqrt(np.square(np.where(known, sample - centre, 0)).sum(axis=0) / counts)
+    scale = np.where(scale > 1e-9, scale, 1.0)
+    evidence -= centre.astype(np.float32)
+    evidence /= scale.astype(np.float32)
+    np.copyto(evidence, 0, where=np.isnan(evidence))
+    return np.clip(evidence, -CLIP, CLIP, out=evidence), centre, scale
+
+
+def _blind(x: Singles, lesson: Lesson, allowed: np.ndarray) -> None:
+    """Hide the optional features from some samples, so that the verifier also works on sources without them."""
+    pattern, rng = lesson.pattern, np.random.default_rng(0)
+    context = x[:, 1 + 2 * pattern.states :].reshape(len(x), len(pattern.lags), len(pattern.context))
+    vectors = np.array([name.partition(".")[0] for name in pattern.context])
+    for vector in dict.fromkeys(name.partition(".")[0] for name in lesson.design.extras):
+        columns = np.flatnonzero(vectors == vector)
+        context[allowed & (rng.random(len(x)) < _BLIND_SHARE), :, columns[0] : columns[-1] + 1] = 0
+
+
+def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, subjects_at: SubjectsAt) -> Ints:
+    """By person if there are enough people, else by example, and with fewer examples than folds by copy."""
+    if len(examples) < _FOLDS:
+        return copy % _FOLDS
+    people = list(dict.fromkeys(example.take.subject for example in examples))
+    blocks = (found.t // 10).astype(np.int64)
+    if len(people) < _FEWEST_PEOPLE:
+        return np.where(found.example < 0, blocks, found.example) % _FOLDS
+    subjects, fold = subjects_at(found.t), blocks
+    for index, person in enumerate(people):
+        fold[subjects == person] = index
+    return fold % _FOLDS
+
+
+def _alarms(found: Candidates, copy: Ints, confirmed: Floats) -> Ints:
+    """The strongest candidate of each block of other movement."""
+    others = np.flatnonzero((found.role == OTHER) & (confirmed > _THRESHOLDS[0] - 3))
+    others = others[np.argsort(-confirmed[others], kind="stable")]
+    blocks = copy[others] * 2**40 + found.row[others] // BLOCK_ROWS
+    return others[np.unique(blocks, return_index=True)[1]]
+
+
+def _threshold(peaks: Floats, alarms: Floats, weights: Floats) -> float:
+    """The one with the fewest errors. Counts are softened, so it lies well clear of both sides if it can."""
+
+    def passing(logits: Floats) -> Floats:
+        return 0.5 + 0.5 * np.tanh((logits - _THRESHOLDS[:, None]) / 2)
+
+    return float(
+        _THRESHOLDS[np.argmax(passing(peaks).sum(axis=1) - _FALSE_ALARM_COST * passing(alarms) @ weights)]
+    )
+
+
+def _verifier(gate: float, centre: Floats, scale: Floats, committee: Committee, threshold: float) -> Verifier:
+    def rounded(array: Singles) -> Floats:
+        return array.astype(np.float64).round(4)
+
+    return Verifier(
+        gate=gate,
+        centre=centre,
+        scale=scale,
+        hidden_weights=rounded(committee.weights.T),
+        hidden_biases=rounded(committee.biases),
+        output_weights=rounded(committee.outputs / _FOLDS),
+        output_bias=float(committee.offsets.mean()) - threshold,
+    )
