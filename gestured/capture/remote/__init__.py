@@ -1,0 +1,1 @@
+"""Frames that come over ZeroMQ from another program or machine."""
