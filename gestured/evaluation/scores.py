@@ -31,6 +31,23 @@ class Score:
     false_alarms_per_hour: float | None
     median_delay_s: float | None
 
+    @classmethod
+    def of(cls, delays_s: list[float], misses: int, false_alarms: int, hours: float) -> "Score":
+        """`delays_s` has one entry for each hit."""
+        hits = len(delays_s)
+        return cls(
+            labels=hits + misses,
+            hits=hits,
+            misses=misses,
+            false_alarms=false_alarms,
+            recall=_ratio(hits, hits + misses),
+            precision=_ratio(hits, hits + false_alarms),
+            f1=_ratio(2 * hits, 2 * hits + misses + false_alarms),
+            exactly_once=_ratio(hits - false_alarms, hits + misses),
+            false_alarms_per_hour=_ratio(false_alarms, hours),
+            median_delay_s=median(delays_s) if delays_s else None,
+        )
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -50,19 +67,7 @@ class Evaluation:
         delays_s = [d.t - label.end for file in files for label, d in file.hits if d.gesture in chosen]
         misses = sum(label.gesture in chosen for file in files for label in file.misses)
         false_alarms = sum(d.gesture in chosen for file in files for d, _ in file.false_alarms)
-        hits = len(delays_s)
-        return Score(
-            labels=hits + misses,
-            hits=hits,
-            misses=misses,
-            false_alarms=false_alarms,
-            recall=_ratio(hits, hits + misses),
-            precision=_ratio(hits, hits + false_alarms),
-            f1=_ratio(2 * hits, 2 * hits + misses + false_alarms),
-            exactly_once=_ratio(hits - false_alarms, hits + misses),
-            false_alarms_per_hour=_ratio(false_alarms, self.hours),
-            median_delay_s=median(delays_s) if delays_s else None,
-        )
+        return Score.of(delays_s, misses, false_alarms, self.hours)
 
     def estimates(self, gesture: str) -> list[Estimate]:
         hits = (hit for file in self.files for hit in file.hits if hit.label.gesture == gesture)

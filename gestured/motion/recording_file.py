@@ -78,8 +78,8 @@ def read_recording(path: Path | str) -> Recording:
 
 def write_recording(path: Path | str, recording: Recording, *, overwrite: bool = False) -> None:
     """Write a whole recording atomically, with columns only for the points and axes that it has."""
-    seen = np.isfinite(recording.points).any(axis=0)
-    kept = np.outer(seen.any(axis=1), seen.any(axis=0)).ravel() | ~seen.any()
+    seen = np.isfinite(recording.points)
+    kept = np.outer(seen.any(axis=(0, 2)), seen.any(axis=(0, 1))).ravel() | ~seen.any()
     coordinates = recording.points.reshape(-1, len(COORDINATES))[:, kept]
     header = _header([name for name, keep in zip(COORDINATES, kept, strict=True) if keep])
     write_atomically(path, header + _rows(recording.t, coordinates), overwrite=overwrite)

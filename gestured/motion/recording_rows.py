@@ -65,9 +65,8 @@ class _Parser:
         else:
             numbers = np.arange(first_line, first_line + len(lines))
         self._check_range(values, numbers)
-        points = np.full((len(values), len(COORDINATES)), np.nan)
-        points[:, self.slots] = values[:, 1:]
-        points = points.reshape(-1, len(POINTS), 3)
+        points = np.full((len(values), len(POINTS), 3), np.nan)
+        points.reshape(-1, len(COORDINATES))[:, self.slots] = values[:, 1:]
         missing = np.isnan(points)
         axes = 2 if missing[..., 2].all() else 3
         points[missing[..., :axes].any(axis=-1)] = np.nan  # Part of a point is no point.

@@ -1,0 +1,1 @@
+"""The rows that scripts/accuracy.py prints."""

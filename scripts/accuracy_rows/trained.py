@@ -1,0 +1,108 @@
+"""Gestures trained on the other data sets."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gestured.evaluation.theta_error import Estimate
+from gestured.motion.labels import Take
+
+from . import wording
+from .baselines import nearest_by_dtw
+from .bench import Bench, Fold, Row
+from .tally import Tally, made
+
+SWIPES = ("swipe_left", "swipe_right", "swipe_up", "swipe_down")
+_PATH_GESTURES = ("swipe_left", "swipe_right", "v", "o")
+
+
+def swipe_rows(work: str, tally: Tally, target: str, least: str = "") -> Iterator[Row]:
+    # `invalid` is slideshow_webcam's own mark for a stretch to ignore.
+    swipes = tally.of(*SWIPES).where(lambda outcome: made(outcome) != "invalid")
+    score = swipes.score()
+    yield Row(f"{work}: F1", f"{wording.f1(score)} ({wording.counts(score)})", target=target)
+    each = ", ".join(
+        f"{name.removeprefix('swipe_')} {wording.f1(swipes.of(name).score())}" for name in SWIPES
+    )
+    yield Row(f"{work}: F1 of each direction", each, target=least)
+    yield Row(f"{work}: median delay", wording.delay(score), target="150 ms")
+
+
+def slideshow(bench: Bench) -> Iterator[Row]:
+    folds = bench.folds(bench.takes("slideshow_webcam"))
+    tally = Tally.pooled(bench.evaluate(test, bench.train(training, SWIPES)) for training, test in folds)
+    yield from swipe_rows("`slideshow_webcam`, four trained swipes among its other gestures", tally, "0.93")
+
+
+def sfinge3d(bench: Bench) -> Iterator[Row]:
+    takes = bench.takes("sfinge3d")
+    streams = [take for take in takes if Path(take.name).name.startswith("stream")]
+    examples = [take for take in takes if take not in streams]
+    score = Tally.pooled(
+        bench.evaluate(test, bench.train(examples + training, _PATH_GESTURES))
+        for training, test in bench.folds(streams, key=lambda take: take.name)
+    ).score()
+    yield Row(
+        "`sfinge3d`, four path gestures: F1", f"{wording.f1(score)} ({wording.counts(score)})", target="0.92"
+    )
+
+
+def msrc12(bench: Bench) -> Iterator[Row]:
+    folds = [(bench.train(training), test) for training, test in bench.folds(bench.takes("msrc12"))]
+    tight, loose = (
+        Tally.pooled(bench.evaluate(test, models, tolerance_s) for models, test in folds).score()
+        for tolerance_s in (1 / 3, 1.0)
+    )
+    yield Row(
+        "`msrc12`: F1 within ±⅓ s / ±1 s", f"{wording.f1(tight)} / {wording.f1(loose)}", target="0.75 / 0.90"
+    )
+    yield Row("`msrc12`: median delay", wording.delay(loose), target="150 ms")
+
+
+def utd_strangers(bench: Bench) -> Iterator[Row]:
+    folds = list(bench.folds(bench.takes("utd_mhad")))
+    yield Row("`utd_mhad`, 27 classes: strangers", *_accuracies(bench, folds), "96%")
+
+
+def utd_one_example(bench: Bench) -> Iterator[Row]:
+    folds = []
+    for _, own in bench.folds(bench.takes("utd_mhad")):
+        for subject in sorted({take.subject for take in own}):
+            takes = [take for take in own if take.subject == subject]
+            firsts = list({_gesture(take): take for take in reversed(takes)}.values())
+            folds.append(Fold(firsts, [take for take in takes if take not in firsts]))
+    yield Row("`utd_mhad`, 27 classes: one example of the same person", *_accuracies(bench, folds), "99%")
+
+
+def grasp(bench: Bench) -> Iterator[Row]:
+    takes = bench.takes("grasp_size_2d")
+    cubes_m = {take.labels[0].theta["size_m"] for take in takes}
+    estimates = [
+        Estimate(take.labels[0].theta, result["theta"], result["theta_sd"])
+        for training, test in bench.folds(takes)
+        for take, result in zip(test, bench.classify(test, bench.train(training)), strict=True)
+    ]
+
+    def is_right(estimate: Estimate) -> bool:
+        size_m = estimate.theta.get("size_m")
+        return size_m is not None and min(cubes_m, key=lambda m: abs(m - size_m)) == estimate.truth["size_m"]
+
+    right = wording.percent(np.mean([is_right(estimate) for estimate in estimates]))
+    yield Row("`grasp_size_2d`: nearest cube from θ", right, "published 67%", "65%")
+    yield Row("`grasp_size_2d`: true θ within two `theta_sd`", wording.coverage(estimates), target="90–99%")
+
+
+def _accuracies(bench: Bench, folds: Sequence[Fold]) -> tuple[str, str]:
+    truth = np.array([_gesture(take) for _, test in folds for take in test])
+    ours = [
+        result["gesture"]
+        for training, test in folds
+        for result in bench.classify(test, bench.train(training))
+    ]
+    by_dtw = [gesture for training, test in folds for gesture in nearest_by_dtw(test, training)]
+    return wording.percent(np.mean(truth == ours)), f"DTW {wording.percent(np.mean(truth == by_dtw))}"
+
+
+def _gesture(take: Take) -> str:
+    return take.labels[0].gesture
