@@ -10,25 +10,34 @@ from gestured.errors import InputError
 LARGEST = 1e50
 
 
-def finite(name: str, values: ArrayLike, *shape: int | str) -> Floats:
-    """`values` as contiguous float64. In `shape`, a number is required and a letter stands for any size."""
+def numbers(name: str, values: ArrayLike) -> Floats:
+    """`values` as the one kind of array for which kernels are compiled: contiguous, writeable float64."""
     try:
-        array: Floats = np.require(values, np.float64, ["C", "A", "W", "E"])
+        array = np.asarray(values, np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a rectangular array of numbers") from None
+    return array if array.flags.behaved else array.copy()
+
+
+def finite(name: str, values: ArrayLike, *shape: int | str) -> Floats:
+    """Like `numbers`, with no NaN or infinity. In `shape`, a letter stands for any size."""
+    array = numbers(name, values)
     if array.size == 0 and 0 in shape and array.ndim < len(shape):
         # Nested lists cannot show the sizes that follow an empty axis.
         array = np.zeros([size if isinstance(size, int) else 0 for size in shape])
-    if array.ndim != len(shape) or any(
-        isinstance(size, int) and size != given for size, given in zip(shape, array.shape, strict=True)
-    ):
+    if array.ndim != len(shape) or any(map(_differs, shape, array.shape)):
         raise InputError(f"{name} has shape {array.shape}, expected ({', '.join(map(str, shape))})")
-    if array.size and not (array.min() >= -LARGEST and array.max() <= LARGEST):
+    # The sum of squares clears nearly every array, in one pass.
+    if not np.vdot(array, array) <= LARGEST**2 and not np.abs(array).max() <= LARGEST:
         where = tuple(np.argwhere(~(np.abs(array) <= LARGEST))[0].tolist())
         raise InputError(
             f"{name} holds {array[where]} at {list(where)}; values must be finite and within ±{LARGEST:g}"
         )
     return array
+
+
+def _differs(size: int | str, given: int) -> bool:
+    return size != given and not isinstance(size, str)
 
 
 def distribution(name: str, values: ArrayLike, *shape: int | str) -> Floats:

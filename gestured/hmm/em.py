@@ -1,8 +1,8 @@
 """Expectation–maximisation: over a model's numbers to train it, and over θ to recognise with it."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,15 +13,16 @@ from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
 from gestured.hmm.checks import count, finite
-from gestured.hmm.emissions import Emissions, Settings, family
+from gestured.hmm.emissions import Settings, family
 from gestured.hmm.gaussian import default_floor as default_floor
-from gestured.hmm.guesses import clusters, even_split
+from gestured.hmm.guesses import first_guesses
 from gestured.hmm.probability import normalised
 from gestured.hmm.theta_search import most_likely, theta_covariances
 
 Topology = Literal["left-to-right", "general"]
 
 MAX_STATES = 1000
+MARGIN, ITERATIONS, TOLERANCE = 0.1, 50, 1e-3
 
 
 class Fitted(NamedTuple):
@@ -53,9 +54,9 @@ def baum_welch(
     kind: str = "linear",
     topology: Topology = "left-to-right",
     must_finish: bool | None = None,
-    margin: float = 0.1,
-    iterations: int = 30,
-    tolerance: float = 1e-3,
+    margin: float = MARGIN,
+    iterations: int = ITERATIONS,
+    tolerance: float = TOLERANCE,
     **settings: Any,
 ) -> Fitted:
     """Train on K `sequences` of shape (T, D), each with its known row of `thetas` (K, d).
@@ -80,10 +81,18 @@ def baum_welch(
     chosen = Settings(**settings)
     if chosen.floor is None:
         chosen = replace(chosen, floor=default_floor(batch.frames))
-    first = _first_chain(family(kind), batch, known, chosen, states, ordered, must_finish, margin)
+    emitter, bounds = family(kind), _bounds(known, margin)
+    start, transitions = _first_moves(states, ordered, float(batch.lengths.mean()))
+    runs = []
+    for posteriors in first_guesses(batch, states, ordered, emitter.discrete, chosen.seed):
+        emissions = emitter.estimate(batch, known, posteriors, chosen, None)
+        if emissions.shape[2] != len(bounds):
+            raise InputError(f"a {kind} model has no parameters; use a linear or neural one for θ")
+        runs.append(_iterate(Chain(start, transitions, emissions, bounds, must_finish), batch, known, chosen))
+    first, rest = max(((next(run), run) for run in runs), key=lambda begun: begun[0][1])
     history: list[float] = []
-    steps = _iterate(first, batch, known, chosen)
-    for chain, log_likelihood in islice(steps, count("iterations", iterations, 1_000_000)):
+    steps = itertools.chain([first], rest)
+    for chain, log_likelihood in itertools.islice(steps, count("iterations", iterations, 1_000_000)):
         history.append(log_likelihood)
         if has_converged(history, len(batch.frames), tolerance):
             return Fitted(chain, history, True)
@@ -109,34 +118,19 @@ def recognise_all(chain: Chain, sequences: Iterable[ArrayLike]) -> list[Recognit
     return list(map(Recognition, *columns))
 
 
-def _first_chain(
-    emitter: type[Emissions],
-    batch: Batch,
-    thetas: Floats,
-    settings: Settings,
-    states: int,
-    ordered: bool,
-    must_finish: bool,
-    margin: float,
-) -> Chain:
-    if ordered:
-        posteriors = even_split(batch, states)
-        advance = min(0.9, states / batch.lengths.mean())
-        start, transitions = np.eye(states)[0], (1 - advance) * np.eye(states) + advance * np.eye(states, k=1)
-    else:
-        posteriors = clusters(batch.frames, states, settings.seed)
-        start, transitions = np.ones(states), np.ones((states, states)) + np.eye(states)
-    if emitter.discrete:
-        # EM can never raise a probability that starts at 0.
-        posteriors += np.random.default_rng(settings.seed).uniform(0, 0.2 / states, posteriors.shape)
-    emissions = emitter.estimate(batch, thetas, posteriors, settings, None)
-    if emissions.shape[2] != thetas.shape[1]:
-        raise InputError(f"a {emissions.kind} model has no parameters; use a linear or neural one for θ")
+def _bounds(thetas: Floats, margin: float) -> Floats:
     if not margin >= 0:
         raise InputError(f"margin must not be negative, but is {margin}")
     reach = margin * np.ptp(thetas, axis=0)
-    bounds = np.column_stack([thetas.min(axis=0) - reach, thetas.max(axis=0) + reach])
-    return Chain(normalised(start), normalised(transitions), emissions, bounds, must_finish)
+    return np.column_stack([thetas.min(axis=0) - reach, thetas.max(axis=0) + reach])
+
+
+def _first_moves(states: int, ordered: bool, mean_frames: float) -> tuple[Floats, Floats]:
+    """A start and transitions. What is impossible here stays so."""
+    if not ordered:
+        return np.full(states, 1 / states), normalised(1 + np.eye(states))
+    advance = min(0.9, states / mean_frames)
+    return np.eye(states)[0], normalised((1 - advance) * np.eye(states) + advance * np.eye(states, k=1))
 
 
 def _iterate(chain: Chain, batch: Batch, thetas: Floats, settings: Settings) -> Iterator[tuple[Chain, float]]:

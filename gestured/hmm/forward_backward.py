@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.arrays import Floats, Ints
+from gestured.hmm import scaled
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.probability import softmax
-from gestured.jit import kernel
+from gestured.jit import inlined, kernel
 
 #: A posterior this small is dropped, which saves its exponentials and keeps denormals out.
 _NEGLIGIBLE = 1e-30
@@ -53,13 +54,21 @@ def backward(dynamics: Dynamics, log_alpha: Floats, last: Floats, edges: Ints) -
     return posteriors, moves
 
 
+def likelihoods(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> Floats:
+    """Each sequence's log-likelihood, (K,)."""
+    quick = scaled.forward(dynamics, log_emissions, edges)
+    return quick[1] if quick else forward(dynamics, log_emissions, edges).log_likelihoods
+
+
 def expectations(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> Expectations:
     """The E step."""
+    if quick := scaled.forward(dynamics, log_emissions, edges):
+        return Expectations(quick[1], *scaled.backward(dynamics, quick[0], edges))
     log_alpha, last, log_likelihoods = forward(dynamics, log_emissions, edges)
     return Expectations(log_likelihoods, *backward(dynamics, log_alpha, last, edges))
 
 
-@kernel
+@inlined
 def origins(log_arrivals: Floats, log_alpha: Floats, j: int, t: int, weights: Floats) -> tuple[float, float]:
     """Fill weights (N,) in proportion to p(state at t | state j at t + 1, frames up to t).
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
-from gestured.hmm.checks import LARGEST, count
+from gestured.hmm.checks import LARGEST, count, numbers
 from gestured.hmm.dynamics import Dynamics
-from gestured.hmm.forward_backward import backward, forward, origins
+from gestured.hmm.forward_backward import backward, expectations, forward, likelihoods, origins
 from gestured.hmm.probability import softmax
 from gestured.jit import kernel
 
@@ -24,7 +24,7 @@ _WINDOW_FRAMES = 1 << 16
 def log_likelihood(dynamics: Dynamics, log_emissions: ArrayLike) -> float:
     """log p(x_1…T), which is −inf if no path can produce the frames."""
     logs = _checked(dynamics, log_emissions)
-    return float(forward(dynamics, logs, _whole(logs)).log_likelihoods[0])
+    return float(likelihoods(dynamics, logs, _whole(logs))[0])
 
 
 def filtered(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
@@ -34,8 +34,11 @@ def filtered(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
 
 def smoothed(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
     """p(z_t | x_1…T), (T, N)."""
-    log_alpha = _log_alpha(dynamics, log_emissions)
-    return backward(dynamics, log_alpha, _last(dynamics, log_alpha), _whole(log_alpha))[0]
+    logs = _checked(dynamics, log_emissions)
+    found = expectations(dynamics, logs, _whole(logs))
+    if found.log_likelihoods[0] == -math.inf:
+        raise _impossible(dynamics, len(logs))
+    return found.posteriors
 
 
 def fixed_lag_smoothed(dynamics: Dynamics, log_emissions: ArrayLike, lag: int) -> Floats:
@@ -90,7 +93,7 @@ def prior_path(dynamics: Dynamics, frames: int, rng: np.random.Generator) -> Int
 
 
 def _checked(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
-    logs: Floats = np.require(log_emissions, np.float64, ["C", "A", "W", "E"])
+    logs = numbers("log_emissions", log_emissions)
     if logs.shape[1:] != dynamics.start.shape or logs.size == 0:
         raise InputError(
             f"log_emissions has shape {logs.shape}, expected (T, {len(dynamics.start)}) with T > 0"
@@ -146,7 +149,8 @@ def _viterbi(
         top = -math.inf
         for i in range(states):
             score = best[t, i] + (log_end[i] if t == len(path) - 1 else log_arrivals[path[t + 1], i])
-            if i == 0 or score > top:
+            # Symbols make exact ties, which are broken as hmmlearn breaks them.
+            if i == 0 or score > top or (score == top and t < len(path) - 1):
                 top, path[t] = score, i
     return float(best[-1, path[-1]] + log_end[path[-1]])
 

@@ -13,8 +13,8 @@ def log(probabilities: Floats) -> Floats:
 
 def normalised(counts: Floats, otherwise: Floats | float = 1.0) -> Floats:
     """Rows that sum to 1. A row with no counts follows `otherwise`."""
-    counts = np.where(counts.sum(axis=-1, keepdims=True) > 0, counts, otherwise)
-    shares: Floats = counts / counts.sum(axis=-1, keepdims=True)
+    sums = counts.sum(axis=-1, keepdims=True)
+    shares: Floats = counts / sums if sums.all() else normalised(np.where(sums > 0, counts, otherwise))
     return shares
 
 

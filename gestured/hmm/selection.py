@@ -39,6 +39,8 @@ def choose(
     θ as a share of its range or, with no θ that varies, minus the log-likelihood per frame. Sequences with
     the same entry in `groups`, such as one person's, are held out together. `options` go to `fit`.
     """
+    if not candidates:
+        return Choice({}, [])
     batch = Batch.of(sequences)
     examples = batch.split(batch.frames)
     known = finite("thetas", np.empty((len(examples), 0)) if thetas is None else thetas, len(examples), "d")
