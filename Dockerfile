@@ -20,9 +20,9 @@ ENV PATH=/opt/gestured/bin:$PATH \
 RUN install -d -o 10001 -g 10001 /var/cache/gestured /var/lib/gestured
 USER 10001:10001
 # Compiles the kernels. A processor unlike the builder's compiles them again, once, into the volume.
-RUN printf 't,head.x,head.y,head.z\n0,0,1.6,0\n0.1,0,1.6,0\n' > /var/cache/gestured/still.csv \
-    && gestured detect /var/cache/gestured/still.csv \
-    && rm /var/cache/gestured/still.csv
+RUN gestured record --source simulator --duration 10 --out /var/cache/gestured/warm-up.csv \
+    && gestured detect /var/cache/gestured/warm-up.csv \
+    && rm /var/cache/gestured/warm-up.csv
 # With these and a tmpfs on /tmp, the root can be read-only.
 VOLUME ["/var/cache/gestured", "/var/lib/gestured"]
 EXPOSE 5570
