@@ -6,6 +6,8 @@ _WINDOW_S = 4.0
 _SETTLING_S = 0.25
 # Further from the expected time than this, a delivery follows a real gap.
 _LONGEST_DELAY_S = 0.1
+# A gap this long says nothing about the rate.
+_BREAK_S = 0.8
 _CATCH_UP = 0.05
 _SLOWEST_PERIOD_S = 1 / 30
 _SHORTEST_STEP_S = 1e-3
@@ -23,6 +25,8 @@ class Clock:
         """Rising times for the `rounds` that were delivered together at `now`."""
         if not rounds:
             return []
+        if now - self._last > _BREAK_S:
+            self._deliveries.clear()
         self._rounds += rounds
         self._deliveries.append((now, self._rounds))
         while now - self._deliveries[0][0] > _WINDOW_S:

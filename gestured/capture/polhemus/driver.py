@@ -14,6 +14,7 @@ from gestured.capture.source import DeviceState, Reading, Source
 
 _RETRY_S = 0.3
 _SILENCE_S = 0.8
+_DRAIN_S = 0.1
 _CHECK_S = 1.0
 _SLOWEST_HZ = 20
 
@@ -91,7 +92,7 @@ def _deliveries(
     """Records as they come, with the time. The tracker is stopped afterwards, if it can still be reached."""
     try:
         line.send(tracker.request)
-        asked = heard = time.monotonic()
+        asked = heard = fresh_from = time.monotonic()
         while True:
             if tracker.poll_s is not None:
                 time.sleep(max(0.0, asked + tracker.poll_s - time.monotonic()))
@@ -102,8 +103,11 @@ def _deliveries(
             if parser.restarted:
                 raise TrackerLost("the tracker has restarted")
             if records:
+                # After a stall, the port's buffer holds old records that would join up with the new ones.
+                fresh_from = now + _DRAIN_S if now - heard > _SILENCE_S else fresh_from
                 heard = now
-                yield now, records
+                if now >= fresh_from:
+                    yield now, records
             elif now - heard > _SILENCE_S:
                 raise TrackerLost("the tracker has stopped sending records; check its power and cable")
     finally:

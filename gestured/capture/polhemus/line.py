@@ -30,7 +30,7 @@ class Line:
     def __init__(self, port: str, baud: int) -> None:
         try:
             self._port = serial.Serial(port, baud, timeout=_READ_TIMEOUT_S, write_timeout=1, exclusive=True)
-        except _PORT_ERRORS as error:
+        except (*_PORT_ERRORS, ValueError) as error:
             raise TrackerLost(_why_not_opened(error)) from error
 
     def close(self) -> None:

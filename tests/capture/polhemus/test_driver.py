@@ -136,6 +136,14 @@ def test_unplugged_port_is_let_go_and_then_found_again_by_its_link(connect):
     assert_tracks(emulator, readings)
 
 
+def test_records_that_piled_up_during_a_stall_are_not_passed_off_as_new(connect):
+    _, readings = connect("patriot")
+    before = frames_for(readings, 0.1)[-1]
+    time.sleep(1)
+    after = until(readings, lambda reading: is_frame(reading) and reading.t > before.t + 0.1)[-1]
+    assert after.t - before.t > 1
+
+
 def test_every_use_of_an_unplugged_port_raises_the_one_error(tmp_path):
     terminal = Terminal(tmp_path / "port")
     port = line.Line(str(tmp_path / "port"), 115200)
