@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 Report = Callable[[str, float], None]
 
-_LOG_EVERY_S = 5.0
+_LOG_EVERY_S = 3.0
 
 
 @contextmanager
@@ -37,11 +37,25 @@ def progress_bar(title: str) -> Iterator[Report]:
         yield lambda what, fraction: bar.update(task, description=what, completed=fraction)
 
 
+@contextmanager
+def kernel_progress_bar(title: str) -> Iterator[Report]:
+    """A progress bar that also says why the first start on a machine is slow."""
+    from gestured.jit import on_compile
+
+    with progress_bar(title) as report, on_compile(lambda name: report(f"compiling {name}, this once", 0.0)):
+        yield report
+
+
 def reporting(report: Report, items: Iterable[T], count: int, name: Callable[[T], str]) -> Iterator[T]:
     """Pass `items` on, reporting each as its turn comes."""
     for done, item in enumerate(items):
         report(name(item), done / count)
         yield item
+
+
+def part_of(report: Report, what: str, done: int, count: int) -> Callable[[float], None]:
+    """Report the progress of one job among `count`, of which `done` are finished."""
+    return lambda fraction: report(what, (done + fraction) / count)
 
 
 def _occasional_lines(title: str) -> Report:

@@ -13,13 +13,13 @@ def command(
     """Print the best model and its parameters for each labelled segment, as JSON lines."""
     import json
 
-    from gestured.cli._progress import progress_bar
+    from gestured.cli._progress import kernel_progress_bar
     from gestured.model.file import load_models
     from gestured.motion.labels_file import TakeReader
     from gestured.spotting.classify import Classifier
 
     reader = TakeReader(*labels)
-    with progress_bar("Classifying") as report:
+    with kernel_progress_bar("Classifying") as report:
         classifier = Classifier(load_models(models))
         for done, (file, recording, label) in enumerate(reader.segments()):
             report(file, done / len(reader.rows))

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
@@ -14,17 +13,17 @@ def command(
     """Print what the daemon would detect in recordings, as JSON lines."""
     import json
 
-    from gestured.cli._progress import progress_bar
+    from gestured.cli._progress import kernel_progress_bar, part_of
     from gestured.evaluation.run import Player
     from gestured.model.file import load_models
     from gestured.motion.recording_file import stream_recording
     from gestured.protocol.stamping import Stamper
 
-    with progress_bar("Detecting") as report:
+    with kernel_progress_bar("Detecting") as report:
         player, stamper = Player(load_models(models)), Stamper()
         for done, file in enumerate(recordings):
-            report(Path(file).name, done / len(recordings))
-            for detection in player.play(stream_recording(file), sensitivity):
+            pieces = stream_recording(file, part_of(report, file, done, len(recordings)))
+            for detection in player.play(pieces, sensitivity):
                 message = stamper.event(detection).model_dump(mode="json")
                 print(json.dumps({"file": file, **message}), flush=True)
     player.warn_of_inactive_gestures()

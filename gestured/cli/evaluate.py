@@ -27,7 +27,7 @@ def command(
     """Measure recall, false alarms, delay, parameter error and confusions."""
     import json
 
-    from gestured.cli._progress import progress_bar, reporting
+    from gestured.cli._progress import kernel_progress_bar, reporting
     from gestured.evaluation.run import sweep
     from gestured.model.file import load_models
     from gestured.motion.labels_file import TakeReader
@@ -37,7 +37,7 @@ def command(
         check_writable(report, overwrite=force)
     reader = TakeReader(*labels)
     sensitivities = sorted({sensitivity, *(_SWEPT_SENSITIVITIES if report else ())})
-    with progress_bar("Evaluating") as progress:
+    with kernel_progress_bar("Evaluating") as progress:
         takes = reporting(progress, reader, len(reader), lambda take: take.name)
         evaluations = sweep(takes, load_models(models), sensitivities, tolerance_s=tolerance)
     evaluation = evaluations[sensitivities.index(sensitivity)]

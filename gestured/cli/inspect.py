@@ -38,8 +38,8 @@ def command(
     out = out or Path(f"{name}.png")
     _draw(name, known[name], arm, out, force)
     _print_models({name: known[name]})
-    for figure, value in known[name].cross_validation.items():
-        print(f"cross-validation, {figure!r}: {value:.4g}")
+    if figures := known[name].cross_validation:
+        print("Cross-validation:", ", ".join(f"{key} {value:.4g}" for key, value in figures.items()))
     print(f"Wrote {out}")
 
 
@@ -49,6 +49,7 @@ def _draw(name: str, model: "Model", arm: str | None, out: Path, force: bool) ->
     from gestured.storage import check_writable, write_atomically
 
     variants = [variant for variant in model.variants if arm in (None, variant.arm)]
+    variants.sort(key=lambda variant: variant.arm != "right")
     if not variants:
         raise InputError(f"--arm for {name} can be {' or '.join(v.arm for v in model.variants)}, not {arm!r}")
     if out.suffix.lower() not in _FORMATS:

@@ -32,7 +32,7 @@ def trade_off_chart(sweep: list[Evaluation], chosen: float) -> Figure:
 def theta_chart(title: str, compared: Floats) -> Figure:
     """Recovered against labelled values, from rows of (true value, estimate, its sd)."""
     truth, theta, sd = compared.T
-    figure = Figure(figsize=(3.6, 3.6), layout="constrained")
+    figure = Figure(figsize=(3.2, 3.5), layout="constrained")
     axes = figure.subplots()
     axes.axline((truth[0], truth[0]), slope=1, color=_GREY, linewidth=1)
     many = len(truth) > 3000
@@ -42,7 +42,7 @@ def theta_chart(title: str, compared: Floats) -> Figure:
     axes.set(xlabel="labelled", ylabel="recovered")
     axes.set_title(title, fontsize="medium", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper left", frameon=False, fontsize="small")
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
     return figure
 
 

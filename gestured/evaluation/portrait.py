@@ -18,7 +18,6 @@ from gestured.model.model import Model, Variant
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ
 
-_COLUMNS = 4
 _VALUES = 5
 _BLUE = "#1f6fb2"
 #: The pairs of one point's measures that make a view of its path.
@@ -38,12 +37,13 @@ def portrait(name: str, model: Model, variant: Variant) -> Figure:
     emissions = variant.chain.emissions
     views = list(_views(variant.features))
     panels = len(views) + len(variant.features) + 1
-    rows, sections = math.ceil(panels / _COLUMNS), max(1, len(model.parameters))
-    figure = Figure(figsize=(3.3 * _COLUMNS, 0.4 + sections * (0.6 + 2.3 * rows)), layout="constrained")
+    columns = min((4, 3, 5), key=lambda columns: -panels % columns)  # The fewest empty places.
+    rows, sections = math.ceil(panels / columns), max(1, len(model.parameters))
+    figure = Figure(figsize=(3.3 * columns, 0.4 + sections * (0.6 + 2.3 * rows)), layout="constrained")
     arms = "both arms" if variant.arm == "both" else f"{variant.arm} arm"
     figure.suptitle(f"{name}: {model.kind}, {variant.states} states, {arms}", fontweight="bold")
     for index, section in enumerate(figure.subfigures(sections, squeeze=False).flat):
-        axes = (section.add_subplot(rows, _COLUMNS, panel + 1) for panel in range(panels))
+        axes = (section.add_subplot(rows, columns, panel + 1) for panel in range(panels))
         if isinstance(emissions, Categorical):
             _draw_signs(section, axes, variant.features, emissions)
         else:
@@ -122,7 +122,7 @@ def _draw_signs(
         digits = np.arange(symbols) // 3**column % 3
         below = np.zeros(states)
         for digit, (label, colour) in enumerate(
-            (("falling", _BLUE), ("still", "0.85"), ("rising", "#f0a020"))
+            (("negative", _BLUE), ("still", "0.85"), ("positive", "#f0a020"))
         ):
             share = emissions.probabilities[:, digits == digit].sum(axis=1)
             axes.bar(np.arange(1, states + 1), share, bottom=below, color=colour, label=label)

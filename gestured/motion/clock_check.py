@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from gestured.arrays import Floats, Ints
+from gestured.errors import InputError
 from gestured.motion.table import Table
 
 MIN_RATE_HZ = 1.1
@@ -41,8 +42,12 @@ class ClockCheck:
         self._last, self._last_line = t[-1:], lines[-1] if len(lines) else 0
 
     def finish(self) -> None:
-        if len(self._starts) > 1 and self._joins(self._last[0], self._starts):
-            raise self._disorder(self._last_line, f"t {self._last[0]} belongs before earlier rows")
+        if not self._ends:
+            return
+        last = self._last[0]
+        are_strays = self._starts[-1] < self._ends[-1] and last - self._starts[-1] < _SMALLEST_JUMP_S
+        if are_strays or self._joins(last, self._starts):
+            raise self._disorder(self._last_line, f"t {last} belongs before earlier rows")
 
     def _check_unit(self, steps: Floats, line: int) -> None:
         if len(steps) < _FEWEST_STEPS:
@@ -65,21 +70,23 @@ class ClockCheck:
 
     def _check_break(self, before: float, after: float, line: int) -> None:
         """Moved rows give themselves away: once sorted, their run would fit seamlessly against another."""
-        went_back = after < before
         fits = self._joins(before, self._starts) or self._joins(np.array(self._ends), after)
-        if went_back:
-            self._jump_lines.append(line)
-        keeps_jumping = len(self._jump_lines) == _MOST_JUMPS and line - self._jump_lines[0] < 100
-        if fits or (went_back and (before - after < _SMALLEST_JUMP_S or keeps_jumping)):
+        if fits or (after < before and not self._can_be_a_jump(before, after, line)):
             raise self._disorder(line, f"t goes from {before} to {after}")
         self._ends.append(before)
         self._starts.append(after)
+
+    def _can_be_a_jump(self, before: float, after: float, line: int) -> bool:
+        self._jump_lines.append(line)
+        keeps_jumping = len(self._jump_lines) == _MOST_JUMPS and line - self._jump_lines[0] < 100
+        follows_strays = not self._ends and before - self._starts[0] < _SMALLEST_JUMP_S
+        return before - after >= _SMALLEST_JUMP_S and not keeps_jumping and not follows_strays
 
     def _joins(self, ends: float | Floats, starts: float | deque[float]) -> bool:
         gaps = np.array(starts) - ends
         return bool(np.any((gaps > 0.5 * self._usual_step_s) & (gaps < 1.5 * self._usual_step_s)))
 
-    def _disorder(self, line: int, evidence: str) -> Exception:
+    def _disorder(self, line: int, evidence: str) -> InputError:
         return self._table.error(line, f"{evidence}; the rows seem to be out of order, so sort them by t")
 
 

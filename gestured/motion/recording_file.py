@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -34,8 +34,8 @@ _SYNC_EVERY_S = 2.0
 log = logging.getLogger(__name__)
 
 
-def stream_recording(path: Path | str) -> Iterator[Recording]:
-    """Read a file of any length in consecutive pieces.
+def stream_recording(path: Path | str, report: Callable[[float], None] | None = None) -> Iterator[Recording]:
+    """Read a file of any length in consecutive pieces, telling `report` the fraction that is read.
 
     Pieces that look wrong are held back until later ones clear them, so that nothing acts on a mirrored body.
     """
@@ -51,6 +51,8 @@ def stream_recording(path: Path | str) -> Iterator[Recording]:
             clock.add(piece.t, lines)
             body.add(piece.points)
             held.append(piece)
+            if report:
+                report(table.fraction_read)
     if not held:
         raise table.error(table.header_line, "no frames follow the header")
     if doubt := body.doubt():

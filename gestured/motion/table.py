@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -28,12 +29,18 @@ class Table:
     def __init__(self, path: Path, file: TextIO, is_header: Callable[[list[str]], bool], expected: str):
         self.path = path
         self.line = 0
+        self._file = file
         self.lines = self._read_lines(file)
         self.separator, self.header = self._find_header(is_header, expected)
         self.header_line = self.line
         self.columns = [column_name(cell) for cell in self.header]
         #: "." or ",", once a number has shown which.
         self.decimal_mark = ""
+
+    @property
+    def fraction_read(self) -> float:
+        size = os.fstat(self._file.fileno()).st_size
+        return self._file.buffer.tell() / size if size and self._file.seekable() else 0.0
 
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{self.path} line {line}: {message}")
