@@ -15,7 +15,7 @@ MIN_MARKS = 4
 #: How well people aim, and how far the fit may stray from an upright screen of the stated size.
 _AIM_SD_DEG = 2.0
 _TURN_SD_DEG = 5.0
-_LOG_SIZE_SD = 0.15
+_LOG_SIZE_SD = 0.3
 #: A typical miss above this share of the marks' own spread means that the points did not follow the marks.
 _WORST_MISS = 0.35
 

@@ -15,7 +15,7 @@ _STEP_DEG = 0.1
 class ScreenPosition(NamedTuple):
     """From (0, 0) at the top left to (1, 1), and beyond for a point that misses the screen.
 
-    `dwell` rises to 1 while a held point rests, and `selected` is true on the one frame on which it gets there.
+    `dwell` rises to 1 while a held point rests, and `selected` is true on the one frame that it gets there.
     That frame's position is the mean over the rest. A gesture still in progress has no uncertainty yet: 0.
     """
 

@@ -63,7 +63,7 @@ class Lesson(_Part):
     def next_theta(self, performed: Sequence[Mapping[str, float]]) -> dict[str, float]:
         """The value that is least crowded by those already performed.
 
-        So the takes cover the range whenever the teacher stops, and the gap left by a dropped one is refilled.
+        So the takes cover the range whenever the teacher stops, and a dropped take's gap is refilled.
         """
         if not self.parameters:
             return {}

@@ -1,4 +1,4 @@
-"""Runs a coach on the frames of a running daemon. With the simulator, the simulated person follows the cues."""
+"""Runs a coach on the frames of a running daemon. A simulated person is told to follow the cues."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -58,7 +58,8 @@ async def _next_cue(coach: Coach, client: AsyncClient) -> Cue:
     while coach.cue == before and asyncio.get_running_loop().time() < deadline:
         message = await client.receive(_SILENCE_S)
         if isinstance(message, Skeleton):
-            coach.push(Frame(message.t, points_of(message.points), message.person))
+            # In a thread, since the frame that ends a take waits for the disk.
+            await asyncio.to_thread(coach.push, Frame(message.t, points_of(message.points), message.person))
         else:
             coach.lose()
     return coach.cue

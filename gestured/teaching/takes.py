@@ -17,7 +17,7 @@ _LESSON = "lesson.json"
 
 
 class TakeFolder:
-    """`labels.csv` lists the takes that are kept and `dropped.csv` the others. No recording is ever deleted."""
+    """`labels.csv` lists the takes that are kept and `dropped.csv` the others. Nothing is ever deleted."""
 
     def __init__(self, folder: Path, lesson: Lesson) -> None:
         self.folder, self.lesson = folder, lesson

@@ -30,7 +30,7 @@ async def check_name_is_free(name: str, models: Path | None, control: Control) -
 async def train_and_use(
     takes: TakeFolder, models: Path | None, control: Control, *, overwrite: bool
 ) -> AsyncGenerator[Step | Trained, None]:
-    """Yield progress, and last the result, once the daemon runs it. Closing the generator stops the training."""
+    """Yield progress, and last the result, once the daemon runs it. Closing this stops the training."""
     name = takes.lesson.name
     if len(takes.labels) < FEWEST_TAKES:
         raise InputError(f"{name} has {len(takes.labels)} takes, and training needs at least {FEWEST_TAKES}")

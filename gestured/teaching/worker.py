@@ -1,4 +1,4 @@
-"""The training process: `python -m gestured.teaching.worker LABELS GESTURE`. It reports on standard output."""
+"""The training process: `python -m gestured.teaching.worker LABELS GESTURE`. It reports on stdout."""
 
 import os
 import sys
@@ -21,8 +21,16 @@ def _train(labels: str, gesture: str) -> Trained:
 
     training = train(read_takes(labels), gestures=[gesture], report=report)
     model = training.models[gesture]
-    figures = [Figure(name=name, value=f"{value:.3g}") for name, value in model.cross_validation.items()]
+    figures = [_figure(name, value) for name, value in model.cross_validation.items()]
     return Trained(model=model.model_dump_json(), figures=figures, notes=list(training.notes))
+
+
+def _figure(name: str, value: float) -> Figure:
+    if name == "recall":
+        return Figure(name="Recognised", value=f"{value:.0%}")
+    if name.startswith("error_"):
+        return Figure(name=f"Mean error of {name.removeprefix('error_')}", value=f"{value:.2g}")
+    return Figure(name=name.replace("_", " ").capitalize(), value=f"{value:.0f}")
 
 
 def _say(report: BaseModel) -> None:

@@ -13,7 +13,9 @@ WILDCARD_HOSTS = ("*", "0.0.0.0", "::")
 
 _HEADERS = {
     # No other host is contacted, no inline script runs, and no other page can frame ours to steal a click.
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     # An upgrade must not leave a kiosk with half of the old page.

@@ -60,6 +60,12 @@ async def set_sensitivity(request: web.Request) -> web.Response:
     return reply()
 
 
+@routes.post("/api/preview")
+async def preview(request: web.Request) -> web.Response:
+    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "preview")
+    return reply()
+
+
 @routes.post("/api/snapshot")
 async def snapshot(request: web.Request) -> web.Response:
     frames = await asyncio.to_thread(request.app[CONTEXT].control.snapshot)

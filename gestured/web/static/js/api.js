@@ -1,0 +1,55 @@
+// Requests to the page's server. A refusal throws an Error whose message is fit to show.
+
+import { ask, toast } from "./dom.js";
+import { sentence } from "./format.js";
+
+const CONFLICT = 409;
+
+async function send(path, options) {
+  const response = await fetch(`api/${path}`, options).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error("the daemon is not answering");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: `the server said: ${response.statusText}` }));
+  throw Object.assign(new Error(error), { status: response.status });
+}
+
+export const get = async (path) => (await send(path)).json();
+
+export const post = (path, body = {}, signal) => send(path, { method: "POST", body: JSON.stringify(body), signal });
+
+/** If the request would replace something, asks first. Null if the answer is no. */
+export async function postAskingFirst(path, body, signal) {
+  try {
+    return await post(path, body, signal);
+  } catch (error) {
+    if (error.status !== CONFLICT) throw error;
+    const agreed = await ask(`${sentence(error.message)} Replace it?`, "Replace it");
+    return agreed ? post(path, { ...body, overwrite: true }, signal) : null;
+  }
+}
+
+/** Each line of a response that streams JSON. */
+export async function* lines(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const whole = (rest + chunk.value).split("\n");
+    rest = whole.pop();
+    for (const line of whole.map((text) => JSON.parse(text))) {
+      if (line.error) throw new Error(line.error);
+      yield line;
+    }
+  }
+}
+
+/** Wraps a handler, so that what goes wrong in it is shown. */
+export const reporting = (action) => async (...given) => {
+  try {
+    await action(...given);
+  } catch (error) {
+    if (error.name !== "AbortError") toast(sentence(error.message));
+  }
+};
+
+export const perform = reporting((wish) => post("perform", wish));

@@ -1,0 +1,64 @@
+import { aimAt, positionOf } from "../aim.js";
+import { perform } from "../api.js";
+import { byId, element, say, setVariables } from "../dom.js";
+import { isSimulated, on } from "../feed.js";
+import { clamp } from "../format.js";
+
+const PLANETS = [
+  ["Mercury", 0.1, 0.42, 8, "goes round the Sun in 88 days."],
+  ["Venus", 0.19, 0.72, 12, "is the hottest planet, and spins backwards."],
+  ["Earth", 0.31, 0.41, 14, "is where you are standing."],
+  ["Mars", 0.41, 0.74, 10, "has a volcano over twice as high as Everest."],
+  ["Jupiter", 0.55, 0.44, 23, "outweighs all the other planets together."],
+  ["Saturn", 0.69, 0.75, 15, "is less dense than water."],
+  ["Uranus", 0.79, 0.31, 12, "rolls along on its side."],
+  ["Neptune", 0.9, 0.56, 12, "takes 165 years to go round the Sun."],
+].map(([name, x, y, size, fact]) => ({ name, x, y, size, fact }));
+const REACH = 0.2; // The nearest planet lights up from this far, as a share of the stage.
+
+function nearest({ x, y }) {
+  const distance = (planet) => Math.hypot(planet.x - x, planet.y - y);
+  return PLANETS.filter((planet) => distance(planet) < REACH).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+function mark(className, chosen) {
+  for (const planet of PLANETS) planet.button.classList.toggle(className, planet === chosen);
+}
+
+function light(planet) {
+  mark("lit", planet);
+  if (planet) say(byId("point-fact"), `${planet.name} ${planet.fact}`);
+}
+
+function follow(message) {
+  if (message.released) return release();
+  const position = positionOf(message);
+  const { x, y, sd_x, sd_y, dwell } = position;
+  setVariables(byId("cursor"), { x: clamp(x, 0, 1), y: clamp(y, 0, 1), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
+  Object.assign(byId("cursor"), { hidden: false, className: "held" });
+  light(nearest(position));
+}
+
+function release() {
+  setVariables(byId("cursor"), { dwell: 0 }).classList.remove("held");
+}
+
+function explain({ screen_calibrated }) {
+  const selecting = screen_calibrated ? "Rest on a planet to select it." : "The screen is not calibrated, so its place is assumed.";
+  const directing = isSimulated() ? " Click a planet, and the simulated person points at it." : "";
+  say(byId("point-note"), `The ellipse shows the uncertainty: two standard deviations. ${selecting}${directing}`);
+}
+
+export function startPointing() {
+  for (const planet of PLANETS) {
+    const { name, x, y, size } = planet;
+    const onclick = () => (isSimulated() ? perform({ gesture: "point", theta: aimAt(planet), hold_s: 4 }) : light(planet));
+    planet.button = element("button", { className: `planet ${name.toLowerCase()}`, onclick }, element("i"), element("span", {}, name));
+    byId("planets").append(setVariables(planet.button, { x, y, size }));
+  }
+  on("gesture.point", follow);
+  on("hold.point", follow);
+  on("select", ({ screen }) => mark("selected", nearest(screen)));
+  on("status", explain);
+  on("disconnected", release);
+}

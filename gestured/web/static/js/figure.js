@@ -1,0 +1,97 @@
+// Draws a person as in a mirror, from whichever points are tracked: {name: [x, y, z] or [x, y]}.
+
+const SIDES = ["left", "right"];
+const TRAIL_COLOURS = { left: "#ffc266", right: "#5eead4" };
+const SHOULDERS_M = 0.38;
+const VIEW_M = 1.6;
+const EYE_M = 3; // A hand that comes towards the screen is drawn larger, as if seen from this far.
+
+const mean = (points) => [0, 1, 2].map((axis) => points.reduce((sum, p) => sum + (p[axis] ?? 0), 0) / points.length);
+
+/** The neck's place, and how many of the source's units make a metre. Null if nothing is tracked. */
+export function framing(frames) {
+  const all = frames.flatMap(Object.values);
+  if (!all.length) return null;
+  const pairs = frames.filter((f) => f.left_shoulder && f.right_shoulder).map((f) => [f.left_shoulder, f.right_shoulder]);
+  const upper = frames.flatMap((f) => [f.left_shoulder, f.right_shoulder, f.head]).filter(Boolean);
+  const neck = mean(pairs.length ? pairs.flat() : upper.length ? upper : all);
+  if (all[0].length === 3) return { neck, unit: 1 };
+  const width = Math.max(...pairs.map(([a, b]) => Math.hypot(a[0] - b[0], a[1] - b[1])));
+  const reach = Math.max(...all.map((p) => Math.hypot(p[0] - neck[0], p[1] - neck[1])));
+  return { neck, unit: (pairs.length ? width / SHOULDERS_M : reach / 0.6) || 1 };
+}
+
+/** The last of `frames` as a body, and the wrists' paths through all of them. */
+export function drawFigure(canvas, frames, view) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  if (!view || !frames.length) return;
+  const scale = Math.min(width, 1.1 * height) / VIEW_M;
+  pen.setTransform(scale, 0, 0, -scale, width / 2, 0.44 * height);
+  pen.lineCap = pen.lineJoin = "round";
+  const projected = frames.map((points) => project(points, view));
+  drawTrunk(pen, projected.at(-1));
+  for (const side of SIDES) {
+    drawArm(pen, projected.at(-1), side);
+    drawTrail(pen, projected.map((points) => points[`${side}_wrist`]).filter(Boolean), TRAIL_COLOURS[side]);
+  }
+}
+
+function project(points, { neck, unit }) {
+  return Object.fromEntries(Object.entries(points).map(([name, [x, y, z = neck[2]]]) => {
+    const near = EYE_M / Math.max(EYE_M + (z - neck[2]) / unit, 1);
+    return [name, { x: (near * (x - neck[0])) / unit, y: (near * (y - neck[1])) / unit, near }];
+  }));
+}
+
+function drawTrunk(pen, { head, left_shoulder: left, right_shoulder: right }) {
+  if (left && right) {
+    const fade = pen.createLinearGradient(0, left.y, 0, left.y - 0.75);
+    fade.addColorStop(0, "#4a6288");
+    fade.addColorStop(1, "#4a628800");
+    const [middle, top, half] = [(left.x + right.x) / 2, (left.y + right.y) / 2, (right.x - left.x) / 2];
+    pen.fillStyle = fade;
+    pen.beginPath();
+    pen.moveTo(left.x, left.y + 0.04);
+    pen.quadraticCurveTo(middle, top + 0.1, right.x, right.y + 0.04);
+    pen.bezierCurveTo(right.x, top - 0.3, middle + 0.6 * half, top - 0.3, middle + 0.9 * half, top - 0.75);
+    pen.lineTo(middle - 0.9 * half, top - 0.75);
+    pen.bezierCurveTo(middle - 0.6 * half, top - 0.3, left.x, top - 0.3, left.x, left.y + 0.04);
+    pen.fill();
+  }
+  if (head) disc(pen, head, 0.098, "#8fa8cf");
+}
+
+function drawArm(pen, points, side) {
+  const [shoulder, elbow, wrist, index, thumb] = ["shoulder", "elbow", "wrist", "index", "thumb"].map((joint) => points[`${side}_${joint}`]);
+  line(pen, shoulder, elbow ?? wrist, 0.082, "#8fa8cf");
+  line(pen, elbow, wrist, 0.068, "#b4c8e6");
+  for (const finger of [index, thumb]) line(pen, wrist, finger, 0.028, TRAIL_COLOURS[side]);
+  if (wrist) disc(pen, wrist, 0.044, TRAIL_COLOURS[side]);
+}
+
+function drawTrail(pen, path, colour) {
+  path.forEach((point, i) => {
+    pen.globalAlpha = 0.15 + (0.6 * i) / path.length;
+    line(pen, path[i - 1], point, 0.008 + (0.016 * i) / path.length, colour);
+  });
+  pen.globalAlpha = 1;
+}
+
+function line(pen, from, to, width, colour) {
+  if (!from || !to) return;
+  Object.assign(pen, { lineWidth: width * to.near, strokeStyle: colour });
+  pen.beginPath();
+  pen.moveTo(from.x, from.y);
+  pen.lineTo(to.x, to.y);
+  pen.stroke();
+}
+
+function disc(pen, { x, y, near }, radius, colour) {
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.arc(x, y, radius * near, 0, 2 * Math.PI);
+  pen.fill();
+}

@@ -1,0 +1,56 @@
+// The tracked person, and the last thing that they did.
+
+import { byId, element, flash, oncePerPaint, say, setVariables } from "./dom.js";
+import { isSimulated, on } from "./feed.js";
+import { drawFigure, framing } from "./figure.js";
+import { namedValues, parameterName, percent, spoken } from "./format.js";
+
+const TRAIL_S = 0.6;
+const FRAMING_S = 3; // The view follows the body over this long, so that it does not jitter with it.
+
+let recent = [];
+
+const draw = oncePerPaint(() => {
+  const trail = recent.filter(({ t }) => t > recent.at(-1).t - TRAIL_S);
+  drawFigure(byId("figure"), trail.map(({ points }) => points), framing(recent.map(({ points }) => points)));
+});
+
+function onFrame(frame) {
+  const seen = Object.keys(frame.points).length > 0;
+  if (!seen && !recent.length) return; // An empty room costs no drawing.
+  recent = seen ? [...recent.filter(({ t }) => t < frame.t && t > frame.t - FRAMING_S), frame] : [];
+  byId("nobody").hidden = seen;
+  draw();
+}
+
+function clear() {
+  onFrame({ points: {} });
+  showProgress(0);
+}
+
+const showProgress = (progress) => setVariables(byId("under-way"), { progress });
+
+function onDetection({ gesture, confidence, theta, arm }) {
+  say(byId("last-gesture"), spoken(gesture));
+  say(byId("last-confidence"), `${arm === "both" ? "both arms" : `${arm} arm`} · ${percent(confidence)}`);
+  say(byId("last-theta"), namedValues(theta));
+  flash(byId("last-gesture"), { color: "#5eead4" });
+  showProgress(0);
+}
+
+function onStatus({ gestures, state }) {
+  if (state !== "ok" && state !== "degraded") clear();
+  byId("known").hidden = isSimulated();
+  const usable = Object.entries(gestures).filter(([, gesture]) => gesture.enabled && gesture.active);
+  byId("known-gestures").replaceChildren(...usable.map(([name, { parameters }]) =>
+    element("li", {}, spoken(name), element("span", {}, parameters.map((p) => parameterName(p.name)).join(", ")))));
+}
+
+export function startPerson() {
+  on("frame", onFrame);
+  on("gesture", onDetection);
+  on("hold", ({ theta }) => say(byId("last-theta"), namedValues(theta)));
+  on("progress", ({ progress, cancelled }) => showProgress(cancelled ? 0 : progress));
+  on("status", onStatus);
+  on("disconnected", clear);
+}

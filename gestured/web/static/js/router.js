@@ -1,0 +1,50 @@
+// Which view is shown. With no #name in the address, the demo follows the visitor's gestures.
+
+import { byId } from "./dom.js";
+import { on } from "./feed.js";
+
+const links = [...document.querySelectorAll("nav a")];
+let followed = "point";
+
+export const isShown = (view) => !byId(view).hidden;
+
+export function route() {
+  const chosen = links.find((link) => !link.hidden && `#${link.dataset.route}` === location.hash) ?? links[0];
+  const shown = byId(chosen.dataset.route || followed);
+  for (const link of links) {
+    link.ariaCurrent = link === chosen ? "page" : null;
+    link.classList.toggle("showing", link.dataset.route === shown.id);
+  }
+  for (const view of document.querySelectorAll(".view")) {
+    if (view.hidden === (view !== shown)) continue;
+    view.hidden = view !== shown;
+    view.dispatchEvent(new Event(view.hidden ? "leave" : "enter"));
+  }
+  const kiosk = new URLSearchParams(location.search).has("kiosk") || document.fullscreenElement !== null;
+  document.body.classList.toggle("kiosk", kiosk && shown.matches(".stage"));
+}
+
+function follow({ gesture }) {
+  followed = gesture.startsWith("swipe_") ? "player" : new Map([["point", "point"], ["size", "fish"]]).get(gesture) ?? followed;
+  route();
+}
+
+function toggleFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else document.documentElement.requestFullscreen?.();
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, dialog")) return;
+  if (event.key.toLowerCase() === "f") toggleFullScreen();
+  links.filter((link) => !link.hidden)[Number(event.key) - 1]?.click();
+}
+
+export function startRouter() {
+  addEventListener("hashchange", route);
+  addEventListener("keydown", onKey);
+  document.addEventListener("fullscreenchange", route);
+  byId("full-screen").onclick = toggleFullScreen;
+  on("gesture", follow);
+  route();
+}

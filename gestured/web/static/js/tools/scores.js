@@ -1,0 +1,89 @@
+// One row for each gesture: its confidence over time, its threshold, and why it is not firing.
+
+import { post, reporting } from "../api.js";
+import { byId, element, say, shape } from "../dom.js";
+import { percent, sentence, spoken } from "../format.js";
+
+const SHOWN_S = 15;
+const REMEMBERED_S = 4; // Long enough to gesture, and then look at the reason.
+const NEAR = 0.1; // A peak of this share of the threshold counts as a near miss.
+const SETTLED_S = 1;
+
+const rows = new Map();
+
+class Row {
+  #history = [];
+  #firedAt = -Infinity;
+  #peak = null;
+  #switch = element("input", { type: "checkbox" });
+  #figures = element("output", { ariaLive: "off" });
+  #reason = element("p");
+  #trace = shape("path", { class: "trace" });
+  #threshold = shape("path", { class: "threshold" });
+
+  constructor(gesture) {
+    this.#switch.onchange = reporting(() => post("enable", { gesture, on: this.#switch.checked }));
+    const frame = { viewBox: `${-SHOWN_S} -1.08 ${SHOWN_S} 1.12`, preserveAspectRatio: "none", "aria-hidden": true };
+    const label = element("label", { className: "check" }, this.#switch, spoken(gesture), this.#figures);
+    this.item = element("li", {}, label, this.#reason, shape("svg", frame, this.#trace, this.#threshold));
+  }
+
+  setSwitch(checked, allowed) {
+    Object.assign(this.#switch, { checked, disabled: !allowed });
+  }
+
+  fired(t) {
+    this.#firedAt = t;
+  }
+
+  /** Returns the peak of an attempt that has just ended without firing. */
+  add(t, score) {
+    const now = { ...score, t };
+    if (t < this.#firedAt) this.#firedAt = -Infinity; // The source's clock went back.
+    this.#history = [...this.#history.filter((old) => old.t < t && old.t > t - SHOWN_S), now];
+    if (this.#firedAt > t - 2 * SETTLED_S || score.reason === "held") this.#peak = null;
+    else if (score.confidence > (this.#peak?.confidence ?? NEAR * score.threshold)) this.#peak = now;
+    const ended = this.#peak && Math.abs(t - this.#peak.t) > SETTLED_S ? this.#peak : null;
+    if (ended) this.#peak = null;
+    return ended;
+  }
+
+  draw() {
+    const now = this.#history.at(-1);
+    if (!now) return;
+    const curve = this.#history.map(({ t, confidence }) => `${(t - now.t).toFixed(2)} ${-confidence.toFixed(3)}`);
+    this.#trace.setAttribute("d", `M${this.#history[0].t - now.t} 0L${curve.join(" ")}V0`);
+    this.#threshold.setAttribute("d", `M${-SHOWN_S} ${-now.threshold}H0`);
+    say(this.#figures, `score ${now.score.toFixed(0)}`.replace("-", "−"));
+    say(this.#reason, ...this.#explain(now));
+  }
+
+  #explain(now) {
+    if (!now.active || !now.enabled) return [sentence(spoken(now.reason)), "warn"];
+    if (now.reason === "held") return ["Held.", "good"];
+    if (this.#firedAt > now.t - REMEMBERED_S) return ["Fired.", "good"];
+    const best = this.#history.filter(({ t }) => t > Math.max(now.t, this.#firedAt + REMEMBERED_S + SETTLED_S) - REMEMBERED_S)
+      .reduce((a, b) => (b.confidence > a.confidence ? b : a), now);
+    return best.confidence > NEAR * best.threshold ? [sentence(nearMiss(best)), "warn"] : [sentence(now.reason), ""];
+  }
+}
+
+export function nearMiss({ confidence, threshold, reason }) {
+  return confidence < threshold ? `reached ${percent(confidence)}, and needs ${percent(threshold)}` : reason;
+}
+
+export const rowOf = (gesture) => rows.get(gesture);
+
+export function listGestures(gestures, switchable) {
+  const names = Object.keys(gestures);
+  if (names.join() !== [...rows.keys()].join()) {
+    rows.clear();
+    for (const name of names) rows.set(name, new Row(name));
+    byId("scores").replaceChildren(...names.map((name) => rows.get(name).item));
+  }
+  for (const [name, row] of rows) row.setSwitch(gestures[name].enabled, switchable);
+}
+
+export function drawScores() {
+  for (const row of rows.values()) row.draw();
+}

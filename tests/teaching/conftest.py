@@ -1,0 +1,1 @@
+from tests.service.conftest import models, scratch, start  # noqa: F401

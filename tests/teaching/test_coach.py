@@ -1,0 +1,113 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from gestured.errors import InputError
+from gestured.motion.body import Frame, no_points
+from gestured.motion.labels_file import read_takes
+from gestured.motion.recording import Recording
+from gestured.simulation import Person, Scene, Tracker, enact
+from gestured.teaching.coach import Coach
+from gestured.teaching.lesson import Lesson, Range
+from gestured.teaching.takes import TakeFolder, lesson_names
+
+LESSON = Lesson(name="height", parameters=[Range(name="height_m", low=0.25, high=0.7)], takes=4)
+TAKE_S = 8.1
+
+
+def performance(height_m=0.5, seed=0, noise_m=0.003):
+    """One take's worth of frames, and the true label. With no height, the person only stands there."""
+    scene = Scene(seed, Person(), Tracker(noise_m=noise_m))
+    scene.actor.wait(3.1)
+    label = height_m and enact(scene.actor, "height", {"height_m": height_m}, side="right", hold_s=2.5)
+    scene.actor.wait(TAKE_S)
+    return scene.record(0, TAKE_S), label
+
+
+def in_pixels(recording):
+    return Recording(recording.t, recording.points * (300, 300, np.nan))
+
+
+@pytest.fixture
+def takes(tmp_path):
+    return TakeFolder.begin(tmp_path, LESSON)
+
+
+def coach(takes, *recordings):
+    coach = Coach(takes)
+    return [coach.push(frame) for recording in recordings for frame in recording]
+
+
+@pytest.mark.parametrize("view", [lambda recording: recording, in_pixels], ids=["3-D", "pixels"])
+def test_a_take_is_prompted_and_on_disk_as_soon_as_it_ends(takes, view):
+    recording, truth = performance(0.25)
+    cues = coach(takes, view(recording))
+    steps = [step for step, _ in itertools.groupby((cue.phase, cue.made) for cue in cues)]
+    assert steps[:3] == [("countdown", 0), ("go", 0), ("relax", 0)]
+    assert (cues[0].theta, cues[-1].theta, cues[-1].made) == ({"height_m": 0.25}, {"height_m": 0.7}, 1)
+    ((label,),) = [take.labels for take in read_takes(takes.labels_path)]
+    assert (label.gesture, label.theta) == ("height", {"height_m": 0.25})
+    assert (label.start, label.end) == pytest.approx((truth.start, truth.end), abs=0.3)
+
+
+@pytest.mark.parametrize("noise_m", [0, 0.003, 0.02])
+def test_a_take_in_which_nothing_moves_is_asked_for_again(takes, noise_m):
+    last = coach(takes, performance(None, noise_m=noise_m)[0])[-1]
+    assert (last.made, last.remark) == (0, "Once more: no movement was seen.")
+    assert not list(takes.folder.glob("*.csv"))
+
+
+def test_a_take_without_hands_is_asked_for_again(takes):
+    recording, _ = performance()
+    recording.points[:, 1:] = np.nan
+    assert "out of view" in coach(takes, recording)[-1].remark
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda frame: frame._replace(points=no_points()) if 4 < frame.t < 5.5 else frame,
+        lambda frame: frame._replace(person=int(frame.t > 4)),
+        lambda frame: frame._replace(t=frame.t - 100 * (frame.t > 4)),
+    ],
+    ids=["left", "someone else", "clock jump"],
+)
+def test_an_interrupted_take_starts_again(takes, spoil):
+    last = coach(takes, map(spoil, performance()[0]))[-1]
+    assert last.made == 0
+    assert "Tracking was lost" in last.remark
+
+
+def test_the_countdown_waits_for_somebody(takes):
+    assert {cue.phase for cue in coach(takes, [Frame(t / 30, no_points()) for t in range(400)])} == {
+        "waiting"
+    }
+
+
+def test_a_lesson_carries_on_after_a_crash_and_ends_with_other_movement(takes, tmp_path):
+    coach(takes, *(performance(seed=seed)[0] for seed in range(3)))
+    resumed = TakeFolder.begin(tmp_path, LESSON)
+    cues = coach(resumed, performance()[0], Scene(0, Person(), Tracker()).record(0, 16))
+    assert (cues[0].made, cues[-1].phase) == (3, "done")
+    assert [len(take.labels) for take in read_takes(takes.labels_path)] == [0, 1, 1, 1, 1]
+
+
+def test_a_dropped_take_stays_on_disk_and_can_be_brought_back(takes, tmp_path):
+    coach(takes, performance()[0])
+    takes.keep("take_001.csv", False)
+    reopened = TakeFolder.open(tmp_path, "height")
+    assert reopened.kept == []
+    coach(reopened, performance(seed=1)[0])
+    reopened.keep("take_001.csv", True)
+    assert [take.name for take in read_takes(takes.labels_path)] == ["take_001.csv", "take_002.csv"]
+    with pytest.raises(InputError, match="no take"):
+        reopened.keep("../lesson.json", False)
+
+
+@pytest.mark.parametrize("lesson, afresh", [(Lesson(name="height"), False), (LESSON, True)])
+def test_earlier_takes_are_set_aside_and_not_lost(takes, tmp_path, lesson, afresh):
+    coach(takes, performance()[0])
+    assert TakeFolder.begin(tmp_path, lesson, afresh=afresh).kept == []
+    assert len(read_takes(tmp_path / "height.1" / "labels.csv")) == 1
+    assert lesson_names(tmp_path) == ["height"]

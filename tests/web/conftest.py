@@ -1,0 +1,47 @@
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.service.conftest import models, scratch, start  # noqa: F401
+from tests.web.browser import chromium, chromium_path
+
+
+@pytest.fixture
+def serve(start):  # noqa: F811
+    """Starts a daemon with a page, on a simulated person who waits to be asked."""
+
+    def serve(*arguments, config="", speed=3, auto=False, web="127.0.0.1:0"):
+        simulator = f"capture.speed = {speed}\nsources.simulator.auto = {str(auto).lower()}\n"
+        daemon = start("--web", web, *arguments, config=simulator + config)
+        daemon.url = daemon.status_when(lambda status: status.web).web
+        daemon.address = urlsplit(daemon.url).netloc
+        return daemon
+
+    return serve
+
+
+# Not for the whole session: while Playwright runs, no other test could start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    if not chromium_path():
+        pytest.skip("needs chromium on the PATH")
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a script throws, breaks the content policy, or calls another host."""
+    faults = []
+    with browser.new_context(viewport={"width": 1100, "height": 700}, reduced_motion="reduce") as context:
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        context.on(
+            "request",
+            lambda asked: urlsplit(asked.url).hostname in ("127.0.0.1", None) or faults.append(asked.url),
+        )
+        yield context.new_page()
+    assert faults == []

@@ -1,0 +1,243 @@
+"""The page in Chromium, against the real daemon."""
+
+import math
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from gestured.motion.labels_file import read_takes
+from gestured.motion.recording_file import read_recording
+from gestured.screen.file import load_screen
+from tests.service.harness import wait_for
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def visit(page, daemon, view=""):
+    page.goto(daemon.url + view)
+    expect(page.locator("#health")).to_have_text("Simulator")
+    expect(page.locator("#movements button").first).to_be_attached()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def perform(daemon, gesture, hold_s=None, stand_x_m=None, **theta):
+    wish = {"gesture": gesture, "theta": theta, "hold_s": hold_s, "stand_x_m": stand_x_m}
+    daemon.control.tell_source("perform", wish)
+
+
+def numbers(locator):
+    return [float(found) for found in re.findall(r"-?[\d.]*\d", locator.inner_text().replace("−", "-"))]
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_the_cursor_follows_a_point_and_lights_its_target(page, serve):
+    visit(page, serve(speed=2), "#point")
+    expect(page.get_by_text("Simulated person", exact=True)).to_be_visible()
+    for name in ("Neptune", "Venus"):
+        press(page, name)
+        expect(page.locator("#point:has(#cursor.held) .planet.lit")).to_have_text(name)
+        assert math.dist(centre(page.locator("#cursor .dot")), centre(page.locator(".planet.lit"))) < 90
+        assert 2 < page.locator("#cursor .spread").bounding_box()["width"] < 400
+    true, recovered = (numbers(cell) for cell in page.locator("#truths tr").first.locator("td").all()[1:])
+    assert len(true) == 2
+    assert recovered == pytest.approx(true, abs=8)
+    expect(page.locator("#cursor")).not_to_have_class("held")
+
+
+def test_the_fish_has_the_size_shown_and_the_page_follows_the_gesture(page, serve):
+    daemon = serve()
+    visit(page, daemon)
+    stage = page.locator("#point").bounding_box()
+    widths = []
+    for size_m, species in ((0.4, "trout"), (0.8, "pike")):
+        perform(daemon, "size", hold_s=600, size_m=size_m)
+        expect(page.locator(f"#catch.held[data-species={species}]")).to_be_visible()
+        wait_for(lambda size_m=size_m: abs(numbers(page.locator("#fish-size"))[0] - 100 * size_m) <= 3)
+        widths.append(page.locator("#catch").bounding_box()["width"])
+    assert widths[1] / widths[0] == pytest.approx(2, rel=0.15)
+    assert widths[1] < stage["width"]
+    perform(daemon, "rest")
+    expect(page.locator("#catch")).not_to_have_class("held")
+
+
+def test_four_swipes_work_the_player(page, serve):
+    visit(page, serve(), "#player")
+    press(page, "Sound")
+    for swipe, track, volume in (("right", 2, 6), ("up", 2, 8), ("left", 1, 8), ("down", 1, 6)):
+        press(page, f"swipe {swipe}")
+        expect(page.locator("#track-number")).to_have_text(f"Track {track} of 5")
+        expect(page.get_by_role("meter")).to_have_attribute("aria-valuenow", str(volume))
+
+
+def test_the_page_lets_go_when_the_daemon_dies_and_reconnects_after_a_restart(page, serve):
+    daemon = serve()
+    visit(page, daemon, "#fish")
+    perform(daemon, "size", hold_s=600, size_m=0.4)
+    expect(page.locator("#catch.held")).to_be_visible()
+    server = daemon.children()
+    daemon.close()
+    expect(page.locator("#offline")).to_be_visible()
+    expect(page.locator("#catch")).not_to_have_class("held")
+    wait_for(lambda: not any(child.is_running() and child.status() != "zombie" for child in server))
+    daemon = serve(web=daemon.address)
+    expect(page.locator("#offline")).to_be_hidden()
+    perform(daemon, "size", hold_s=600, size_m=0.8)
+    expect(page.locator("#catch.held")).to_have_attribute("data-species", "pike")
+
+
+def test_the_live_view_says_why_a_gesture_did_not_fire(page, serve):
+    daemon = serve()
+    visit(page, daemon, "#live")
+    expect(page.locator("#diagnosis")).to_contain_text("Tracking is good")
+    page.get_by_role("checkbox", name="swipe up").click()
+    expect(page.locator("#scores li", has_text="swipe up")).to_contain_text("Switched off.")
+    expect(page.locator("#diagnosis")).to_contain_text("Switched off: swipe up")
+    press(page, "swipe left")
+    expect(page.locator("#log [data-tone=good]")).to_contain_text("swipe left")
+    page.get_by_label("Sensitivity").fill("0.8")
+    daemon.status_when(lambda status: status.sensitivity == 0.8)
+    with page.expect_download() as download:
+        press(page, "Save the last 30 s")
+    assert len(read_recording(download.value.path())) > 30
+
+
+def test_the_live_view_shows_a_trackers_complaint_as_text(page, serve, scratch):
+    page.goto(serve("--source", f"polhemus:{scratch}/<b>x</b>").url + "#live")
+    expect(page.locator("#diagnosis")).to_contain_text(re.compile("No frames.*<b>x</b>"))
+    expect(page.locator("#diagnosis b")).to_have_count(0)
+    expect(page.locator("#simulator")).to_be_hidden()
+
+
+def test_a_taught_gesture_survives_a_closed_tab_and_is_detected_with_the_right_theta(page, serve, scratch):
+    daemon = serve(speed=8)
+    labels = scratch / "data/gestured/takes/height/labels.csv"
+    first = page.context.new_page()
+    visit(first, daemon, "#teach")
+    expect(first.get_by_label("Name", exact=True)).to_have_value("height")
+    press(first, "Start recording")
+    expect(first.locator("#cue-take")).to_have_text(re.compile(r"take ([3-9]|1\d) of 12"))
+    first.close()
+    assert 2 <= len(read_takes(labels)) < 12
+
+    visit(page, daemon, "#teach")
+    page.locator("#earlier").get_by_role("button", name="height").click()
+    page.locator("#takes input").first.uncheck()
+    wait_for(labels.with_name("dropped.csv").exists)
+    page.locator("#record-more").click()
+    expect(page.locator("#takes input:checked")).to_have_count(13, timeout=120_000)
+    press(page, "Train")
+    expect(page.locator("#train-title")).to_have_text("“height” is in use", timeout=180_000)
+    expect(page.locator("#figures")).to_contain_text(re.compile(r"Recognised(100|9\d)%.*error of height_m"))
+
+    press(page, "Stand still")
+    for height_m in (0.32, 0.63):
+        subscriber = daemon.subscribe("gesture.height", "status")
+        subscriber.next("status")
+        perform(daemon, "height", height_m=height_m)
+        found = subscriber.next(
+            "gesture.height", where=lambda m, h=height_m: abs(m["theta"]["height_m"] - h) < 0.04
+        )
+        expect(page.locator("#tried")).to_contain_text(f"height {100 * found['theta']['height_m']:.1f} cm")
+
+    model = scratch / "data/gestured/models/height.json"
+    before = model.stat().st_ino
+    press(page, "Back to the takes")
+    press(page, "Train")
+    expect(page.get_by_role("dialog")).to_contain_text("already a gesture named height")
+    press(page, "Keep it")
+    expect(page.locator("#review")).to_be_visible()
+    assert model.stat().st_ino == before
+    press(page, "Train")
+    press(page, "Replace it")
+    wait_for(lambda: model.stat().st_ino != before, 180)
+
+
+def test_a_name_with_markup_is_refused_and_shown_as_text(page, serve):
+    visit(page, serve(), "#teach")
+    page.get_by_label("Name", exact=True).fill("<b>x</b>")
+    press(page, "Start recording")
+    expect(page.locator("#toast")).to_contain_text("'<b>x</b>' cannot be a name")
+    expect(page.locator("#toast b")).to_have_count(0)
+
+
+def test_after_calibration_a_point_from_elsewhere_lands_on_the_screen_and_selects(page, serve, scratch):
+    daemon = serve(speed=4)
+    visit(page, daemon, "#screen")
+    press(page, "Start calibrating")
+    expect(page.locator("#screen-state")).to_contain_text("is calibrated. It measures", timeout=90_000)
+    assert load_screen(scratch / "data/gestured/screen.json").width_m == pytest.approx(2.4, rel=0.2)
+
+    page.get_by_role("link", name="Point").click()
+    subscriber = daemon.subscribe("select", "status")
+    subscriber.next("status")
+    # Earth is at (0.31, 0.41): straight ahead for somebody who stands 0.46 m to the left.
+    wish = {
+        "theta": {"azimuth_deg": 0, "elevation_deg": 5.3},
+        "stand_x_m": -0.46,
+        "hold_s": 60,
+        "auto": False,
+    }
+    daemon.control.tell_source("perform", {"gesture": "point", **wish})
+    place = subscriber.next("select", where=lambda m: abs(m["theta"]["azimuth_deg"]) < 6)["screen"]
+    assert (place["x"], place["y"]) == pytest.approx((0.31, 0.41), abs=0.08)
+    expect(page.locator(".planet.selected")).to_have_text("Earth")
+
+    page.get_by_role("link", name="Screen").click()
+    press(page, "Start calibrating")
+    press(page, "Keep it")
+    press(page, "Forget the calibration")
+    press(page, "Forget it")
+    daemon.status_when(lambda status: not status.screen_calibrated)
+
+
+def test_a_kiosk_shows_only_the_demo_and_every_view_fits_a_phone(page, serve):
+    daemon = serve(speed=1)
+    page.goto(daemon.url + "?kiosk#fish")
+    assert page.locator("#fish").bounding_box() == {"x": 0, "y": 0, "width": 1100, "height": 700}
+    page.set_viewport_size({"width": 360, "height": 740})
+    visit(page, daemon)
+    for key, view in enumerate(("point", "fish", "player", "live", "teach", "screen"), 2):
+        page.keyboard.press(str(key))
+        expect(page.locator(f"#{view}")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.locator(f"#{view}").evaluate(
+            "view => view.matches('.stage') || view.scrollWidth <= view.clientWidth"
+        )
+
+
+@pytest.fixture
+def examples_origin():
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=EXAMPLES)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_example_page_gets_gestures_only_once_its_origin_is_listed(page, serve, examples_origin):
+    daemon = serve(auto=True)
+    with page.expect_console_message(lambda line: "403" in line.text):
+        page.goto(f"{examples_origin}/web_page.html?daemon={daemon.address}")
+    expect(page.locator("h1")).to_have_text("Waiting for a gesture")
+    daemon = serve(auto=True, config=f'web.origins = ["{examples_origin}"]\nweb.teaching = false')
+    page.goto(f"{examples_origin}/web_page.html?daemon={daemon.address}")
+    expect(page.locator("h1")).to_have_text(
+        re.compile(r'(point \{"azimuth_deg"|size \{"size_m"|swipe_\w+ \{)')
+    )
+    visit(page, daemon, "#teach")
+    expect(page.get_by_role("link", name="Screen")).to_be_visible()
+    expect(page.get_by_role("link", name="Teach")).to_be_hidden()
+    expect(page.locator("#teach")).to_be_hidden()
