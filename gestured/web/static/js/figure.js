@@ -29,7 +29,7 @@ export function drawFigure(canvas, frames, view) {
   pen.reset();
   if (!view || !frames.length) return;
   const scale = Math.min(width, 1.1 * height) / VIEW_M;
-  pen.setTransform(scale, 0, 0, -scale, width / 2, 0.44 * height);
+  pen.setTransform(scale, 0, 0, -scale, width / 2, 0.4 * height);
   pen.lineCap = pen.lineJoin = "round";
   const projected = frames.map((points) => project(points, view));
   drawTrunk(pen, projected.at(-1));
@@ -68,8 +68,10 @@ function drawArm(pen, points, side) {
   const [shoulder, elbow, wrist, index, thumb] = ["shoulder", "elbow", "wrist", "index", "thumb"].map((joint) => points[`${side}_${joint}`]);
   line(pen, shoulder, elbow ?? wrist, 0.082, "#8fa8cf");
   line(pen, elbow, wrist, 0.068, "#b4c8e6");
-  for (const finger of [index, thumb]) line(pen, wrist, finger, 0.028, TRAIL_COLOURS[side]);
-  if (wrist) disc(pen, wrist, 0.044, TRAIL_COLOURS[side]);
+  const palm = wrist && index && { ...wrist, x: (wrist.x + index.x) / 2, y: (wrist.y + index.y) / 2 };
+  line(pen, wrist, palm, 0.072, TRAIL_COLOURS[side]);
+  for (const finger of [index, thumb]) line(pen, wrist, finger, 0.03, TRAIL_COLOURS[side]);
+  if (wrist) disc(pen, wrist, 0.04, TRAIL_COLOURS[side]);
 }
 
 function drawTrail(pen, path, colour) {

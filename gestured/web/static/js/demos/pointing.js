@@ -44,9 +44,9 @@ function release() {
 }
 
 function explain({ screen_calibrated }) {
-  const selecting = screen_calibrated ? "Rest on a planet to select it." : "The screen is not calibrated, so its place is assumed.";
-  const directing = isSimulated() ? " Click a planet, and the simulated person points at it." : "";
-  say(byId("point-note"), `The ellipse shows the uncertainty: two standard deviations. ${selecting}${directing}`);
+  const selecting = screen_calibrated ? "Rest on a planet to select it." : "The screen is not calibrated.";
+  const directing = isSimulated() ? " Click a planet to have the simulated person point at it." : "";
+  say(byId("point-note"), `The ellipse is one standard deviation. ${selecting}${directing}`);
 }
 
 export function startPointing() {

@@ -64,12 +64,13 @@ class Row {
     if (this.#firedAt > now.t - REMEMBERED_S) return ["Fired.", "good"];
     const best = this.#history.filter(({ t }) => t > Math.max(now.t, this.#firedAt + REMEMBERED_S + SETTLED_S) - REMEMBERED_S)
       .reduce((a, b) => (b.confidence > a.confidence ? b : a), now);
-    return best.confidence > NEAR * best.threshold ? [sentence(nearMiss(best)), "warn"] : [sentence(now.reason), ""];
+    return best !== now && best.confidence > NEAR * best.threshold ? [sentence(nearMiss(best)), "warn"] : [sentence(now.reason), ""];
   }
 }
 
 export function nearMiss({ confidence, threshold, reason }) {
-  return confidence < threshold ? `reached ${percent(confidence)}, and needs ${percent(threshold)}` : reason;
+  if (confidence < threshold) return `reached ${percent(confidence)}, and needs ${percent(threshold)}`;
+  return reason === "about to fire" ? "passed too briefly, or lost to a rival" : reason;
 }
 
 export const rowOf = (gesture) => rows.get(gesture);
