@@ -1,8 +1,8 @@
 """How kernels are compiled and cached.
 
-numba chooses where the cache lives: `NUMBA_CACHE_DIR`, else beside the source, else the user's cache folder.
-The files are our own, because numba's notice an edit only in the kernel's own source file, crash the program
-when they are damaged or cannot be written, and load only after importing the whole compiler and SciPy.
+The cache is in `NUMBA_CACHE_DIR` if that is set, else beside the source or in the user's cache folder. It
+replaces numba's own, which notices an edit only in the kernel's own file, crashes on a damaged file or a
+full disk, cannot be read from a read-only folder, and imports the whole compiler and SciPy to load anything.
 """
 
 import hashlib
@@ -19,7 +19,8 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
-from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -28,9 +29,10 @@ from gestured.storage import write_atomically
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Every fast-math flag except those that assume away NaN and infinity, which mean "missing" here.
+# NaN means "missing" here, so no fast-math flag may assume it away. That rules out "nsz" too: together with
+# "reassoc" it makes isfinite(a + b) always true.
 _OPTIONS = {
-    "fastmath": {"nsz", "arcp", "contract", "reassoc"},
+    "fastmath": {"arcp", "contract", "reassoc"},
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -77,53 +79,61 @@ class _Cache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._name = f"{function.__module__}.{function.__name__}"
-        self._store = None
-        # Without a writable folder, or sources to vouch for the code, every start compiles.
-        with suppress(RuntimeError, OSError):
-            self._sources = _fingerprint(function)
-            self._store = CompileResultCacheImpl(function)
+        self._source = Path(function.__code__.co_filename)
+        self._fingerprint = b""
+        with suppress(OSError):  # Without sources to vouch for the code, every start compiles.
+            self._fingerprint = _fingerprint(self._source)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if self._store is not None:
+        for path in self._paths(signature, context.codegen()):
             with suppress(OSError):
-                stored = self._path(self._store, signature, context.codegen()).read_bytes()
+                stored = path.read_bytes()
                 checksum, body = stored[:32], stored[32:]
                 if checksum == self._checksum(body):
                     symbols, code = pickle.loads(body)
                     _provide(symbols, context)
-                    return self._store.rebuild(context, code)
+                    return CompileResult._rebuild(context, *code)
         for listener in _listeners:
             listener(self._name)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if self._store is None or not self._store.check_cachable(result):
+        if not self._fingerprint or result.library.has_dynamic_globals:
             return
         module = result.library._final_module
         symbols = [
             value.name for value in (*module.functions, *module.global_variables) if value.is_declaration
         ]
-        body = dumps(([name for name in symbols if not name.startswith("llvm.")], self._store.reduce(result)))
-        try:
-            path = self._path(self._store, signature, result.codegen)
-            write_atomically(path, self._checksum(body) + body, overwrite=True)
-        except InputError as error:
-            logging.getLogger(__name__).warning("%s; the next start will compile again", error)
+        body = dumps(([name for name in symbols if not name.startswith("llvm.")], result._reduce()))
+        for path in self._paths(signature, result.codegen):
+            with suppress(InputError):
+                write_atomically(path, self._checksum(body) + body, overwrite=True)
+                return
+        _warn_of_no_room()
 
-    def _path(self, store: Any, signature: Any, codegen: Any) -> Path:
+    def _paths(self, signature: Any, codegen: Any) -> Iterator[Path]:
         captured = [dumps(cell.cell_contents) for cell in self._function.__closure__ or ()]
-        variant = (
-            self._function.__qualname__,
-            captured,
-            signature,
-            codegen.magic_tuple(),
-            numba.config.BOUNDSCHECK,
-        )
-        digest = hashlib.sha256(repr((variant, sys.implementation.cache_tag)).encode()).hexdigest()
-        return Path(store.locator.get_cache_path(), f"{self._name}.{digest[:16]}.kernel")
+        platform = (codegen.magic_tuple(), sys.implementation.cache_tag, numba.config.BOUNDSCHECK)
+        variant = repr((self._function.__qualname__, captured, signature, platform))
+        name = f"{self._name}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.kernel"
+        if numba.config.CACHE_DIR:
+            yield Path(numba.config.CACHE_DIR, name)
+            return
+        yield self._source.parent / "__pycache__" / name
+        from platformdirs import user_cache_path
+
+        yield user_cache_path("gestured") / "kernels" / name
 
     def _checksum(self, body: bytes) -> bytes:
-        return hashlib.sha256(self._sources + body).digest()
+        return hashlib.sha256(self._fingerprint + body).digest()
+
+
+@cache
+def _warn_of_no_room() -> None:
+    logging.getLogger(__name__).warning(
+        "Compiled code cannot be saved, so every start will be slow. "
+        "Set NUMBA_CACHE_DIR to a writable folder with free space."
+    )
 
 
 def _provide(symbols: list[str], context: Any) -> None:
@@ -133,9 +143,8 @@ def _provide(symbols: list[str], context: Any) -> None:
             load()
 
 
-def _fingerprint(function: Callable[..., Any]) -> bytes:
+def _fingerprint(source: Path) -> bytes:
     """A digest of the compiler's versions, and every file of its own package that a kernel's file imports."""
-    source = Path(function.__code__.co_filename)
     root = next((folder for folder in source.parents if not (folder / "__init__.py").exists()), source)
     digests, pending = {}, [source, Path(__file__)]
     while pending:
@@ -151,7 +160,7 @@ def _read_source(path: Path, root: Path) -> tuple[bytes, list[Path]]:
     """A file's digest, and the files under `root` that its absolute imports name."""
     text = path.read_bytes()
     if _STARTED < path.stat().st_ctime <= time.time():
-        raise RuntimeError(f"{path} changed after this process started, which may be running the old text")
+        raise OSError(f"{path} changed after this process started, which may be running the old text")
     names = []
     for module, members in _IMPORT.findall(text):
         if (root / module.decode().partition(".")[0]) in path.parents:
