@@ -138,7 +138,7 @@ def _side_by_side(arrays: Sequence[Floats], shape: tuple[int, ...] = ()) -> Floa
     """One array to a lane, each padded to `shape`, which by default is the smallest that holds them all."""
     stacked = np.zeros((*(shape or np.max([array.shape for array in arrays], axis=0)), WIDTH))
     for lane, array in enumerate(arrays):
-        stacked[(*map(slice, array.shape), lane)] = array
+        stacked[..., lane][tuple(slice(size) for size in array.shape)] = array
     return stacked
 
 

@@ -1,6 +1,6 @@
 """Categorical chains. They have no θ, so c is the whole log ratio, and it is looked up by symbol.
 
-A track's table is (chunks, D + 3**D): the dead zones, then each symbol's log ratio with a lane for each state.
+A track's table is (chunks, D + 3**D), with a lane for each state: dead zones, then each symbol's log ratio.
 """
 
 import numpy as np

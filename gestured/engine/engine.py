@@ -43,9 +43,13 @@ class Engine:
     def push(self, features: Singles) -> Singles:
         """Take rows of features (T, F), and return scores (T, rows, lanes) that the next push overwrites."""
         features = np.ascontiguousarray(features, np.float32)
-        rows, columns = features.shape
-        if columns < self._columns:
-            raise InputError(f"The rows have {columns} features, but the tracks read {self._columns}.")
+        if features.ndim != 2 or features.shape[1] < self._columns:
+            raise InputError(
+                f"The features have shape {features.shape}; expected (rows, {self._columns} or more)."
+            )
+        if not features.flags.writeable:
+            features = features.copy()  # numba would stop to compile the kernels again for a read-only array.
+        rows = len(features)
         if rows != len(self._scores):
             if rows > len(self._buffer):
                 self._buffer = np.empty((rows, *self._buffer.shape[1:]), np.float32)

@@ -22,6 +22,8 @@ from gestured.jit import inlined
 
 # In standard deviations, roughly. Capping the distance keeps sums over a window finite.
 _FARTHEST = 1e9
+# Below any real density. Unlike IMPOSSIBLE, it can be subtracted without making a ruled-out path possible.
+_NO_COMPONENT = -1e4 * _FARTHEST**2
 _CONSTANT, _IS_BACKGROUND, _MEANS = range(3)
 
 
@@ -32,7 +34,7 @@ def frame_table(
 
     `directions` (N, D, H) spans the ways in which the `means` (N, D) can move; it returns as (N, M, H). The
     table has a lane for each state and then each background component. Its entries are the log of the
-    normalising constant, whether it is background, the mean, and the whitening matrix by rows, less its zeros.
+    normalising constant, whether it is background, the mean, and the whitening matrix less its zeros.
     """
     background, weights = track.background.emissions, track.background.weights
     if not isinstance(background, LinearGaussian):
@@ -63,7 +65,7 @@ def observe(memory: Singles, block: Record, tracks: Records, features: Singles, 
     for j in range(block.states):
         ring[phase, j, 0, slot] = 0.0
     for k in range(components.shape[0]):
-        components[k] = -(_FARTHEST**2) * 1e4
+        components[k] = _NO_COMPONENT
     for lane in range(block.lanes):
         track = tracks[block.first_track + lane]
         for chunk in range(view(memory, track.table).shape[0]):

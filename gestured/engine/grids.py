@@ -126,6 +126,8 @@ lower_builtin(operator.setitem, _GridType, types.Any, types.Any)(_store)
 
 def _view(typing: Any, memory: Any, place: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # Loops over grids are short and already vectorised. LLVM would unroll them, at a loss.
+        builder.function.attributes.add("optsize")
         fields = builder.bitcast(values[1], ir.IntType(64).as_pointer())
         start, *shape = (builder.load(cgutils.gep(builder, fields, i)) for i in range(1 + AXES))
         data = context.make_array(memory)(context, builder, values[0]).data

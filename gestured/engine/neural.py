@@ -93,7 +93,7 @@ def _place_slopes(memory: Singles, block: Record) -> None:
 
 @inlined
 def _ascend_until_it_helps(memory: Singles, block: Record) -> None:
-    """A Gauss–Newton step, halved in each lane where it lowers the expected likelihood, and at last given up."""
+    """A Gauss–Newton step, halved in each lane where it lowers Σ γ log b, and at last given up."""
     theta, origin = view(memory, block.theta), view(memory, block.origin)
     for k in range(block.parameters):
         origin[k] = theta[k]

@@ -49,33 +49,19 @@ def read_frame(memory: Singles, block: Record, track: Record, lane: int, feature
 def expect(memory: Singles, block: Record) -> None:
     """The E step: from the ring and `block.means`, find score, reach, occupancy, ratio and pull."""
     phase, newest = newest_slot(block)
-    _log_ratios(memory, block, phase)
-    _forward(memory, block, newest)
+    _forward(memory, block, phase, newest)
     _backward(memory, block, newest)
     _sum_over_window(memory, block, phase)
 
 
 @inlined
-def _log_ratios(memory: Singles, block: Record, phase: int) -> None:
-    ring, means = view(memory, block.ring), view(memory, block.means)
-    log_ratios = view(memory, block.log_ratios)
-    for j in range(block.states):
-        for slot in range(WINDOW):
-            log_ratios[j, slot] = ring[phase, j, 0, slot]
-        for m in range(block.terms):
-            mean = means[j, m]
-            for slot in range(WINDOW):
-                miss = ring[phase, j, 1 + m, slot] - mean
-                log_ratios[j, slot] = log_ratios[j, slot] - miss * miss
-
-
-@inlined
-def _forward(memory: Singles, block: Record, newest: int) -> None:
+def _forward(memory: Singles, block: Record, phase: int, newest: int) -> None:
     """Leaves in `posteriors` the probability that a path which is in a state was there a frame earlier."""
     log_stay, log_enter = view(memory, block.log_stay), view(memory, block.log_enter)
     log_ratios, stayed = view(memory, block.log_ratios), view(memory, block.posteriors)
     log_alpha, age = view(memory, block.reach), view(memory, block.age)[0]
-    states, stride, slot = block.states, block.stride, newest
+    ring, means = view(memory, block.ring), view(memory, block.means)
+    states, terms, stride, slot = block.states, block.terms, block.stride, newest
     for j in range(log_alpha.shape[0]):
         log_alpha[j] = IMPOSSIBLE
     for t in range(WINDOW):
@@ -85,7 +71,13 @@ def _forward(memory: Singles, block: Record, newest: int) -> None:
         for j in range(states if states <= t else t + 1):
             here = log_alpha[j]
             arrived, stayed[j, slot] = log2_add(here + log_stay[j], before + log_enter[j])
-            log_alpha[j] = arrived + log_ratios[j, slot]
+            # Here rather than in a pass of its own, this fills the wait for the sum above.
+            log_ratio = ring[phase, j, 0, slot]
+            for m in range(terms):
+                miss = ring[phase, j, 1 + m, slot] - means[j, m]
+                log_ratio -= miss * miss
+            log_ratios[j, slot] = log_ratio
+            log_alpha[j] = arrived + log_ratio
             before = here
 
 
@@ -147,7 +139,7 @@ def report(memory: Singles, block: Record, scores: Singles, row: int) -> None:
         theta[k] = where(score > _FEASIBLE, theta[k], 0.0)
         store_lanes(scores, (row, 1 + k, first), count, centre[k] + half_range[k] * theta[k])
     for j in range(n):
-        exists = 1.0 if j < block.states else 0.0
+        exists = splat(1.0 if j < block.states else 0.0)
         reached = where(reach[j] > _FEASIBLE, reach[j] * _NATS_PER_BIT, IMPOSSIBLE)
         store_lanes(scores, (row, 1 + d + j, first), count, occupancy[j] * exists)
         store_lanes(scores, (row, 1 + d + n + j, first), count, ratio[j] * (exists * _NATS_PER_BIT))

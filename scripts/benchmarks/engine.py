@@ -50,7 +50,7 @@ def make_tracks(kind: str, count: int, stream: Singles) -> list[Track]:
 
 
 def dynamax_push(tracks: list[Track]) -> Push:
-    """The same windowed EM with cached terms, in float32, as one jitted call that is mapped over the models."""
+    """The same windowed EM with cached terms, in float32, as one jitted call mapped over the models."""
     import jax
     import jax.numpy as jnp
     from dynamax.hidden_markov_model import hmm_smoother
@@ -118,7 +118,7 @@ def hmmlearn_push(tracks: list[Track]) -> Push:
 
 
 def microseconds(contenders: dict[str, Push], stream: Singles, models: int) -> dict[str, float]:
-    """Per model and frame, in each contender's best round. They take turns, so that they meet the same noise."""
+    """Per model and frame, in each contender's best round. They take turns, to meet the same noise."""
     feeds = {name: cycle(list(stream[:, None])) for name in contenders}
     counts, best = dict.fromkeys(contenders, 1), dict.fromkeys(contenders, np.inf)
     for _ in range(ROUNDS):

@@ -17,7 +17,7 @@ class Window(NamedTuple):
 
 
 def forward_backward(log_ratios, transitions):
-    """log α at the last frame (N,) and γ (T, N), for paths that enter at any frame and end in the last state."""
+    """log α at the last frame (N,) and γ (T, N), for paths from any frame to the last state."""
     frames, states = log_ratios.shape
     with np.errstate(divide="ignore"):
         log_transitions = np.log(transitions)
