@@ -4,7 +4,7 @@ Each name is imported on first use, so that a subscriber never loads numba or Op
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 _HOMES = {
     "capture.recorder": ("record",),

@@ -85,6 +85,12 @@ def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
 
 
 @kernel
+def is_finite(value: float) -> bool:
+    """numba's own test subtracts a number from itself, which fast maths may simplify away."""
+    return abs(value) < math.inf
+
+
+@kernel
 def _push(
     t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles, stamps: Floats, at: int
 ) -> int:
@@ -93,7 +99,7 @@ def _push(
     for frame in range(len(t)):
         now = t[frame]
         step = now - clock[_LAST_T]
-        if step == 0 or not math.isfinite(now):
+        if step == 0 or not is_finite(now):
             continue
         if not 0 < step <= LONGEST_GAP_S:
             if not math.isnan(step):
@@ -128,7 +134,7 @@ def _observe(now: float, points: Floats, state: Floats) -> None:
         point = state[row]
         elapsed = now - point[_NOW_T]
         continues = elapsed <= LONGEST_GAP_S
-        if not math.isfinite(points[row, 0] + points[row, 1]):
+        if not is_finite(points[row, 0] + points[row, 1]):
             if not continues:
                 point.fill(np.nan)
             continue
@@ -137,8 +143,8 @@ def _observe(now: float, points: Floats, state: Floats) -> None:
             value, before = points[row, axis], point[_NOW + axis]
             velocity = point[_VELOCITY + axis]
             velocity += gain * ((value - before) / elapsed - velocity)
-            if not (continues and math.isfinite(velocity)):
-                before, velocity = value, 0.0 if math.isfinite(value) else np.nan
+            if not (continues and is_finite(velocity)):
+                before, velocity = value, 0.0 if is_finite(value) else np.nan
             point[_NOW + axis], point[_BEFORE + axis], point[_VELOCITY + axis] = value, before, velocity
         point[_BEFORE_T] = point[_NOW_T] if continues else now - 1
         point[_NOW_T] = now

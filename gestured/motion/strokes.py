@@ -16,7 +16,7 @@ _MOVERS = {"head": 1.0} | {
 _STILL = 0.18  # of the peak speed
 _SMOOTHING_ROWS = 5
 _PAUSE_ROWS = 6
-_INSTANT_ROWS = (15, 45)
+_INSTANT_ROWS = (20, 48)
 
 
 class Activity:
@@ -58,12 +58,6 @@ class Activity:
     def lead_in(self, moments: Ints) -> int:
         """How many rows before these moments the movement usually begins."""
         shortest, longest = _INSTANT_ROWS
-        speeds = self.speed[np.maximum(moments[:, None] - np.arange(longest + 1), 0)]
-        profile = np.median(speeds, axis=0)
-        lags = np.arange(longest + 1)
-        calm = profile <= profile[shortest:].min() + _STILL * np.ptp(profile)
-        return int(
-            lags[
-                calm & (lags >= min(max(shortest, profile.argmax()), profile[shortest:].argmin() + shortest))
-            ][0]
-        )
+        profile = self.speed[np.maximum(moments[:, None] - np.arange(longest + 1), 0)].mean(axis=0)
+        earlier = profile[shortest:]
+        return shortest + int(np.argmax(earlier <= earlier.min() + _STILL * np.ptp(profile)))

@@ -11,6 +11,7 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import kernel
 from gestured.model.model import SPANS, Readout
+from gestured.motion.features import is_finite
 
 
 def stroke_inputs(rows: Singles, row: int, columns: Ints, theta: Floats, durations: Floats) -> Floats:
@@ -70,7 +71,7 @@ def _span_means(rows: Singles, row: int, columns: Ints, spans: Ints, means: Floa
             total, count = 0.0, 0
             for lag in range(spans[span, 0], spans[span, 1]):
                 value = rows[max(row - lag, 0), columns[feature]]
-                if np.isfinite(value):
+                if is_finite(value):
                     total += value
                     count += 1
             means[span, feature] = total / count

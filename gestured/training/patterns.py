@@ -78,7 +78,10 @@ class _Fitter:
         self._frames = frames[:: 1 + len(frames) // _BACKGROUND_FRAMES].astype(np.float64)
         lengths = [example.duration / design.stride * 30 for example in design.examples]
         self._candidates = [n for n in _STATES if n <= max(0.7 * np.median(lengths), _STATES[0])][-3:]
-        self._trial = design.examples[:: 1 + len(design.examples) // _MOST_FOR_CHOOSING]
+        trial = design.examples[:: 1 + len(design.examples) // _MOST_FOR_CHOOSING]
+        self._trial = [example for example in trial if len(sequence(copies[0], example, self.features, 1, 1))]
+        if not self._trial:
+            raise InputError(f"{trial[0]}: {design.gesture} is too poorly tracked to learn from")
         strokes = np.concatenate(self._sequences(self._trial, copies[:1], 1)[0])
         self._options: dict[str, Any] = {"kind": kind, "shrink": _SHRINK, "iterations": _ITERATIONS}
         if discrete:
