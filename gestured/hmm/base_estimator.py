@@ -142,7 +142,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         return likelihood_surface(self._chain, self._sequences([x])[0], points)
 
     def shared_settings(self, X: Sequences) -> dict[str, Any]:
-        """Settings, derived from all of `X`, that rival models must share for their scores to compare."""
+        """Settings, derived from all of `X`, that rival models share so that their scores compare."""
         return {}
 
     def _options(self, X: Sequences) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from gestured.hmm.categorical import default_dead_zone
 from gestured.hmm.checks import numbers
 from gestured.hmm.em import ITERATIONS, MARGIN, TOLERANCE, Topology
 from gestured.hmm.emissions import Settings
+from gestured.hmm.gaussian import default_floor
 from gestured.hmm.probability import softmax
 
 
@@ -40,6 +41,11 @@ class _Gaussian(_Trainable):
     floor: float | Floats | None = None
     shrink: float = Settings.shrink
     margin: float = MARGIN
+
+    def shared_settings(self, X: Sequences) -> dict[str, Any]:
+        # A class's own floor is tiny on a feature that it leaves still, which would then decide everything.
+        broad = default_floor(Batch.of(self._sequences(X)).frames, share=0.03)
+        return {"floor": broad if self.floor is None else self.floor}
 
 
 class LinearHMM(_Gaussian):

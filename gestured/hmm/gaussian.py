@@ -97,11 +97,11 @@ class Moments(NamedTuple):
         return cls(weights, sums / weights[..., None])
 
 
-def default_floor(frames: Floats) -> Floats:
-    """A thousandth of each feature's variance, (D,). A constant feature borrows from the others."""
+def default_floor(frames: Floats, share: float = 1e-3) -> Floats:
+    """A share of each feature's variance, (D,). A constant feature borrows from the others."""
     variances = frames.var(axis=0)
     varies = variances > 1e-20 * np.square(frames[0]) + 1e-60
-    floor: Floats = 1e-3 * np.where(varies, variances, variances[varies].mean() if varies.any() else 1.0)
+    floor: Floats = share * np.where(varies, variances, variances[varies].mean() if varies.any() else 1.0)
     return floor
 
 
