@@ -147,7 +147,8 @@ def _read(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path} is nested too deeply") from None
     except ValueError as error:
-        hint = "; write a path with backslashes in 'single quotes'" if "\\" in text else ""
+        escaped = isinstance(error, tomllib.TOMLDecodeError) and "\\" in text
+        hint = "; write a path with backslashes in 'single quotes'" if escaped else ""
         raise InputError(f"{path}: {error}{hint}") from None
     if (version := document.pop("format", FORMAT)) != FORMAT:
         raise InputError(f"{path} has format {version!r}, but this gestured reads {FORMAT}; upgrade it")
@@ -159,6 +160,8 @@ def _with_lower_case_keys(table: dict[str, Any]) -> dict[str, Any]:
     for key, value in table.items():
         if key.lower() in lowered:
             raise InputError(f"{key} is set twice")
+        if isinstance(value, str) and "\0" in value:
+            raise InputError(f"{key} holds a NUL character")
         lowered[key.lower()] = _with_lower_case_keys(value) if isinstance(value, dict) else value
     return lowered
 

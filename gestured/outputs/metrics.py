@@ -36,7 +36,7 @@ class Metrics(Output, Collector):
             raise InputError(f"cannot serve metrics on {address}: {error.strerror}") from None
         # A client that connects and says nothing, or hangs up, must cost neither a thread nor a traceback.
         self._server.RequestHandlerClass.timeout = _IDLE_CONNECTION_S  # type: ignore[attr-defined]
-        self._server.handle_error = lambda *_: None  # type: ignore[method-assign, assignment]
+        self._server.handle_error = lambda *_: None  # type: ignore[method-assign]
 
     def send(self, message: Message) -> None:
         assert isinstance(message, Status)

@@ -24,7 +24,7 @@ class Osc(Output):
         self._builder = OscMessageBuilder
         try:
             # Resolved once, since a name server must never hold up a frame. Most receivers speak only IPv4.
-            family, *_, self._target = min(socket.getaddrinfo(*settings.address, type=socket.SOCK_DGRAM))
+            family, _, _, _, self._target = min(socket.getaddrinfo(*settings.address, type=socket.SOCK_DGRAM))
         except (OSError, UnicodeError) as error:
             raise InputError(f"cannot send OSC to {settings.address}: {error}") from None
         self._socket = socket.socket(family, socket.SOCK_DGRAM)

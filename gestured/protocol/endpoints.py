@@ -19,7 +19,11 @@ class Address(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Address":
         host, _, port = text.strip().rpartition(":")
-        if not host or "/" in host or not (port.isascii() and port.isdigit() and int(port[:6]) < 65536):
+        if (
+            not host
+            or "/" in host
+            or not (port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 65536)
+        ):
             raise InputError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:8080")
         return cls(host.strip("[]").lower(), int(port))
 

@@ -31,7 +31,7 @@ from gestured.service.page import Page, PageSetup
 from gestured.service.pipeline import Pipeline
 from gestured.service.publisher import Publisher
 from gestured.service.reloader import Reloader
-from gestured.service.setup import Setup, load_setup
+from gestured.service.setup import Setup, load_setup, reload_setup
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +103,8 @@ class Daemon:
         # Sockets come first, so that a second daemon fails before it touches the first one's camera.
         context = cleanup.enter_context(zmq.Context())
         self._publisher = Publisher(context, cleanup)
-        self._endpoint = self._publisher.bind(config.publish, config.curve and read_curve_keys(config.curve))
+        keys = read_curve_keys(config.curve) if config.curve else None
+        self._endpoint = self._publisher.bind(config.publish, keys)
         path = config.control or control_path(self._endpoint)
         self._control = ControlServer(context, path, cleanup)
         self._page_endpoint = self._publisher.bind_for_page(path.with_name(f"{path.name}.messages"))
@@ -114,7 +115,7 @@ class Daemon:
         self._page = Page(self._page_setup(config))
         cleanup.callback(self._page.close)
         self._pipeline = Pipeline(load_setup(config), self._publisher)
-        self._reloader = Reloader(read_config, self._use)
+        self._reloader = Reloader(lambda: reload_setup(read_config(), self._pipeline.models), self._use)
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
         self._first_frame_at = self._first_subscriber_at = self._greet_at = math.inf

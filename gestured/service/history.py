@@ -4,8 +4,7 @@ from collections import deque
 from math import isfinite
 from typing import Any
 
-from gestured.motion.body import POINTS, ROW, Frame, no_points
-from gestured.motion.recording import Recording
+from gestured.motion.body import POINTS, Frame
 
 KEPT_S = 30.0
 _MAX_FRAMES = 30_000
@@ -36,12 +35,3 @@ def named_points(frame: Frame) -> dict[str, list[float]]:
         for name, point in zip(POINTS, frame.points.tolist(), strict=True)
         if isfinite(point[0]) and isfinite(point[1])
     }
-
-
-def recording_of(frames: list[dict[str, Any]]) -> Recording:
-    """The reverse of `History.as_json`."""
-    recording = Recording.of(Frame(frame["t"], no_points()) for frame in frames)
-    for points, frame in zip(recording.points, frames, strict=True):
-        for name, point in frame["points"].items():
-            points[ROW[name], : len(point)] = point
-    return recording

@@ -31,4 +31,5 @@ class Meter:
 
     def _begin(self, now: float) -> None:
         self._since, self._frames_before = now, self.frames
-        self._total_delay_s = self._max_delay_s = 0.0
+        self._total_delay_s: float = 0.0
+        self._max_delay_s: float = 0.0

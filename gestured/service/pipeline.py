@@ -31,6 +31,7 @@ class Pipeline:
         self._publisher = publisher
         self.stamper = Stamper()
         self.recognizer = warm_recognizer(setup.models)
+        self.models = setup.models
         self.history = History()
         self.frame: Frame | None = None
         self.zone: dict[str, Any] | None = None
@@ -42,8 +43,9 @@ class Pipeline:
 
     def use(self, setup: Setup) -> None:
         """Swap in models and settings. What an app has set stays, unless the file changed that setting."""
-        self._publish(self.recognizer.use(setup.models))
-        self._peaks = {}
+        if setup.models is not self.models:
+            self._publish(self.recognizer.use(setup.models))
+            self._peaks = {}
         self._configure(setup)
 
     def push(self, frame: Frame) -> None:

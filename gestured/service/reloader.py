@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
+from threading import Thread
 
-from gestured.config import Config
 from gestured.errors import InputError
-from gestured.service.setup import Setup, load_in_background
+from gestured.service.setup import Setup
 
 log = logging.getLogger(__name__)
 
@@ -14,8 +14,8 @@ _MAX_WAITING = 64
 
 
 class Reloader:
-    def __init__(self, read_config: Callable[[], Config], use: Callable[[Setup], object]) -> None:
-        self._read_config, self._use = read_config, use
+    def __init__(self, load: Callable[[], Setup], use: Callable[[Setup], object]) -> None:
+        self._load, self._use = load, use
         self._loading: Future[Setup] | None = None
         self._served: list[Future[object]] = []
         self._waiting: list[Future[object]] = []
@@ -54,4 +54,12 @@ class Reloader:
     def _begin(self) -> None:
         if self._loading is None and self._waiting:
             self._served, self._waiting = self._waiting, []
-            self._loading = load_in_background(self._read_config)
+            self._loading = Future()
+            # Not an executor's thread, which a hung disk would keep from exiting.
+            Thread(target=self._load_into, args=[self._loading], daemon=True).start()
+
+    def _load_into(self, loaded: "Future[Setup]") -> None:
+        try:
+            loaded.set_result(self._load())
+        except Exception as error:
+            loaded.set_exception(error)

@@ -1,9 +1,6 @@
 """Everything that the daemon reads from files, at its start and on each reload."""
 
 import logging
-from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Thread
 from typing import TYPE_CHECKING, NamedTuple
 
 from gestured.config import Config
@@ -50,23 +47,15 @@ def warm_recognizer(models: "dict[str, Model]") -> "Recognizer":
         return Recognizer(models)
 
 
-def load_in_background(read_config: Callable[[], Config]) -> "Future[Setup]":
-    """Frames keep flowing meanwhile, however slow the disk is."""
-    loaded: Future[Setup] = Future()
-
-    def load() -> None:
-        try:
-            setup = load_setup(read_config())
-            warm_recognizer(
-                setup.models
-            )  # Proves that they run together, and compiles any kernel that is new.
-        except Exception as error:
-            loaded.set_exception(error)
-        else:
-            loaded.set_result(setup)
-
-    Thread(target=load, daemon=True).start()
-    return loaded
+def reload_setup(config: Config, running: "dict[str, Model]") -> Setup:
+    """Unchanged models are given back as the same object, so that a gesture under way is not cut short."""
+    setup = load_setup(config)
+    if setup.models.keys() == running.keys() and all(
+        model.model_dump_json() == running[name].model_dump_json() for name, model in setup.models.items()
+    ):
+        return setup._replace(models=running)
+    warm_recognizer(setup.models)  # Proves that they run together, and compiles any kernel that is new.
+    return setup
 
 
 def _has_taught_gestures() -> bool:

@@ -1,5 +1,6 @@
 """`replay:FILE` plays a recording, on the file's own clock."""
 
+import sys
 from collections.abc import Generator, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -33,7 +34,8 @@ class Replay(Source):
 
     def request(self, name: str, arguments: Mapping[str, Any]) -> None:
         """`resume`, before reading begins, skips that many `frames`."""
-        if name != "resume" or not isinstance(arguments.get("frames"), int) or arguments["frames"] < 0:
+        frames = arguments.get("frames")
+        if name != "resume" or not (isinstance(frames, int) and 0 <= frames <= sys.maxsize):
             super().request(name, arguments)
         self._skip = arguments["frames"]
 

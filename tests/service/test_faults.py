@@ -1,0 +1,247 @@
+"""After each fault, detections resume within 5 s, none is false, and no healthy subscriber misses one."""
+
+import json
+import random
+import resource
+import signal
+import socket
+import threading
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+import psutil
+import pytest
+import zmq
+
+from gestured.capture.polhemus.emulator.tracker import Emulator
+from gestured.errors import InputError
+from gestured.service.history import named_points
+from gestured.simulation import Person, perform
+from tests.service.harness import gestured, is_gone, wait_for
+from tests.service.test_daemon import free_port
+
+RESUME_S = 5
+
+
+@pytest.fixture
+def running(start, show):
+    def running(*arguments, config="", **options):
+        daemon = start(*arguments, config=show.looping() + config, **options)
+        subscriber = daemon.subscribe()
+        subscriber.next("gesture.")
+        return daemon, subscriber
+
+    return running
+
+
+@pytest.fixture
+def assert_recovers(show):
+    def assert_recovers(subscriber):
+        ended = time.time()
+        subscriber.next("gesture.", RESUME_S, where=lambda detection: detection["time"] > ended)
+        assert show.false_among(subscriber.of("gesture.")) == []
+        subscriber.assert_nothing_missed()
+
+    return assert_recovers
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+def test_capture_process_is_replaced_and_the_replay_carries_on(running, assert_recovers, number):
+    daemon, subscriber = running(config="capture.hang_s = 1.5")
+    capture = daemon.child("capture")
+    capture.send_signal(number)
+    assert "capture process" in subscriber.next("status", state="lost", present=False)["detail"]
+    assert_recovers(subscriber)
+    times = [detection["t"] for detection in subscriber.of("gesture.")]
+    assert times == sorted(set(times))
+    assert is_gone(capture)
+    assert daemon.control.status().restarts >= 1
+
+
+def test_frozen_daemon_drops_old_frames_and_counts_them(running, assert_recovers):
+    daemon, subscriber = running()
+    daemon.process.send_signal(signal.SIGSTOP)
+    time.sleep(1.5)
+    daemon.process.send_signal(signal.SIGCONT)
+    assert_recovers(subscriber)
+    status = daemon.control.status()
+    assert status.dropped > 100
+    assert status.restarts == 0
+
+
+def test_killed_daemon_leaves_no_orphan_and_its_successor_is_heard(running, start, show, scratch):
+    addresses = ("--publish", f"ipc://{scratch}/out")
+    daemon, subscriber = running(*addresses, "--web", "127.0.0.1:0")
+    children = daemon.children()
+    daemon.child("capture").suspend()
+    daemon.process.kill()
+    wait_for(lambda: all(map(is_gone, children)), RESUME_S)
+    assert len(children) == 2
+    run = start(*addresses, config=show.looping()).control.status().run
+    subscriber.next("gesture.", RESUME_S, run=run)
+    assert show.false_among(subscriber.of("gesture.")) == []
+
+
+def test_page_process_may_freeze_or_die_and_comes_back_at_its_address(running, assert_recovers):
+    daemon, subscriber = running("--web", "127.0.0.1:0")
+    url, page = daemon.control.status().web, daemon.child("page")
+    page.suspend()
+    assert_recovers(subscriber)
+    page.kill()
+    subscriber.next("status", web=url, where=lambda _: is_gone(page) and daemon.log.count(url) == 2)
+    assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).status == 200
+    assert_recovers(subscriber)
+
+
+def test_tracker_is_waited_for_at_boot_and_after_it_is_unplugged(start, scratch):
+    take = perform(2, 6, gestures=["point"], person=Person(), everyday=0)
+    label = take.labels[0]
+    cycle = take.recording.between(label.start - 0.6, label.end + 0.3)
+    # Out and back again, so that the loop has no seam.
+    cycle = type(cycle)(
+        cycle.t[0] + (1 / 30) * np.arange(2 * len(cycle)), np.concatenate([cycle.points, cycle.points[::-1]])
+    )
+    daemon = start("--source", f"polhemus:{scratch}/tty")
+    subscriber = daemon.subscribe()
+    subscriber.next("status", state="lost")
+    assert gestured("status", "--config", daemon.config_file).returncode == 1
+    with Emulator("patriot", cycle, scratch / "tty") as emulator:
+        subscriber.next("gesture.point")
+        emulator.faults = {"unplugged"}
+        subscriber.next("status", state="lost", present=False)
+        emulator.faults = ()
+        subscriber.next("gesture.point", RESUME_S)
+    assert {detection["gesture"] for detection in subscriber.of("gesture.")} == {"point"}
+    assert daemon.control.status().restarts == 0
+
+
+def test_full_disk_stops_only_the_writing(running, assert_recovers, scratch):
+    daemon, subscriber = running(stderr=Path("/dev/full"))
+    psutil.Process(daemon.process.pid).rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+    daemon.child("capture").kill()
+    assert daemon.control.reload()["gestures"]
+    arguments = ("snapshot", "--config", daemon.config_file, "--out", scratch / "saved" / "last.csv")
+    result = gestured(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+    assert result.returncode == 2
+    assert "cannot write" in result.stderr
+    assert not list(scratch.glob("saved/*"))
+    assert_recovers(subscriber)
+
+
+def test_broken_file_at_reload_is_reported_and_the_running_set_stays(running, assert_recovers, models):
+    daemon, subscriber = running("--models", models)
+    good, config = (models / "point.json").read_bytes(), daemon.config_file.read_text()
+    (models / "point.json").write_bytes(good[: len(good) // 2])
+    result = gestured("reload", "--config", daemon.config_file)
+    assert result.returncode == 2
+    assert "point.json" in result.stderr
+    assert "point.json" in daemon.control.status().problem
+    assert_recovers(subscriber)
+    (models / "point.json").write_bytes(good)
+    for mistake, message in [("devise = 1", "devise"), ('recognition.disabled = ["pont"]', "pont")]:
+        daemon.config_file.write_text(config + mistake)
+        with pytest.raises(InputError, match=message):
+            daemon.control.reload()
+    daemon.config_file.write_text(config)
+    assert len(daemon.control.reload()["gestures"]) == 6
+    assert daemon.control.status().problem == ""
+
+
+@contextmanager
+def tracker(recording, clock):
+    """Publishes a recording in a loop at six times its pace, with `clock["offset_s"]` added to its times."""
+
+    def play():
+        passed_s = 0.0
+        while True:
+            for frame in recording:
+                if stop.wait(1 / 180):
+                    return
+                body = {"t": frame.t + passed_s + clock["offset_s"], "points": named_points(frame)}
+                publisher.send_multipart([b"frame", json.dumps(body).encode()])
+            passed_s += recording.t[-1] - recording.t[0] + 1
+
+    stop = threading.Event()
+    with zmq.Context() as context, context.socket(zmq.PUB) as publisher:
+        publisher.bind("tcp://127.0.0.1:*")
+        endpoint, thread = publisher.last_endpoint.decode(), threading.Thread(target=play)
+        thread.start()
+        try:
+            yield endpoint
+        finally:
+            stop.set()
+            thread.join()
+
+
+def test_clock_may_jump_either_way(start, show, assert_recovers):
+    recording, clock = show.take.recording, {"offset_s": 0.0}
+    period_s = recording.t[-1] - recording.t[0] + 1
+    with tracker(recording, clock) as endpoint:
+        daemon = start("--source", f"zmq:{endpoint}")
+        subscriber = daemon.subscribe()
+        subscriber.next("gesture.")
+        for periods in (40_000_000, 100):
+            clock["offset_s"] = periods * period_s
+            assert_recovers(subscriber)
+            subscriber.next(
+                "gesture.", RESUME_S, where=lambda found: 0 < found["t"] - clock["offset_s"] < 1000
+            )
+        times = [frame["t"] for frame in daemon.control.snapshot()]
+    assert times == sorted(times)
+
+
+def test_garbage_on_every_socket_changes_nothing(running, assert_recovers):
+    metrics_port, noise = free_port(), random.Random(0)
+    daemon, subscriber = running("--web", "127.0.0.1:0", "--metrics", f"127.0.0.1:{metrics_port}")
+    ports = [urlsplit(daemon.endpoint).port, urlsplit(daemon.control.status().web).port, metrics_port]
+    paths = [str(daemon.control.path), f"{daemon.control.path}.messages"]
+    garbage = [b"", b"\x01", b"\x00x", b"[" * 9999, b'{"request":"\xff"}', bytes(1 << 20)]
+    garbage += [noise.randbytes(noise.randrange(1, 3000)) for _ in range(30)]
+    for address in [*(("127.0.0.1", port) for port in ports), *paths]:
+        for data in garbage:
+            with (
+                socket.socket(socket.AF_UNIX if address in paths else socket.AF_INET) as raw,
+                suppress(OSError),
+            ):
+                raw.settimeout(1)
+                raw.connect(address)
+                raw.sendall(data)
+    for kind, endpoint in [(zmq.XSUB, daemon.endpoint), (zmq.DEALER, f"ipc://{daemon.control.path}")]:
+        with zmq.Context.instance().socket(kind) as peer:
+            peer.linger = 500
+            peer.connect(endpoint)
+            for data in sorted(garbage, key=len):
+                peer.send_multipart([data] * noise.randint(1, 3))
+    with zmq.Context.instance().socket(zmq.REQ) as peer:
+        peer.connect(f"ipc://{daemon.control.path}")
+        peer.send(b"hello")
+        assert peer.poll(10_000) and peer.recv_json()["ok"] is False
+    assert_recovers(subscriber)
+    assert daemon.control.status().restarts == 0
+    assert len(daemon.log) < 20_000
+
+
+def test_one_stalled_subscriber_among_100_costs_the_others_nothing(start, show, scratch):
+    daemon = start(
+        "--publish", f"ipc://{scratch}/out", "--speed", 60, config=show.looping() + "capture.stale_s = 60"
+    )
+    stalled = daemon.subscribe("frame", rcvhwm=1)
+    healthy = [daemon.subscribe() for _ in range(99)]
+    for subscriber in healthy:
+        subscriber.next("status")
+    joined = daemon.control.status()
+    end = daemon.status_when(lambda status: status.frames > joined.frames + 4000)
+    heard = set()
+    for subscriber in healthy:
+        subscriber.next("gesture.", where=lambda detection: detection["t"] > end.t)
+        subscriber.assert_nothing_missed()
+        heard.add(tuple(found["id"] for found in subscriber.of("gesture.") if found["t"] > joined.t))
+    assert len(heard) == 1
+    assert len(heard.pop()) > 20
+    stalled.next("frame", where=lambda frame: frame["t"] > end.t)
+    with pytest.raises(AssertionError):
+        stalled.assert_nothing_missed()
