@@ -11,6 +11,7 @@ from gestured.model.model import Pattern
 from gestured.spotting.evidence import LANE, SCORE, build_engine, gather_many
 from gestured.training.design import Design
 from gestured.training.examples import Example
+from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
 
 #: What a row is to a verifier. `UNTIMELY` is within a performance, but too early or late to fire.
@@ -18,11 +19,7 @@ OTHER, UNTIMELY, UNSURE, FIRE = range(4)
 #: Other movement is kept or dropped in blocks of this many rows, each of which could be one false alarm.
 BLOCK_ROWS = 30
 
-_FIRE_ROWS = (-1, 3)  # around the end of the stroke
-_EARLY_SHARE = 0.2  # of the stroke; firing this much too early is neither right nor wrong
-_LATE_ROWS = 12
-_INSTANT_FIRE_ROWS = (-3, 2)
-_INSTANT_UNSURE_ROWS = (-6, 6)
+_LATE_ROWS = 15
 _CHUNK_ROWS = 4096
 
 
@@ -131,9 +128,9 @@ def _roles(lesson: Lesson, copy: Copy) -> tuple[Ints, Ints]:
         role[whole(example)] = UNSURE
     for index, example in enumerate(examples):
         role[whole(example)], owner[whole(example)] = UNTIMELY, index
-    early = -max(4, round(_EARLY_SHARE * lesson.design.rows))
     for index, example in enumerate(examples):
-        unsure = rows(example, *(_INSTANT_UNSURE_ROWS if example.instant else (early, _LATE_ROWS)))
+        timing = timing_of(example)
+        unsure = rows(example, *timing.unsure)
         role[unsure], owner[unsure] = UNSURE, index
-        role[rows(example, *(_INSTANT_FIRE_ROWS if example.instant else _FIRE_ROWS))] = FIRE
+        role[rows(example, *timing.fire)] = FIRE
     return role, owner

@@ -15,7 +15,9 @@ from gestured.training.variation import Copy, plain_copy, varied_copy
 
 #: Varied copies are made until each variant has about this many examples, or there are this many rows.
 _WANTED_EXAMPLES, _WANTED_ROWS = 600, 800_000
-_COPIES = (2, 24)
+_COPIES = (1, 24)
+#: With many people the takes hold the real variety, which more would only blur.
+_PEOPLE, _STRENGTHS = (10, 150), (1.0, 0.35)
 _BORROWED_TAKE_S = 60.0
 _BORROWED_TAKES = (4, 40)
 _EXAMPLES_PER_BORROWED_TAKE = 8
@@ -42,10 +44,13 @@ class Material:
             np.clip(min(_WANTED_EXAMPLES / typical, _WANTED_ROWS / RATE_HZ / self.borrowed_from), *_COPIES)
         )
 
+        people = len({example.take.subject for example in examples})
+        strength = float(np.interp(people, _PEOPLE, _STRENGTHS))
+
         def make(seed: int) -> Copy:
             if not seed:
                 return plain_copy(reel, names)
-            return varied_copy(reel, names, np.inf if seed == 1 else self.borrowed_from, size, seed)
+            return varied_copy(reel, names, np.inf if seed == 1 else self.borrowed_from, size, strength, seed)
 
         self.copies = list(parallel(make, range(count + 1)))
         self.rows = sum(len(copy.t) for copy in self.copies)

@@ -12,10 +12,11 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.regression import Samples, regress
 from gestured.training.rehearsal import rehearse
+from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
 
-_FIRING_OFFSETS = (-1, 0, 1, 3)
-_HOLDING_OFFSETS = (1, 3, 5)
+_FIRING_OFFSETS = (-2, -1, 0, 2)  # from the first row on which it should fire
+_HOLDING_OFFSETS = (3, 6, 9)
 _FOLDS = 6
 #: Beside the span that says most about θ, the others are given each of these weights in turn.
 _LESSER_WEIGHTS = (0.0, 0.1, 0.5)
@@ -29,8 +30,9 @@ def fit_readouts(design: Design, pattern: Pattern, plain: Copy) -> tuple[tuple[R
     """The readouts, and each example's held-out error under the first that can read it (else NaN)."""
     d, examples = len(pattern.chain.bounds), design.examples
     owners = np.repeat(np.arange(len(examples)), len(_FIRING_OFFSETS))
+    offsets = [timing_of(examples[0]).fire[0] + offset for offset in _FIRING_OFFSETS]
     moments = [
-        (r.end + k, *r.aligned(k)) for r in rehearse(pattern, examples, [plain]) for k in _FIRING_OFFSETS
+        (r.end + k, *r.aligned(k)) for r in rehearse(pattern, examples, [plain]) for k in offsets
     ]
     matched = np.array([score > -1e20 for _, score, _, _ in moments])
     readouts, errors = [], np.full((len(owners), d), np.nan)
@@ -44,7 +46,7 @@ def fit_readouts(design: Design, pattern: Pattern, plain: Copy) -> tuple[tuple[R
             readout, error = _stroke_readout(features, _samples(examples, owners[usable], inputs[usable]), d)
             readouts.append(readout)
             errors[usable] = np.where(np.isnan(errors[usable]), error, errors[usable])
-    return tuple(readouts), errors[_FIRING_OFFSETS.index(1) :: len(_FIRING_OFFSETS)]
+    return tuple(readouts), errors[_FIRING_OFFSETS.index(0) :: len(_FIRING_OFFSETS)]
 
 
 def fit_held_pose(design: Design, plain: Copy, stroke_sd: Floats) -> HeldPose | None:

@@ -10,15 +10,14 @@ from gestured.engine import WINDOW
 from gestured.model.model import Pattern
 from gestured.spotting.evidence import LANE, REACH, SCORE, alignment, build_engine
 from gestured.training.examples import Example
+from gestured.training.timing import LATEST_ROWS
 from gestured.training.variation import Copy
 
-#: A rehearsal goes on for this many rows after the stroke.
-AFTER_ROWS = 3
 _WARM_UP_ROWS = 10
 
 
 class Rehearsal(NamedTuple):
-    """`scores[-1]` is the engine's output `AFTER_ROWS` after the stroke's last row, `end`."""
+    """`scores[-1]` is the engine's output `LATEST_ROWS` after the stroke's last row, `end`."""
 
     pattern: Pattern
     plan: Ints
@@ -28,16 +27,17 @@ class Rehearsal(NamedTuple):
 
     def aligned(self, offset: int) -> tuple[float, Floats, Floats]:
         """The score, θ and state durations, `offset` rows after the stroke's end."""
-        return alignment(self.pattern, self.plan, self.scores[offset - AFTER_ROWS - 1])
+        return alignment(self.pattern, self.plan, self.scores[offset - LATEST_ROWS - 1])
 
-    @property
-    def best_score(self) -> float:
-        return float(self.scores[-2 * AFTER_ROWS :, self.plan[SCORE], self.plan[LANE]].max())
+    def score_when(self, offsets: tuple[int, int]) -> float:
+        """The best score that lasts two rows, from the first to the last of these offsets."""
+        scores = self.scores[offsets[0] - LATEST_ROWS - 1 :, self.plan[SCORE], self.plan[LANE]]
+        return float(np.sort(scores[: offsets[1] - offsets[0] + 1])[-2])
 
     @property
     def midway_score(self) -> float:
         """The best part-way match when the stroke is somewhat over half done."""
-        row = max(len(self.scores) - 1 - AFTER_ROWS - round(0.4 * (self.end - self.start)), 0)
+        row = max(len(self.scores) - 1 - LATEST_ROWS - round(0.4 * (self.end - self.start)), 0)
         return float(self.scores[row, self.plan[REACH] :][: self.pattern.states, self.plan[LANE]].max())
 
 
@@ -48,5 +48,5 @@ def rehearse(pattern: Pattern, examples: Sequence[Example], copies: Sequence[Cop
     for copy in copies:
         starts, ends = copy.row_at([e.start for e in examples]), copy.row_at([e.end for e in examples])
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-            rows = np.arange(end - span, end + AFTER_ROWS + 1).clip(0, len(copy.rows) - 1)
+            rows = np.arange(end - span, end + LATEST_ROWS + 1).clip(0, len(copy.rows) - 1)
             yield Rehearsal(pattern, plan, engine.push(copy.rows[rows]), start, end)

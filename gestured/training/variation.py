@@ -37,10 +37,10 @@ def plain_copy(reel: Reel, names: tuple[str, ...]) -> Copy:
     return Copy(names, *measure(reel.recording, names))
 
 
-def varied_copy(reel: Reel, names: tuple[str, ...], until: float, size: float, seed: int) -> Copy:
+def varied_copy(reel: Reel, names: tuple[str, ...], until: float, size: float, strength: float, seed: int) -> Copy:
     """The reel up to `until` at another pace, with its arms turned, stretched, shifted and shaken.
 
-    `size` is how far a typical stroke ranges, in the source's units.
+    `size` is how far a typical stroke ranges, in the source's units. `strength` scales every variation.
     """
     rng = np.random.default_rng(seed)
     frames = np.searchsorted(reel.recording.t, until, side="right")
@@ -52,7 +52,7 @@ def varied_copy(reel: Reel, names: tuple[str, ...], until: float, size: float, s
             position.astype(np.int64),
             (position % 1).astype(np.float32).reshape(-1, *[1] * len(shape)),
         )
-        knots = 1.2 * rng.standard_normal((knot[-1] + 2, *shape), np.float32)
+        knots = 1.2 * strength * rng.standard_normal((knot[-1] + 2, *shape), np.float32)
         return knots[knot] * (1 - share) + knots[knot + 1] * share
 
     turn = drift(3) * _TURN_SD.astype(np.float32)

@@ -14,6 +14,7 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.network import Committee, fit_committee
 from gestured.training.rehearsal import rehearse
+from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
 
 SubjectsAt = Callable[[Floats], np.ndarray]
@@ -21,7 +22,7 @@ SubjectsAt = Callable[[Floats], np.ndarray]
 _FOLDS = 4
 _FEWEST_PEOPLE = 4
 _BLIND_SHARE = 0.3  # of samples are shown without the optional features
-_STEPS = (200, 1200)
+_STEPS = (200, 3000)
 _POSITIVE_WEIGHT = 2.0
 #: A false alarm costs this many misses.
 _FALSE_ALARM_COST = 1.0
@@ -43,7 +44,7 @@ def plan_lesson(
     """The gate lets through nearly every varied example, with room to spare for strangers."""
     examples = design.examples[:: 1 + len(design.examples) // 150]
     varied = copies[1 : 2 + 100 // len(examples)]
-    scores = np.array([(r.best_score, r.midway_score) for r in rehearse(pattern, examples, varied)])
+    scores = np.array([(r.score_when(timing_of(examples[0]).fire), r.midway_score) for r in rehearse(pattern, examples, varied)])
     scores = scores[scores[:, 0] > -1e20]
     if not len(scores):
         raise InputError(f"{examples[0]}: {design.gesture} is too brief or too poorly tracked to learn from")
