@@ -81,8 +81,6 @@ def _row(
     file, subject, gesture = (
         _text(cells[fixed[name]]) if name in fixed else "" for name in FIXED_COLUMNS[:3]
     )
-    if any("\n" in cell and cell.count(table.separator) >= len(fixed) - 1 for cell in cells):
-        raise table.error(line, "a quotation mark is not closed")
     if not file or not file.isprintable():
         raise table.error(line, f"file is {file[:40]!r}; every row names its recording")
     if not gesture.isprintable():

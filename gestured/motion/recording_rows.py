@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +59,11 @@ class _Parser:
         self.slots = [_SLOT[name] for name in self.names[1:]]
 
     def parse(self, lines: list[str], first_line: int) -> Block:
-        values = self._parse_plain(lines)
-        if values is None:
-            numbers, values = self._parse_cells(lines, first_line)
+        plain = self._parse_plain("".join(lines), self.table.separator, (len(lines), len(self.table.columns)))
+        if plain is None:
+            numbers, values = self._parse_rows(lines, first_line)
         else:
-            numbers = np.arange(first_line, first_line + len(lines))
+            numbers, values = np.arange(first_line, first_line + len(lines)), plain[:, self.positions]
         self._check_range(values, numbers)
         points = np.full((len(values), len(POINTS), 3), np.nan)
         points.reshape(-1, len(COORDINATES))[:, self.slots] = values[:, 1:]
@@ -98,34 +98,38 @@ class _Parser:
             if meant not in self.table.columns:
                 raise self.table.error(self.table.header_line, f"unknown column {name!r}; is it {meant!r}?")
 
-    def _parse_plain(self, lines: list[str]) -> Floats | None:
-        """Whole rows of nothing but numbers and empty cells, at C speed. None for anything else."""
-        separator, text = self.table.separator, "".join(lines)
+    def _parse_plain(self, text: str, separator: str, shape: tuple[int, int]) -> Floats | None:
+        """A grid of nothing but numbers and empty cells, at C speed. None for anything else."""
         mark = "," if separator != "," and "," in text else "."
         if not text.strip() or self.table.decimal_mark not in ("", mark) or (mark == "," and "." in text):
             return None
-        has_decimals = mark in text
         gap, filled = separator * 2, f"{separator}nan{separator}"
-        text = text.replace(gap, filled).replace(gap, filled).replace(f"{separator}\n", f"{separator}nan\n")
+        dense = text.replace(gap, filled).replace(gap, filled).replace(f"{separator}\n", f"{separator}nan\n")
         try:
             values = np.loadtxt(
-                io.StringIO(text.replace(mark, ".")), delimiter=separator, comments=None, ndmin=2
+                io.StringIO(dense.replace(mark, ".")), delimiter=separator, comments=None, ndmin=2
             )
         except ValueError:
             return None
-        if values.shape != (len(lines), len(self.table.columns)):
+        if values.shape != shape:
             return None
-        if has_decimals:
+        if mark in text:
             self.table.decimal_mark = mark
-        return values[:, self.positions]
+        return values
 
-    def _parse_cells(self, lines: list[str], first_line: int) -> tuple[Ints, Floats]:
-        """Any rows, cell by cell. A quoted cell may run on past the end of the block."""
-        numbers, values = [], []
-        for line, cells in self.table.rows(chain(lines, self._rest_of_quotation(lines)), first_line):
-            numbers.append(line)
-            values.append(self._parse_row(line, cells))
-        return np.array(numbers, dtype=np.int64), np.array(values).reshape(-1, len(self.names))
+    def _parse_rows(self, lines: list[str], first_line: int) -> tuple[Ints, Floats]:
+        """Rows with notes, quotation marks or gaps between them. A quoted cell may run on past the block."""
+        rows = self.table.rows(chain(lines, self._rest_of_quotation(lines)), first_line)
+        wanted = {line: self._wanted_cells(line, cells) for line, cells in rows}
+        shape = len(wanted), len(self.names)
+        values = self._parse_plain("".join("\t".join(cells) + "\n" for cells in wanted.values()), "\t", shape)
+        if values is None:
+            each = [
+                list(map(self.table.number, repeat(line), self.names, cells))
+                for line, cells in wanted.items()
+            ]
+            values = np.array(each).reshape(shape)
+        return np.array(list(wanted), dtype=np.int64), values
 
     def _rest_of_quotation(self, lines: list[str]) -> Iterator[str]:
         marks = sum(line.count('"') for line in lines)
@@ -135,16 +139,13 @@ class _Parser:
             marks += line.count('"')
             yield line
 
-    def _parse_row(self, line: int, cells: list[str]) -> list[float]:
-        columns = self.table.columns
-        if any("\n" in cell and cell.count(self.table.separator) >= len(columns) for cell in cells):
-            raise self.table.error(line, "a quotation mark is not closed")
+    def _wanted_cells(self, line: int, cells: list[str]) -> list[str]:
+        width = len(self.table.columns)
         # Spreadsheets leave out the empty cells that end a row, but those never begin inside a point.
-        if len(cells) < len(columns) and cells[-1] and self._splits_a_point(len(cells)):
-            raise self.table.error(line, f"{len(cells)} cells under {len(columns)} columns; one is missing")
-        cells = cells + [""] * (len(columns) - len(cells))
-        pairs = zip(self.names, self.positions, strict=True)
-        return [self.table.number(line, name, cells[position]) for name, position in pairs]
+        if len(cells) < width and cells[-1] and self._splits_a_point(len(cells)):
+            raise self.table.error(line, f"{len(cells)} cells under {width} columns; one is missing")
+        cells += [""] * (width - len(cells))
+        return [cells[position] for position in self.positions]
 
     def _splits_a_point(self, width: int) -> bool:
         kept, lost = self.table.columns[width - 1 : width + 1]

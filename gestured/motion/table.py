@@ -57,7 +57,9 @@ class Table:
         line = first_line
         try:
             for row in reader:
-                cells = [cell.strip() for cell in row]
+                cells = list(map(str.strip, row))
+                if first_line + reader.line_num > line + 1:
+                    self._check_quotation(line, cells)
                 if any(cells) and not self._is_remark(cells):
                     self._check_width(line, cells)
                     yield line, cells
@@ -111,6 +113,11 @@ class Table:
         """A comment, or the header again, as where two files were joined."""
         is_comment = cells[0].startswith("# ")
         return is_comment or (cells[0].lstrip("\ufeff") == self.header[0] and cells[1:] == self.header[1:])
+
+    def _check_quotation(self, line: int, cells: list[str]) -> None:
+        """A note may span lines, but one that holds a whole row has swallowed it."""
+        if any("\n" in cell and cell.count(self.separator) >= len(self.header) - 1 for cell in cells):
+            raise self.error(line, "a quotation mark is not closed")
 
     def _check_width(self, line: int, cells: list[str]) -> None:
         if any(cells[len(self.header) :]):
