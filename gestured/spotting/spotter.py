@@ -13,13 +13,10 @@ from gestured.model.model import Model, Variant
 from gestured.motion.body import no_points
 from gestured.motion.features import FRAME, RATE_HZ, TICK
 from gestured.spotting.holding import PoseFollower
+from gestured.spotting.moment import REARM_ROWS, is_moment
 from gestured.spotting.readout import Reader
 from gestured.spotting.scanner import Scanner
 
-#: A logit must stay above the threshold for this many rows to fire.
-CONFIRM_ROWS = 2
-#: One that has fired, or lost to a rival, must stay below it for this many to fire again.
-REARM_ROWS = 6
 _SHORTEST_INTERVAL_ROWS = 9
 #: A stroke is announced between these shares of its chain.
 _ANNOUNCED = (0.4, 0.85)
@@ -51,7 +48,7 @@ class Watch:
     variant: Variant
     reader: Reader
     follower: PoseFollower | None
-    above_since: int = _NEVER
+    margin: float = 0.0
     above_at: int = _NEVER
     spent: bool = False
     cancelled_at: int = _NEVER
@@ -86,7 +83,7 @@ class Spotter:
         for watch, (logit, progress) in zip(self.watches, verdicts, strict=True):
             if watch.name in disabled:
                 logit, progress = -math.inf, 0.0
-            if logit > floor and self._ready(watch, row) and logit > best:
+            if logit > floor and self._ready(watch, row, logit - floor) and logit > best:
                 winner, best = watch, logit
             if progress or watch.attempt:
                 events += self._advance(watch, row, progress, new_frame)
@@ -114,14 +111,13 @@ class Spotter:
         follower = PoseFollower(variant.held, names, bounds) if variant.held else None
         return Watch(index, name, model, variant, Reader(variant.readouts, names, bounds), follower)
 
-    def _ready(self, watch: Watch, row: int) -> bool:
+    def _ready(self, watch: Watch, row: int, margin: float) -> bool:
         """Note that the watch is above its threshold, and say whether it may fire."""
         if self.now - watch.above_at > REARM_ROWS:
             watch.spent = False
-        if self.now - watch.above_at > 1:
-            watch.above_since = self.now
-        watch.above_at = self.now
-        if watch.spent or self.now - watch.above_since + 1 < CONFIRM_ROWS:
+        previous = watch.margin if self.now - watch.above_at == 1 else 0.0
+        watch.above_at, watch.margin = self.now, margin
+        if watch.spent or not is_moment(margin, previous):
             return False
         # A stroke that was half over when the last gesture fired is that same movement.
         rows = self.scanner.alignment(watch.index, row)[2].sum()

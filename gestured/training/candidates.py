@@ -19,7 +19,8 @@ OTHER, UNTIMELY, UNSURE, FIRE = range(4)
 #: Other movement is kept or dropped in blocks of this many rows, each of which could be one false alarm.
 BLOCK_ROWS = 30
 
-_LATE_ROWS = 15
+#: Rows that score far below the examples are many and easy, so only one in this many is kept.
+_THINNING = 4
 _CHUNK_ROWS = 4096
 
 
@@ -31,6 +32,8 @@ class Lesson:
     pattern: Pattern
     gate: float
     onset: float
+    #: Nearly every example scores above this.
+    usual: float
     #: Simulated movement that scores above this may well be the gesture, so it is not held against it.
     lookalike: float
     #: Performances of the gesture that are not examples of this variant.
@@ -85,13 +88,15 @@ class _Pool:
         self._borrowed = copy.t >= borrowed_from
         draws = np.random.default_rng(seed).random(len(copy.t) // BLOCK_ROWS + 1)
         self._draw = np.where(self._example < 0, np.repeat(draws, BLOCK_ROWS)[: len(copy.t)], 0)
+        self._weight = np.ones(len(copy.t))
         self._share = 1.0
         self._parts: list[Candidates] = []
 
     def add(self, first: int, scores: Singles) -> None:
         span = slice(first, first + len(scores))
         score = scores[:, self._plan[SCORE], self._plan[LANE]]
-        wanted = (score > self._lesson.gate) & (self._draw[span] < self._share)
+        self._weight[span] = np.where((score < self._lesson.usual) & (self._example[span] < 0), _THINNING, 1)
+        wanted = (score > self._lesson.gate) & self._drawn(span)
         wanted &= (self._role[span] != UNSURE) | (self._example[span] >= 0)
         alike = (score > self._lesson.lookalike) & self._borrowed[span]
         wanted &= np.convolve(alike, np.ones(21))[10:-10] == 0
@@ -101,16 +106,19 @@ class _Pool:
         rows = first + indices
         self._parts.append(
             Candidates(
-                evidence, rows, self._copy.t[rows], self._role[rows], self._example[rows], np.ones(len(rows))
+                evidence, rows, self._copy.t[rows], self._role[rows], self._example[rows], self._weight[rows]
             )
         )
         while sum((part.example < 0).sum() for part in self._parts) > self._room:
             self._share /= 2
-            self._parts = [part.where(self._draw[part.row] < self._share) for part in self._parts]
+            self._parts = [part.where(self._drawn(part.row)) for part in self._parts]
 
     def finish(self) -> Candidates:
         found = Candidates.join(self._parts)
-        return found._replace(weight=np.where(found.example < 0, 1 / self._share, 1.0))
+        return found._replace(weight=np.where(found.example < 0, found.weight / self._share, 1.0))
+
+    def _drawn(self, rows: slice | Ints) -> Bools:
+        return self._draw[rows] * self._weight[rows] < self._share
 
 
 def _roles(lesson: Lesson, copy: Copy) -> tuple[Ints, Ints]:
@@ -121,7 +129,7 @@ def _roles(lesson: Lesson, copy: Copy) -> tuple[Ints, Ints]:
         return slice(max(start + first, 0), max(end + last + 1, 0))
 
     def whole(example: Example) -> slice:
-        return rows(example, 0, _LATE_ROWS, (min(example.start, example.labelled[0]), example.labelled[1]))
+        return rows(example, *timing_of(example).tolerated, (min(example.start, example.labelled[0]), example.labelled[1]))
 
     examples = lesson.design.examples
     for example in lesson.unused:

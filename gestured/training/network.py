@@ -8,7 +8,7 @@ from gestured.arrays import Bools, Floats, Ints, Singles
 
 _HIDDEN = 24  # for each fold
 _BATCH = 256
-_ROUNDS = 5
+_ROUNDS = 4
 _LEARNING_RATE = 6e-3
 _DECAY = 0.3
 _INPUT_NOISE = 0.3

@@ -11,7 +11,7 @@ from gestured.motion.body import ROW
 from gestured.motion.feature_names import Feature
 from gestured.training.design import Design, design
 from gestured.training.examples import Example
-from gestured.training.verifiers import Validation
+from gestured.training.threshold import Validation
 
 _SHORTEST_S = 0.1
 _SHORTEST_SHARE = 0.3  # of the gesture's usual length
@@ -55,7 +55,7 @@ def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -
 
 def doubts(made: Design, validation: Validation, errors: Floats, sd: Floats) -> list[str]:
     """Examples that a model trained without them does not believe."""
-    believed = np.mean(validation.margins > 0) >= 0.7
+    believed = np.mean(validation.found) >= 0.7
     found = []
     for example, margin, error in zip(made.examples, validation.margins, errors, strict=True):
         if believed and margin < _CLEARLY_MISSED:

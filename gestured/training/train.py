@@ -23,13 +23,14 @@ from gestured.training.mirror import mirrored, reflected_name
 from gestured.training.patterns import fit_pattern
 from gestured.training.readouts import fit_held_pose, fit_readouts
 from gestured.training.reel import Reel
-from gestured.training.verifiers import Validation, fit_verifier, plan_lesson
+from gestured.training.threshold import Validation
+from gestured.training.verifiers import fit_verifier, plan_lesson
 
 Report = Callable[[str, float], None]
 Job, Result = TypeVar("Job"), TypeVar("Result")
 
 #: The most rows of other movement that one verifier learns from.
-_MOST_CANDIDATES = 80_000
+_MOST_CANDIDATES = 60_000
 
 
 class Training(NamedTuple):
@@ -164,7 +165,7 @@ def _model(outcomes: list[_Outcome], reel: Reel, notes: list[str]) -> Model:
     )
     figures = {"examples": float(len(examples))}
     if len(examples) >= 4:
-        figures["recall"] = float(np.concatenate([o.validation.margins > 0 for o in outcomes]).mean())
+        figures["recall"] = float(np.concatenate([o.validation.found for o in outcomes]).mean())
         figures["false_alarms_per_hour"] = float(alarms / hours)
         figures |= {
             f"error_{name}": float(np.nanmean(np.abs(error)))

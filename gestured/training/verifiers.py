@@ -1,19 +1,19 @@
 """Fitting a verifier, and setting its threshold on people or examples that it has not seen."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.model.model import Pattern, Verifier
-from gestured.spotting.verdicts import CLIP, GATED
-from gestured.training.candidates import BLOCK_ROWS, FIRE, OTHER, UNSURE, Candidates, Lesson
+from gestured.spotting.verdicts import CLIP
+from gestured.training.candidates import FIRE, UNSURE, Candidates, Lesson
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.network import Committee, fit_committee
 from gestured.training.rehearsal import rehearse
+from gestured.training.threshold import Validation, choose_threshold
 from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
 
@@ -24,18 +24,6 @@ _FEWEST_PEOPLE = 4
 _BLIND_SHARE = 0.3  # of samples are shown without the optional features
 _STEPS = (200, 3000)
 _POSITIVE_WEIGHT = 2.0
-#: A false alarm costs this many misses.
-_FALSE_ALARM_COST = 1.0
-_THRESHOLDS = np.linspace(-3, 5, 33)
-
-
-class Validation(NamedTuple):
-    """On held-out parts of the takes as they are: each example's best logit over the threshold, and false alarms."""
-
-    margins: Floats
-    #: Where on the reel each false alarm was, and how many it stands for.
-    alarm_t: Floats
-    alarm_weight: Floats
 
 
 def plan_lesson(
@@ -51,7 +39,7 @@ def plan_lesson(
     low, quartile, median = np.percentile(scores[:, 0], [5, 25, 50])
     gate = min(low - 0.25 * (median - low), 0) - pattern.states
     onset = max(0.5 * np.percentile(scores[:, 1], 25), 3.0)
-    return Lesson(design, pattern, gate, onset, quartile, tuple(unused))
+    return Lesson(design, pattern, gate, onset, low / 2, quartile, tuple(unused))
 
 
 def fit_verifier(
@@ -69,15 +57,7 @@ def fit_verifier(
     committee = fit_committee(x, fire, weight, fold, _FOLDS, steps)
 
     logits = committee.logits(x)[np.arange(len(x)), fold]
-    # Firing takes two rows in a row.
-    confirmed = np.where(np.diff(found.row, prepend=-2) == 1, np.minimum(logits, np.roll(logits, 1)), GATED)
-    peaks = np.full((len(by_copy), len(lesson.design.examples)), GATED)
-    timely = (found.role >= UNSURE) & (found.example >= 0)
-    np.maximum.at(peaks, (copy[timely], found.example[timely]), confirmed[timely])
-    alarms = _alarms(found, copy, confirmed)
-    threshold = _threshold(peaks.ravel(), confirmed[alarms], found.weight[alarms])
-    raised = alarms[(confirmed[alarms] > threshold) & (copy[alarms] == 0)]
-    validation = Validation(peaks[0] - threshold, found.t[raised], found.weight[raised])
+    threshold, validation = choose_threshold(found, copy, logits, len(lesson.design.examples))
     return _verifier(lesson.gate, centre, scale, committee, threshold), validation
 
 
@@ -120,25 +100,6 @@ def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, subjects_
     for index, person in enumerate(people):
         fold[subjects == person] = index
     return fold % _FOLDS
-
-
-def _alarms(found: Candidates, copy: Ints, confirmed: Floats) -> Ints:
-    """The strongest candidate of each block of other movement."""
-    others = np.flatnonzero((found.role == OTHER) & (confirmed > _THRESHOLDS[0] - 3))
-    others = others[np.argsort(-confirmed[others], kind="stable")]
-    blocks = copy[others] * 2**40 + found.row[others] // BLOCK_ROWS
-    return others[np.unique(blocks, return_index=True)[1]]
-
-
-def _threshold(peaks: Floats, alarms: Floats, weights: Floats) -> float:
-    """The one with the fewest errors. Counts are softened, so it lies well clear of both sides if it can."""
-
-    def passing(logits: Floats) -> Floats:
-        return 0.5 + 0.5 * np.tanh((logits - _THRESHOLDS[:, None]) / 2)
-
-    return float(
-        _THRESHOLDS[np.argmax(passing(peaks).sum(axis=1) - _FALSE_ALARM_COST * passing(alarms) @ weights)]
-    )
 
 
 def _verifier(gate: float, centre: Floats, scale: Floats, committee: Committee, threshold: float) -> Verifier:

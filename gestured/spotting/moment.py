@@ -1,0 +1,17 @@
+"""The rule for the moment at which a verifier's logits fire. Training sets thresholds under the same rule."""
+
+from typing import TypeVar
+
+from gestured.arrays import Floats
+
+Margins = TypeVar("Margins", float, Floats)
+
+#: After firing, or losing to a rival, a logit must stay below the threshold for this many rows.
+REARM_ROWS = 8
+_SURE = 2.5
+_LEVELLING = 0.15
+
+
+def is_moment(margin: Margins, previous: Margins) -> Margins:
+    """Two rows running are over the threshold, and the second is far over it or has stopped climbing."""
+    return (previous > 0) * (margin > 0) * ((margin > _SURE) + (margin < previous + _LEVELLING))

@@ -1,0 +1,60 @@
+"""Setting a verifier's threshold by playing its held-out logits through the firing rule."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured.arrays import Bools, Floats, Ints
+from gestured.spotting.moment import REARM_ROWS, is_moment
+from gestured.spotting.verdicts import GATED
+from gestured.training.candidates import OTHER, UNSURE, Candidates
+
+_THRESHOLDS = np.linspace(-6, 5, 45)
+#: Errors are averaged over about this many logits, so the threshold lies well clear of both sides if it can.
+_SOFTNESS = 1.0
+#: Among thresholds that do equally well, the one nearest this is taken.
+_PREFERRED = 0.0
+_UNTIMELY_WORTH = 0.6
+_FALSE_ALARM_COST = 1.0
+
+
+class Validation(NamedTuple):
+    """How a verifier did on the takes as they are, each part judged by a network that had not seen it."""
+
+    found: Bools
+    #: Each example's best logit, less the threshold.
+    margins: Floats
+    #: Where on the reel each false alarm was, and how many it stands for.
+    alarm_t: Floats
+    alarm_weight: Floats
+
+
+def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int) -> tuple[float, Validation]:
+    """`copy` says which copy of the takes each candidate is from; 0 is the plain one."""
+    position = copy * 2**32 + rows.row
+    previous = np.where(np.diff(position, prepend=-2) == 1, np.roll(logits, 1), GATED)
+
+    def play(threshold: float) -> tuple[Ints, Ints]:
+        """The candidates that would fire, as hits and false alarms."""
+        above = np.flatnonzero(logits > threshold)
+        burst = np.cumsum(np.diff(position[above], prepend=-2 * REARM_ROWS) > REARM_ROWS)
+        moments = is_moment(logits[above] - threshold, previous[above] - threshold) > 0
+        fired = above[moments][np.unique(burst[moments], return_index=True)[1]]
+        own = fired[rows.role[fired] != OTHER]
+        hits = own[np.unique(copy[own] * examples + rows.example[own], return_index=True)[1]]
+        return hits, np.setdiff1d(fired, hits)
+
+    def worth(hits: Ints, alarms: Ints) -> float:
+        timely = rows.role[hits] >= UNSURE
+        return float(np.where(timely, 1, _UNTIMELY_WORTH).sum() - _FALSE_ALARM_COST * rows.weight[alarms].sum())
+
+    worths = np.array([worth(*play(threshold)) for threshold in _THRESHOLDS]) / (examples * (copy.max() + 1))
+    blur = np.exp(-0.5 * np.square(np.subtract.outer(_THRESHOLDS, _THRESHOLDS) / _SOFTNESS))
+    blurred = blur @ np.maximum(worths, worths.max() - 0.5) / blur.sum(axis=1)
+    threshold = float(_THRESHOLDS[np.argmax(blurred - 0.002 * np.square(_THRESHOLDS - _PREFERRED))])
+
+    hits, alarms = (fired[copy[fired] == 0] for fired in play(threshold))
+    margins, own = np.full(examples, GATED), (copy == 0) & (rows.example >= 0)
+    np.maximum.at(margins, rows.example[own], logits[own] - threshold)
+    found = np.isin(np.arange(examples), rows.example[hits])
+    return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms])
