@@ -17,7 +17,9 @@ from gestured.engine.window import expect, next_row, report
 from gestured.hmm.neural import NeuralGaussian
 from gestured.jit import inlined, realtime_kernel
 
-HALVINGS = 4
+_HALVINGS = 4
+RESTART_FRAMES = 8
+CATCH_UP_STEPS = 3  # Extra steps on the row after a restart, in case a gesture ends on that very row.
 _OFFSETS, _INPUT, _OUTPUT = range(3)
 _ROUNDING_BITS = 1e-3  # A step that loses less than this has converged, and is not worth halving.
 
@@ -42,14 +44,30 @@ def push(memory: Singles, blocks: Records, tracks: Records, features: Singles, s
     """Score `features` (T, F) into these blocks' lanes of `scores` (T, rows, lanes)."""
     for block in blocks:
         for row in range(len(features)):
+            steps = block.steps + (CATCH_UP_STEPS if _is_restart_due(block) else 0)
             next_row(memory, block)
             observe(memory, block, tracks, features, row)
-            for _ in range(block.steps):
+            for _ in range(steps):
                 _place_means(memory, block, view(memory, block.means))
                 _place_slopes(memory, block)
                 expect(memory, block)
                 _ascend_until_it_helps(memory, block)
             report(memory, block, scores, row)
+            if _is_restart_due(block):
+                _restart_if_losing(memory, block)
+
+
+@inlined
+def _is_restart_due(block: Record) -> bool:
+    return bool(block.rows_seen % (RESTART_FRAMES * block.stride) == 0)
+
+
+@inlined
+def _restart_if_losing(memory: Singles, block: Record) -> None:
+    """A network's likelihood has local maxima in θ, and a resting arm can leave θ in one for good."""
+    theta, score = view(memory, block.theta), view(memory, block.score)[0]
+    for k in range(block.parameters):
+        theta[k] = where(score < 0.0, 0.0, theta[k])
 
 
 @inlined
@@ -98,11 +116,11 @@ def _ascend_until_it_helps(memory: Singles, block: Record) -> None:
     for k in range(block.parameters):
         origin[k] = theta[k]
     ascend(memory, block, view(memory, block.slopes))
-    for halvings in range(HALVINGS + 1):
+    for halvings in range(_HALVINGS + 1):
         worse = _gain(memory, block) < -_ROUNDING_BITS
         if not any_lane(worse):
             break
-        share = 0.5 if halvings < HALVINGS else 0.0
+        share = 0.5 if halvings < _HALVINGS else 0.0
         for k in range(block.parameters):
             theta[k] = where(worse, origin[k] + share * (theta[k] - origin[k]), theta[k])
 

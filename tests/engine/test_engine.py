@@ -6,11 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gestured.engine import WINDOW, Engine
+from gestured.engine import WINDOW, Engine, Track
+from gestured.engine.neural import CATCH_UP_STEPS, RESTART_FRAMES
 from gestured.engine.track import IMPOSSIBLE
 from gestured.errors import InputError
 from gestured.hmm import em
-from gestured.hmm.background import fit_background
+from gestured.hmm.background import Background, fit_background
+from gestured.hmm.chain import Chain
+from gestured.hmm.linear import LinearGaussian
+from gestured.hmm.neural import NeuralGaussian
 from tests.engine.examples import COLUMNS, KINDS, noise_rows, performance, random_theta, random_track
 from tests.engine.reference import Window, score_window, window_frames
 
@@ -56,13 +60,11 @@ def assert_matches_reference(tracks, features, rows, steps=1):
     scores = engine.push(features)
     for index, track in enumerate(tracks):
         for row in rows:
-            frames, carried = (
-                window_frames(track, features[: row + 1]),
-                read(engine, scores[row - 1], tracks, index),
-            )
-            expected, found = (
-                score_window(track, frames, carried.theta, steps),
-                read(engine, scores[row], tracks, index),
+            before, found = (read(engine, scores[at], tracks, index) for at in (row - 1, row))
+            due = track.chain.emissions.kind == "neural" and row % (RESTART_FRAMES * track.stride) == 0
+            theta = track.chain.bounds.mean(axis=1) if due and before.score < 0 else before.theta
+            expected = score_window(
+                track, window_frames(track, features[: row + 1]), theta, steps + due * CATCH_UP_STEPS
             )
             np.testing.assert_allclose(
                 found.reach, np.maximum(expected.reach, IMPOSSIBLE), rtol=1e-4, atol=5e-3
@@ -153,6 +155,20 @@ def test_one_carried_step_tracks_full_convergence(rng, kind):
     assert shortfall.max() < 0.1
     assert (abs(one.theta - many.theta) / np.ptp(chain.bounds, axis=1)).max() < 0.005
     assert (abs(one.theta - thetas[60:]) / np.ptp(chain.bounds, axis=1)).mean() < 0.03
+
+
+def test_a_neural_track_escapes_a_local_maximum_that_other_movement_left_it_in():
+    # The second feature falls from 2 at θ = −1 into a valley, then rises to 4. The first barely follows θ.
+    inputs, biases, outputs = [[[1.0], [10.0], [-10.0]]], [[0.0, 0.0, -7.0]], [[[0.01, 0, 0], [0, 4, 2]]]
+    emissions = NeuralGaussian(inputs, biases, outputs, [[0.0, 0.0]], [np.eye(2) / 100])
+    background = Background([1.0], LinearGaussian([[0.0, 3.0]], np.zeros((1, 2, 0)), [np.diag([1e12, 1])]))
+    engine = Engine([Track(Chain([1.0], [[1.0]], emissions, [[-1.0, 1.0]], True), background, (0, 1), 1)])
+    assert engine.push(np.tile([-1e4, 1.9], (7, 1)))[-1, engine.layout.theta, 0] == -1
+
+    score, theta = engine.push(np.tile([0.0, 3.0], (30, 1)))[-1, :2, 0]
+
+    assert score > 0
+    assert emissions.mean(np.array([theta]))[0, 1] == pytest.approx(3.0, abs=0.01)
 
 
 @quick
