@@ -18,7 +18,7 @@ from gestured.web.guard import is_own_page
 MAX_READERS = 128
 _MAX_NAMES = 256
 #: A reader that answers no ping for half of this, or takes no data for this long, is dropped.
-_PATIENCE_S = 10.0
+_PATIENCE_S = 6.0
 #: Camera pictures are for the installer's eyes only.
 _PRIVATE_TOPIC = "preview"
 
@@ -29,6 +29,7 @@ async def events(request: web.Request) -> web.WebSocketResponse:
     if len(context.readers) >= MAX_READERS:
         raise web.HTTPServiceUnavailable(text=f"{MAX_READERS} readers are connected already.")
     topics, gestures = _names(request, "topics"), _names(request, "gestures")
+    installer, transport = context.settings.setup and is_own_page(request), request.transport
     socket = web.WebSocketResponse(heartbeat=_PATIENCE_S, compress=False, max_msg_size=1024)
     context.readers.add(socket)
     try:
@@ -36,29 +37,34 @@ async def events(request: web.Request) -> web.WebSocketResponse:
         with AsyncClient(
             context.messages, topics=topics, gestures=gestures, on_trouble=lambda _: None
         ) as client:
-            installer = context.settings.setup and is_own_page(request)
-            sender = asyncio.create_task(_forward(client, socket, request, installer))
+            tasks = [
+                asyncio.create_task(job) for job in (_forward(client, socket, installer), _listen(socket))
+            ]
             try:
-                async for _ in socket:  # Reading answers pings and notices the close.
-                    pass
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             finally:
-                sender.cancel()
-                await asyncio.wait([sender])
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
     finally:
         context.readers.discard(socket)
+        if transport and transport.get_write_buffer_size():
+            transport.abort()  # A polite close would wait for ever on a stalled reader.
     return socket
 
 
-async def _forward(
-    client: AsyncClient, socket: web.WebSocketResponse, request: web.Request, installer: bool
-) -> None:
+async def _forward(client: AsyncClient, socket: web.WebSocketResponse, installer: bool) -> None:
     with suppress(ConnectionError, TimeoutError):
         async for message in client:
             if installer or message.topic != _PRIVATE_TOPIC:
                 async with asyncio.timeout(_PATIENCE_S):
                     await socket.send_str(to_json(message.model_dump() | {"topic": message.topic}).decode())
-    if request.transport:
-        request.transport.abort()  # A polite close would wait for the stalled reader.
+
+
+async def _listen(socket: web.WebSocketResponse) -> None:
+    """Readers have nothing to say, but this answers their pings and notices when they go."""
+    async for _ in socket:
+        pass
 
 
 def _names(request: web.Request, key: str) -> list[str] | None:

@@ -146,6 +146,7 @@ def test_the_websocket_greets_and_sends_the_published_objects_with_their_topic(s
     assert {message["topic"] for message in narrowed} == {"presence", "gesture.size"}
 
 
+@pytest.mark.timeout(120)
 def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
     daemon = serve(auto=True, speed=10)
     host, port = daemon.address.split(":")
