@@ -47,7 +47,7 @@ class KioskAxes:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self._rotation, self._offset = np.eye(3), np.zeros(3)
-        #: Metres to the rig's unit. Until somebody has been seen, a guess from the distance between the cameras.
+        #: Metres to the rig's unit. Until somebody is seen, a guess from the cameras' spacing.
         self.scale = 1.0 if rig.metric or rig.baseline < 20 else 0.001
         self.is_known = rig.metric and rig.oriented
         self._evidence_s = _EVIDENCE_S if self.is_known else 0.0

@@ -41,7 +41,7 @@ class DeviceFeed(Feed):
             self._device = DEVICES / f"video{int(target)}" if sys.platform == "linux" else int(target)
         self._size, self._fps = size, fps
         self._unread: Picture | None = None
-        self._trouble = ""
+        self._trouble = "has sent no picture yet"
         self._arrived = threading.Condition()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._keep_reading, name=self.name, daemon=True)
@@ -80,7 +80,7 @@ class DeviceFeed(Feed):
                 # A sensor's noise makes every true picture differ from the one before.
                 if previous is not None and not np.array_equal(data[::7], previous[::7]):
                     self._offer(picture_from(t, size, data))
-                    deadline = max(deadline, t + SILENCE_S)
+                    deadline = t + SILENCE_S
                 elif t > deadline:
                     raise Lost("repeats one picture; check its cable, and that its lens is not covered")
                 previous = data

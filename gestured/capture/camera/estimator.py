@@ -6,7 +6,7 @@ import numpy as np
 from gestured.arrays import Floats, Singles
 from gestured.capture.camera.inference import Network
 from gestured.capture.camera.networks import DETECTOR, LANDMARKS, read_network
-from gestured.capture.camera.picture import Image, Picture, Size
+from gestured.capture.camera.picture import Picture
 from gestured.capture.camera.pose import CROP_PX, Pose, Region
 
 _DETECTOR_PX = 224
@@ -26,6 +26,9 @@ _ROWS = np.array([7, 8, 11, 13, 15, 19, 21, 12, 14, 16, 20, 22, 23, 24, 27, 28, 
 # Landmarks, presence, heat maps and shape. The segmentation mask, which is most of the work, is left out.
 _OUTPUTS = (0, 1, 3, 4)
 _HEAT_REACH = np.arange(-3, 4)
+# How far a point moves to a peak of each height. Never all the way: the two err in different ways.
+_TRUST_IN_PEAK = (0.3, 0.6), (0.0, 0.85)
+_LOWEST_PEAK = 0.3
 _SMALLEST_RADIUS_PX = 8
 
 
@@ -49,22 +52,21 @@ class PoseEstimator:
 
     def locate(self, picture: Picture, region: Region) -> Pose | None:
         """The pose of the person in the region, if there is one."""
-        return self.read(region.crop(picture), region, picture.size)
-
-    def read(self, crop: Image, region: Region, size: Size) -> Pose | None:
-        """Like `locate`, given the region's crop of a picture of this size."""
         if region.radius_px < _SMALLEST_RADIUS_PX:
             return None
-        raw, presence, heat, shape = self._landmarks(crop)
+        raw, presence, heat, shape = self._landmarks(region.crop(picture))
         if not presence[0] > 0.5:
             return None
         rows = raw.reshape(-1, 5)[_ROWS].astype(np.float64)
         to_picture = region.to_picture()
-        pixels = _refined(rows[:, :2], heat) @ to_picture[:, :2].T + to_picture[:, 2]
-        inside = ((pixels >= 0) & (pixels < size)).all(axis=1)
+        points, heights = _refined(rows[:, :2], heat)
+        pixels = points @ to_picture[:, :2].T + to_picture[:, 2]
+        inside = ((pixels >= 0) & (pixels < picture.size)).all(axis=1)
         shape_m = shape.reshape(-1, 3)[_ROWS].astype(np.float64)
         shape_m[:, :2] = shape_m[:, :2] @ to_picture[:, :2].T / region.scale
-        visibility = _sigmoid(rows[:, 3]) * inside
+        # Unsure of left and right, the network draws an arm midway between the two, and still calls it
+        # visible. Its heat map then has no peak there.
+        visibility = _sigmoid(rows[:, 3]) * (inside & (heights > _LOWEST_PEAK))
         return Pose(_pose_rows(pixels), _pose_rows(visibility), _pose_rows(shape_m), Region(*pixels[-2:]))
 
     def settle(self, picture: Picture, rough: Region) -> Pose | None:
@@ -89,20 +91,18 @@ def _bodies(boxes: Singles, logits: Singles) -> list[Floats]:
     return bodies
 
 
-def _refined(points: Floats, heat: Singles) -> Floats:
-    """Move each of the (rows, 2) points to the centre of its heat map's peak, where it has one nearby."""
+def _refined(points: Floats, heat: Singles) -> tuple[Floats, Floats]:
+    """The (rows, 2) points, each moved towards the nearby peak of its heat map, and those peaks' heights."""
     cells = len(heat)
     x, y = ((points * (cells / CROP_PX)).astype(int)[:, :, None] + _HEAT_REACH).transpose(1, 0, 2)
     on_x, on_y = x % cells, y % cells
     logits = heat[on_y[:, :, None], on_x[:, None, :], _ROWS[:, None, None]]
     # Squaring sharpens the peak, so that the answer depends less on where the window happens to cut it.
     weights = _sigmoid(logits.astype(np.float64)) ** 2 * ((on_y == y)[:, :, None] & (on_x == x)[:, None, :])
-    peaked = weights.max(axis=(1, 2)) >= 0.5**2
     moments = np.stack([(weights.sum(axis=1) * x).sum(axis=1), (weights.sum(axis=2) * y).sum(axis=1)], axis=1)
-    totals = weights.sum(axis=(1, 2)) * (cells / CROP_PX)
-    refined = points.copy()
-    refined[peaked] = moments[peaked] / totals[peaked, None]
-    return refined
+    peaks = moments / (weights.sum(axis=(1, 2))[:, None] + 1e-12) * (CROP_PX / cells)
+    heights = np.sqrt(weights.max(axis=(1, 2)))
+    return points + np.interp(heights, *_TRUST_IN_PEAK)[:, None] * (peaks - points), heights
 
 
 def _pose_rows(values: Floats) -> Floats:

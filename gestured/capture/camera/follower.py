@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from gestured.capture.camera.estimator import PoseEstimator
-from gestured.capture.camera.picture import Picture
+from gestured.capture.camera.picture import Picture, Size
 from gestured.capture.camera.pose import Pose
 from gestured.capture.camera.search import MotionGate, find_poses, pair_up
 from gestured.capture.camera.smoothing import smoothed
@@ -18,7 +18,8 @@ _PATIENCE_S = 0.25
 _SAME_WITHIN_S, _SAME_WITHIN = 1.5, 0.5
 #: A rival takes over when nearer by this many body radii at two looks in a row, which a passer-by is not.
 _NEARER_BY = 0.35
-_LOOK_ROUND_EVERY_S = 1.5
+#: In pictures, so that the detector's share of the work is the same at any rate.
+_LOOK_ROUND_EVERY = 40
 
 
 class Follower:
@@ -28,22 +29,26 @@ class Follower:
         self.sighting: Sighting | None = None
         #: One pose from each view, if the latest pictures had just that, whether or not they were one person.
         self.poses: Sequence[Pose] = ()
+        self._sizes: list[Size] = []
         self._gate = MotionGate()
         self._trackers: list[ViewTracker] = []
         self._last: Sighting | None = None
-        self._seen_t = self._looked_round_t = -math.inf
+        self._seen_t = -math.inf
+        self._since_look_round = 0
         self._is_challenged = False
         self._frame = Frame(-math.inf, no_points())
 
     def see(self, pictures: Sequence[Picture]) -> Frame:
         t = min(picture.t for picture in pictures)
-        self._space.resize([picture.size for picture in pictures])
+        if (sizes := [picture.size for picture in pictures]) != self._sizes:
+            self._space.resize(sizes)
+            self._sizes, self._trackers = sizes, []
         self.poses = ()
         person = self._frame.person
         sighting = self._track(t, pictures)
         if newcomer := self._look_round(t, pictures, sighting):
             self._trackers = [
-                ViewTracker(self._estimator, picture.t, pose)
+                ViewTracker(self._estimator, picture, pose)
                 for picture, pose in zip(pictures, newcomer.poses, strict=True)
             ]
             sighting = newcomer
@@ -81,15 +86,16 @@ class Follower:
     def _look_round(self, t: float, pictures: Sequence[Picture], current: Sighting | None) -> Sighting | None:
         """Somebody to follow in place of `current`, if it is time to look and there is such a one."""
         if not self._trackers:
-            self._looked_round_t, self._is_challenged = t, False
+            self._since_look_round, self._is_challenged = 0, False
             if not self._gate.is_open(pictures[0]):
                 return None
             people = self._people(pictures)
             returning = [sighting for sighting in people if self._is_last_person(t, sighting)]
             return next(iter(returning or people), None)
-        if current is None or t - self._looked_round_t < _LOOK_ROUND_EVERY_S:
+        self._since_look_round += 1
+        if current is None or self._since_look_round < _LOOK_ROUND_EVERY:
             return None
-        self._looked_round_t = t
+        self._since_look_round = 0
         people = self._people(pictures) if self._has_company(pictures[0], current.poses[0]) else []
         was_challenged = self._is_challenged
         self._is_challenged = (

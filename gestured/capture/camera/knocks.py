@@ -21,6 +21,7 @@ _SCENE_PX = 320
 _SHIFT_PX = 2.5  # about half a degree for a common lens
 _FEWEST_CORNERS = 15
 _SCENE_REPEATS = 3
+_MOST_STRANGE_LOOKS = 15
 
 _RAYS_EVERY_S = 0.25
 _RAYS_SAMPLES = 20
@@ -57,7 +58,6 @@ class KnockWatch:
             if scene.has_moved:
                 return f"the {side} camera has been moved. {_ADVICE}"
         samples = np.array(self._misalignments)
-        # Rays that meet behind the cameras are what swapped cables look like.
         counts = (samples > _MISALIGNED).sum(), (samples < -_MISALIGNED).sum(), np.isnan(samples).sum()
         if max(counts) >= 0.8 * _RAYS_SAMPLES:
             return (
@@ -75,16 +75,15 @@ class _Scene:
     """One camera's background, remembered as corners and not as a picture."""
 
     def __init__(self) -> None:
-        self._finder = cv2.ORB.create(200, nlevels=1, edgeThreshold=16, patchSize=15, fastThreshold=10)
+        self._describer = cv2.ORB.create(nlevels=1, edgeThreshold=12, patchSize=21)
         self._reference: _Corners | None = None
         self._shifts: deque[Floats] = deque(maxlen=_SCENE_REPEATS)
+        self._strange_looks = 0
         self.has_moved = False
 
     def observe(self, picture: Picture) -> None:
-        points, descriptors = self._finder.detectAndCompute(picture.grey_thumbnail(_SCENE_PX), None)
-        if len(points) < _FEWEST_CORNERS:
+        if (corners := self._corners(picture)) is None:
             return  # dark or covered, which says nothing either way
-        corners = _Corners(np.array([point.pt for point in points]), np.asarray(descriptors, np.uint8))
         shift = _shift(self._reference, corners) if self._reference else None
         if shift is not None and np.abs(shift).max() > _SHIFT_PX:
             # A camera that was knocked comes to rest. A crowd that moves as one does not.
@@ -93,10 +92,23 @@ class _Scene:
             self.has_moved |= bool(len(self._shifts) == _SCENE_REPEATS and is_steady)
             return
         self._shifts.clear()
+        self._strange_looks = self._strange_looks + 1 if shift is None else 0
         if shift is not None:
             self.has_moved = False
-        elif not self.has_moved:
+        elif self._reference is None or (self._strange_looks > _MOST_STRANGE_LOOKS and not self.has_moved):
             self._reference = corners  # the light or the furniture has changed
+
+    def _corners(self, picture: Picture) -> _Corners | None:
+        grey = picture.grey_thumbnail(_SCENE_PX)
+        # Keeping them apart spreads them over the room; a patterned shirt would otherwise take them all.
+        places = cv2.goodFeaturesToTrack(grey, 200, 0.003, 10)
+        upright = (
+            [] if places is None else [cv2.KeyPoint(x, y, 21, 0) for x, y in places.reshape(-1, 2).tolist()]
+        )
+        points, descriptors = self._describer.compute(grey, upright)
+        if len(points) < _FEWEST_CORNERS:
+            return None
+        return _Corners(np.array([point.pt for point in points]), np.asarray(descriptors, np.uint8))
 
 
 def _shift(before: _Corners, now: _Corners) -> Floats | None:

@@ -13,6 +13,7 @@ from gestured.capture.camera.pose import (
     ELBOWS,
     HEAD,
     INDEXES,
+    NOSE,
     OTHER_SIDE,
     SHOULDERS,
     THUMBS,
@@ -27,13 +28,17 @@ from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting
 _POINT_GAP, _BODY_GAP = 0.09, 0.07
 _SHOULDER_WIDTH, _SHOULDER_WIDTHS = 0.42, (0.2, 0.65)
 _RADIUS_RATIO = 1.6
+#: Shoulders that shrink or turn by more than this at once are a view's mistake.
+_LEAST_KEPT_WIDTH = 0.65
+#: Cameras that face each other have rays that meet for almost any two points, so they can verify nothing.
+_WIDEST_ANGLE = math.cos(math.radians(140))
 # An error along the line between the cameras leaves the rays meeting, and shows only as an impossible limb.
 _INNER, _OUTER = (
     np.array([*SHOULDERS, *ELBOWS, *WRISTS, *WRISTS]),
     np.array([*ELBOWS, *WRISTS, *INDEXES, *THUMBS]),
 )
 _SHORTEST, _LONGEST = np.repeat([0.15, 0.13, 0, 0], 2), np.repeat([0.55, 0.48, 0.3, 0.3], 2)
-_ARM_REACH = 0.95
+_ARM_REACH, _NECK_REACH = 0.95, 0.45
 _RADII_M = (0.42, 1.3)
 
 
@@ -61,6 +66,8 @@ def match(rig: Rig, left: Pose, right: Pose, previous: Sighting | None = None) -
     distance = math.dist(neck, rig.middle)
     sighting = Sighting((left, right), _trusted(joined), neck, across, joined.radius, distance, joined.cost)
     if previous is not None:
+        if abs(across @ previous.across) < _LEAST_KEPT_WIDTH * (previous.across @ previous.across):
+            return None
         return sighting.continuing(previous, disputed=joined is crossed)
     # Where the views disagree on left and right and there is no past to go by, the person faces the cameras.
     faces_away = np.cross(joined.points[HEAD] - neck, across) @ (rig.middle - neck) < 0
@@ -68,8 +75,14 @@ def match(rig: Rig, left: Pose, right: Pose, previous: Sighting | None = None) -
 
 
 def misalignment(rig: Rig, left: Pose, right: Pose) -> float:
-    """By how much one view's rays pass above the other's, in body radii. Near 0 for a true calibration."""
+    """By how much one view's rays pass above the other's, in body radii. Near 0 for a true calibration.
+
+    NaN if the rays meet behind the cameras or the face comes out hollow, as when two cables are swapped.
+    """
     joined = _join(rig, left, right, rig.left.rays(left.pixels), rig.right.rays(right.pixels))
+    nose_depth = rig.left.rotation[2] @ (joined.points[NOSE] - joined.points[HEAD])
+    if nose_depth > 0 and all(pose.shape_m[NOSE, 2] < pose.shape_m[HEAD, 2] - 0.05 for pose in (left, right)):
+        return math.nan
     # Averaging the shoulders makes this blind to a left/right swap.
     return float(joined.gaps[HEAD] + joined.gaps[SHOULDERS].mean()) / 2
 
@@ -89,6 +102,7 @@ def _join(rig: Rig, left: Pose, right: Pose, left_rays: Floats, right_rays: Floa
     is_plausible = (
         misses[len(misses) // 3] < _BODY_GAP
         and np.abs(gaps[[HEAD, *SHOULDERS]]).max() < 2 * _POINT_GAP
+        and left_rays[HEAD] @ right_rays[HEAD] > _WIDEST_ANGLE
         and max(radii) < _RADIUS_RATIO * min(radii)
         and _SHOULDER_WIDTHS[0] < width < _SHOULDER_WIDTHS[1]
         and (not rig.metric or _RADII_M[0] < radius < _RADII_M[1])
@@ -110,6 +124,7 @@ def _trusted(joined: _Joined) -> Floats:
     trusted = joined.seen & (np.abs(joined.gaps) < _POINT_GAP)
     lengths = np.linalg.norm(points[_OUTER] - points[_INNER], axis=1) / joined.radius
     trusted[_OUTER[trusted[_INNER] & ((lengths < _SHORTEST) | (lengths > _LONGEST))]] = False
+    trusted[HEAD] &= math.dist(points[HEAD], points[SHOULDERS].mean(axis=0)) < _NECK_REACH * joined.radius
     trusted[WRISTS] &= np.linalg.norm(points[WRISTS] - points[SHOULDERS], axis=1) < _ARM_REACH * joined.radius
     trusted[INDEXES] &= trusted[WRISTS]
     trusted[THUMBS] &= trusted[WRISTS]

@@ -13,7 +13,6 @@ from gestured.motion.body import POINTS
 
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
 _RANGE_EASING = 0.1
-DEPTH_GAIN = 1.0
 
 
 class SingleSpace(Space):
@@ -36,7 +35,7 @@ class SingleSpace(Space):
         depth_m = _range_m(pose.shape_m[_TRUNK, :2], slopes[_TRUNK])
         if previous is not None:
             depth_m += (1 - _RANGE_EASING) * (previous.neck[2] - depth_m)
-        depths_m = depth_m + DEPTH_GAIN * (pose.shape_m[:, 2] - pose.shape_m[SHOULDERS, 2].mean())
+        depths_m = depth_m + pose.shape_m[:, 2] - pose.shape_m[SHOULDERS, 2].mean()
         points = np.column_stack([-slopes * depths_m[:, None], depths_m])
         left, right = points[SHOULDERS]
         neck = (left + right) / 2

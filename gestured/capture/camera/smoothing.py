@@ -4,7 +4,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 
-_RESTING_S = 0.15
+_RESTING_S = 0.3
 _JITTER_M = 0.025
 
 

@@ -10,6 +10,7 @@ from gestured.capture.camera.pose import OTHER_SIDE, Pose, Region
 
 ADULT_RADIUS_M = 0.85
 _MOST_OVERRULED = 12
+_TURN_EASING = 0.3
 
 
 class Sighting(NamedTuple):
@@ -18,7 +19,7 @@ class Sighting(NamedTuple):
     poses: tuple[Pose, ...]
     #: (len(LANDMARKS), 3), NaN where a landmark cannot be trusted.
     body: Floats
-    #: Midway between the shoulders, and from the left one to the right.
+    #: Midway between the shoulders, and from the left one to the right, steadied over a few frames.
     neck: Floats
     across: Floats
     #: From the hips to just above the head: a yardstick in any unit.
@@ -35,10 +36,13 @@ class Sighting(NamedTuple):
 
     def continuing(self, previous: "Sighting", *, disputed: bool = False) -> "Sighting":
         """With left and right as they were, since nobody turns round in one frame, unless all insist."""
-        if self.across @ previous.across >= 0:
-            return self
-        overruled = 0 if disputed else previous.overruled + 1
-        return self if overruled > _MOST_OVERRULED else self.swapped()._replace(overruled=overruled)
+        kept = self
+        if self.across @ previous.across < 0:
+            overruled = 0 if disputed else previous.overruled + 1
+            if overruled > _MOST_OVERRULED:
+                return self
+            kept = self.swapped()._replace(overruled=overruled)
+        return kept._replace(across=previous.across + _TURN_EASING * (kept.across - previous.across))
 
 
 class Space(ABC):

@@ -26,9 +26,8 @@ class StereoSpace(Space):
         self._zone = zone
 
     def resize(self, sizes: Sequence[Size]) -> None:
-        if list(sizes) != [camera.size for camera in self.rig.cameras]:
-            left, right = map(Camera.at_size, self._calibrated.cameras, sizes)
-            self.rig = replace(self._calibrated, left=left, right=right)
+        left, right = map(Camera.at_size, self._calibrated.cameras, sizes)
+        self.rig = replace(self._calibrated, left=left, right=right)
 
     def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
         return match(self.rig, poses[0], poses[1], previous)

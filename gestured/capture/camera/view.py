@@ -1,113 +1,94 @@
-"""Following one person through one camera's pictures, with as few runs of the network as accuracy allows."""
+"""Following one person through one camera's pictures, with as few runs of the network as accuracy allows.
 
-from typing import NamedTuple, cast
+Optical flow is steady but drifts, and the network jitters but does not. So flow carries the pose through
+small movements, the network takes over for any large one, and where both have an answer they are blended.
+"""
 
-import cv2
+import math
+
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.arrays import Bools, Ints
 from gestured.capture.camera.estimator import PoseEstimator
-from gestured.capture.camera.picture import Image, Picture
-from gestured.capture.camera.pose import ELBOWS, HEAD, SHOULDERS, VISIBLE, WRISTS, Pose, Region
+from gestured.capture.camera.flow import Window
+from gestured.capture.camera.picture import Picture
+from gestured.capture.camera.pose import HEAD, OTHER_SIDE, VISIBLE, WRISTS, Pose
 from gestured.motion.body import POINTS
 
-# Distances are in pixels of the network's crop, about 9 mm each on an adult.
-#: Optical flow may carry a pose this far from the network's last answer, and for this long.
-FLOW_REACH_PX = 6.0
-FLOW_LIFE_S = 0.25
-_FLOW_MISMATCH = 12.0  # mean difference in grey levels between a patch and where it is said to have gone
-_FLOW_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
-_CHANGE_GREY_LEVELS, _HAND_AREA_PX = 30, 100
-_LIMBS = [HEAD, *SHOULDERS, *ELBOWS, *WRISTS]
-
-
-class _Key(NamedTuple):
-    """The network's last answer, and the crop that it was given."""
-
-    t: float
-    pose: Pose
-    region: Region
-    crop: Image
+# Distances are in pixels of the network's crop, which are about 8 mm on an adult.
+#: Flow alone may carry a pose this far from the network's last answer, and for this long.
+_FLOW_REACH_PX, _FLOW_LIFE_S = 6.0, 0.2
+#: The most weight that flow has in a blend, and the disagreement at which that falls away.
+_FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
+_ARMS = len(POINTS)
 
 
 class ViewTracker:
-    def __init__(self, estimator: PoseEstimator, t: float, pose: Pose) -> None:
+    def __init__(self, estimator: PoseEstimator, picture: Picture, pose: Pose) -> None:
         self._estimator = estimator
-        self._t, self._pose = t, pose
-        self._key: _Key | None = None
-        self._speed_px_s = 0.0
+        self._t, self._pose = picture.t, pose
+        self._anchor(picture, pose)
 
     def follow(self, picture: Picture, at_t: float) -> Pose | None:
         """The person's pose at `at_t`, which is the picture's time or, for a late shutter, just before."""
-        pose = self._by_flow(picture) or self._by_network(picture)
-        if pose is None:
-            return None
-        step, elapsed_s = _movement(self._pose, pose), picture.t - self._t
-        self._speed_px_s = np.abs(step[_LIMBS]).max() / pose.region.scale / elapsed_s
+        window = self._window.onto(picture)
+        pose, found = self._carried(window)
+        if not self._is_enough(picture.t, pose, found, window):
+            answer = self._estimator.locate(picture, pose.region)
+            if answer is None:
+                self.distrust()
+                return None
+            pose = _blended(answer, pose, found)
+            self._anchor(picture, pose)
+        before, late = self._pose, (picture.t - at_t) / (picture.t - self._t)
         self._t, self._pose = picture.t, pose
-        return pose._replace(pixels=pose.pixels - step * min((picture.t - at_t) / elapsed_s, 1))
+        return _between(pose, before, min(late, 1)) if late else pose
 
     def distrust(self) -> None:
         """Have the network look again, rather than carry a doubtful pose forward."""
-        self._key = None
+        self._anchor_t = -math.inf
 
-    def _by_network(self, picture: Picture) -> Pose | None:
-        region = self._pose.region
-        crop = region.crop(picture)
-        pose = self._estimator.read(crop, region, picture.size)
-        self._key = pose and _Key(picture.t, pose, region, crop)
-        return pose
+    def _anchor(self, picture: Picture, pose: Pose) -> None:
+        # Flow always starts from here, so that its small errors do not add up from picture to picture.
+        self._anchor_t, self._anchor_pose = picture.t, pose
+        self._window = Window.around(picture, pose.pixels[:_ARMS], pose.region.scale)
 
-    def _by_flow(self, picture: Picture) -> Pose | None:
-        key = self._key
-        if key is None or picture.t - key.t > FLOW_LIFE_S:
-            return None
-        if self._speed_px_s * (picture.t - self._t) > FLOW_REACH_PX:
-            return None
-        to_picture = key.region.to_picture()
-        (rows,) = np.nonzero(key.pose.visibility[: len(POINTS)] > VISIBLE)
-        starts = (key.pose.pixels[rows] - to_picture[:, 2]) @ to_picture[:, :2] / key.region.scale**2
-        before, now = _grey(key.crop), _grey(key.region.crop(picture))
-        # Flow cannot see a hidden hand come into view.
-        if key.pose.visibility[WRISTS].min() <= VISIBLE and _has_changed(before, now):
-            return None
-        if (shifts := _flow(before, now, starts)) is None:
-            return None
-        moves = np.empty_like(key.pose.pixels)
-        moves[:] = np.median(shifts, axis=0)
-        moves[rows] = shifts
-        return key.pose._replace(pixels=key.pose.pixels + moves @ to_picture[:, :2].T)
+    def _carried(self, window: Window) -> tuple[Pose, Bools]:
+        """The anchor's pose as flow has moved it, and the rows that flow has found."""
+        pose = self._anchor_pose
+        moves, found = np.zeros_like(pose.pixels), np.zeros(len(pose.pixels), bool)
+        moves[:_ARMS], found[:_ARMS] = self._window.flow(window, pose.pixels[:_ARMS])
+        found &= pose.visibility > VISIBLE
+        moves[~found] = moves[HEAD] * found[HEAD]
+        return pose._replace(pixels=pose.pixels + moves), found
+
+    def _is_enough(self, t: float, carried: Pose, found: Bools, window: Window) -> bool:
+        seen = carried.visibility > VISIBLE
+        moved_px = np.abs(carried.pixels - self._anchor_pose.pixels).max() / carried.region.scale
+        return bool(
+            t - self._anchor_t < _FLOW_LIFE_S
+            and moved_px < _FLOW_REACH_PX
+            and (found == seen)[:_ARMS].all()
+            # Flow cannot see a hidden hand come into view.
+            and (seen[WRISTS].all() or not self._window.differs(window))
+        )
 
 
-def _flow(before: Image, now: Image, starts: Floats) -> Floats | None:
-    """How far each of the (n, 2) points has moved, if all were found again nearby."""
-    if not len(starts):
-        return None
-    points = starts.astype(np.float32)
-    ends, _, mismatch = cv2.calcOpticalFlowPyrLK(
-        before,
-        now,
-        points,
-        points.copy(),
-        winSize=(11, 11),
-        maxLevel=2,
-        criteria=_FLOW_UNTIL,
-        minEigThreshold=0,
-    )
-    shifts = np.asarray(ends - starts, np.float64)
-    return shifts if mismatch.max() < _FLOW_MISMATCH and np.abs(shifts).max() < FLOW_REACH_PX else None
+def _blended(answer: Pose, carried: Pose, found: Bools) -> Pose:
+    order = _same_sides(answer, carried)
+    offsets = carried.pixels[order] - answer.pixels
+    disagreement = (offsets * offsets).sum(axis=1) / (_AGREEMENT_PX * answer.region.scale) ** 2
+    weights = _FLOW_WEIGHT * np.exp(-disagreement) * found[order]
+    return answer._replace(pixels=answer.pixels + weights[:, None] * offsets)
 
 
-def _has_changed(before: Image, now: Image) -> bool:
-    return int(np.count_nonzero(cv2.absdiff(before, now) > _CHANGE_GREY_LEVELS)) > _HAND_AREA_PX
+def _between(now: Pose, before: Pose, share: float) -> Pose:
+    order = _same_sides(now, before)
+    in_both = np.minimum(now.visibility, before.visibility[order]) > VISIBLE
+    return now._replace(pixels=now.pixels + share * in_both[:, None] * (before.pixels[order] - now.pixels))
 
 
-def _grey(bgr: Image) -> Image:
-    return cast(Image, cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
-
-
-def _movement(before: Pose, now: Pose) -> Floats:
-    """(rows, 2) pixels, whether or not the network has changed its mind about left and right."""
-    steps = (now.pixels - before.pixels, now.pixels - before.swapped().pixels)
-    seen = (now.visibility > VISIBLE)[:, None]
-    return min((step * seen for step in steps), key=lambda step: np.abs(step).sum())
+def _same_sides(now: Pose, before: Pose) -> Ints:
+    """The row of `before` for each row of `now`: the network may change its mind about left and right."""
+    orders = np.arange(len(OTHER_SIDE)), OTHER_SIDE
+    return min(orders, key=lambda order: np.abs(now.pixels - before.pixels[order])[:_ARMS].sum())

@@ -1,6 +1,8 @@
 """The shared footage as stereo pairs, with its calibrations turned into our layout."""
 
 import tomllib
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -9,6 +11,11 @@ import numpy as np
 
 from gestured.capture.camera.rig import Camera, Rig
 from gestured.capture.camera.rig_file import save_rig
+from gestured.capture.sources import stereo
+from gestured.motion.recording import Recording
+
+#: The frames of `caliscope` 2 and 3 in which both cameras show both wrists.
+HANDS_IN_VIEW = slice(5, 52)
 
 
 class Footage(NamedTuple):
@@ -28,6 +35,23 @@ class Footage(NamedTuple):
         if not metadata:
             path.write_text(path.read_text().partition("[metadata]")[0])
         return path
+
+    def source(self, folder):
+        """The stereo source, told to keep the footage's own axes."""
+        kept = self._replace(rig=replace(self.rig, oriented=True))
+        return stereo.open_source(self.target, stereo.Settings(calibration=kept.calibration(folder)))
+
+    def track(self, folder, frames=None):
+        """(frames, points, 3). Footage with a true calibration gives nothing but frames."""
+        return Recording.of(islice(self.source(folder).read(), frames)).points
+
+
+def lengths(points, inner, outer):
+    return np.linalg.norm(points[:, outer] - points[:, inner], axis=2)
+
+
+def variation(lengths):
+    return np.nanstd(lengths, axis=0) / np.nanmean(lengths, axis=0)
 
 
 def caliscope(shared, left=2, right=3):

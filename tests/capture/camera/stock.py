@@ -13,8 +13,6 @@ from mediapipe.tasks.python import BaseOptions, vision
 
 from gestured.capture.camera.networks import DETECTOR, LANDMARKS, read_network
 
-WRISTS = [15, 16]
-
 
 def bundle():
     """Both networks, whole, as the one file that MediaPipe's Tasks API reads."""
@@ -25,26 +23,22 @@ def bundle():
     return archive.getvalue()
 
 
-class StockPose:
+def landmarker(content):
     """Follows one person through one video, with default options."""
+    options = vision.PoseLandmarkerOptions(
+        BaseOptions(model_asset_buffer=content), running_mode=vision.RunningMode.VIDEO
+    )
+    return vision.PoseLandmarker.create_from_options(options)
 
-    def __init__(self, content):
-        options = vision.PoseLandmarkerOptions(
-            BaseOptions(model_asset_buffer=content), running_mode=vision.RunningMode.VIDEO
-        )
-        self._landmarker = vision.PoseLandmarker.create_from_options(options)
 
-    def __call__(self, t, bgr):
-        """(33, 3): x and y in pixels, and visibility. NaN if nobody is found."""
+def wrists_px(landmarker, video):
+    """Yield each picture's (2, 2) wrists, NaN if nobody is found. Decodes on one thread, as we do."""
+    capture = cv2.VideoCapture(str(video), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    while (bgr := capture.read()[1]) is not None:
         image = mediapipe.Image(mediapipe.ImageFormat.SRGB, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
-        people = self._landmarker.detect_for_video(image, round(1000 * t)).pose_landmarks
-        if not people:
-            return np.full((33, 3), np.nan)
-        height, width = bgr.shape[:2]
-        return np.array([(mark.x * width, mark.y * height, mark.visibility) for mark in people[0]])
-
-    def close(self):
-        self._landmarker.close()
+        people = landmarker.detect_for_video(image, round(capture.get(cv2.CAP_PROP_POS_MSEC))).pose_landmarks
+        fractions = [(mark.x, mark.y) for mark in people[0][15:17]] if people else np.full((2, 2), np.nan)
+        yield np.multiply(fractions, bgr.shape[1::-1])
 
 
 def _with_input_range(content):

@@ -1,0 +1,66 @@
+"""Optical flow: where a few points of one picture have gone in the next."""
+
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+
+from gestured.arrays import Bools, Floats
+from gestured.capture.camera.picture import Box, Image, Picture
+
+_MARGIN_PX = 20
+_PATCH_PX = (11, 11)
+_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
+#: The mean difference in grey levels above which a patch has not been found again.
+_MISMATCH = 12.0
+_CHANGE_GREY_LEVELS, _HAND_AREA_PX = 30, 60
+
+
+class Window(NamedTuple):
+    """A small grey copy of the part of a picture that holds the points."""
+
+    box: Box
+    grey: Image
+
+    @classmethod
+    def around(cls, picture: Picture, pixels: Floats, reduction: float) -> "Window":
+        margin = _MARGIN_PX * reduction
+        inside = pixels.clip(0, picture.size)
+        left, top = np.maximum(inside.min(axis=0) - margin, 0).astype(int).tolist()
+        right, bottom = np.minimum(inside.max(axis=0) + margin, picture.size).astype(int).tolist()
+        size = max(2, round((right - left) / reduction)), max(2, round((bottom - top) / reduction))
+        box = left, top, right, bottom
+        return cls(box, _grey(picture.part(box, size)))
+
+    def onto(self, picture: Picture) -> "Window":
+        """The same part of another picture."""
+        height, width = self.grey.shape
+        return Window(self.box, _grey(picture.part(self.box, (width, height))))
+
+    def flow(self, later: "Window", pixels: Floats) -> tuple[Floats, Bools]:
+        """How far each of the (n, 2) points has moved in the picture, and whether it was found again."""
+        left, top, right, bottom = self.box
+        height, width = self.grey.shape
+        reduction = np.array([(right - left) / width, (bottom - top) / height])
+        starts = ((pixels - (left, top)) / reduction - 0.5).astype(np.float32)
+        ends, tracked, mismatch = cv2.calcOpticalFlowPyrLK(
+            self.grey,
+            later.grey,
+            starts,
+            starts.copy(),
+            winSize=_PATCH_PX,
+            maxLevel=2,
+            criteria=_UNTIL,
+            minEigThreshold=0,
+        )
+        found = (tracked[:, 0] > 0) & (mismatch[:, 0] < _MISMATCH)
+        return (ends - starts) * reduction, found
+
+    def differs(self, later: "Window") -> bool:
+        """Whether as much has changed as a hand would change by coming into view."""
+        changed = cv2.absdiff(self.grey, later.grey) > _CHANGE_GREY_LEVELS
+        return int(np.count_nonzero(changed)) > _HAND_AREA_PX
+
+
+def _grey(bgr: Image) -> Image:
+    return cast(Image, cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))

@@ -1,0 +1,108 @@
+"""Webcams that stand in for OpenCV's Video4Linux driver, with its known faults as modes."""
+
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gestured.capture.camera import device
+from gestured.capture.camera.feed import MJPG
+
+
+class FakeWebcam:
+    """`scene(t)` gives a BGR image. `fault` is None, "frozen", "stalled", "unplugged" or "busy"."""
+
+    def __init__(self, scene, *, fps=30, phase_s=0.0, offers_mjpg=True):
+        self.scene, self.fps, self.phase_s, self.offers_mjpg = scene, fps, phase_s, offers_mjpg
+        self.size = scene(0).shape[1::-1]
+        self.fault = None
+        self.capture = None
+
+
+class FakeBus:
+    """A /dev folder and one USB bus, which has room for only one camera that sends uncompressed pictures."""
+
+    def __init__(self, folder, monkeypatch):
+        self.folder = folder
+        self._webcams = {}
+        (folder / "v4l" / "by-id").mkdir(parents=True)
+        (folder / "v4l" / "by-path").mkdir()
+        real = cv2.VideoCapture
+        monkeypatch.setattr(device, "DEVICES", folder)
+        monkeypatch.setattr(device, "RETRY_S", 0.05)
+        monkeypatch.setattr(
+            cv2,
+            "VideoCapture",
+            lambda name, *rest: self._open(name) if cv2.CAP_V4L2 in rest else real(name, *rest),
+        )
+
+    def plug(self, number, webcam, *, serial=None, port=None, fault=None):
+        node = self.folder / f"video{number}"
+        webcam.fault = fault
+        self._webcams[node] = webcam
+        node.touch()
+        for kind, name in (("by-id", serial or id(webcam)), ("by-path", port or id(webcam))):
+            link = self.folder / "v4l" / kind / f"usb-{name}-video-index0"
+            link.unlink(missing_ok=True)
+            link.symlink_to(node)
+        return webcam
+
+    def unplug(self, number):
+        node = self.folder / f"video{number}"
+        for link in list(self.folder.glob("v4l/*/*")):
+            if link.resolve() == node:
+                link.unlink()
+        node.unlink()
+        self._webcams.pop(node).fault = "unplugged"
+
+    def is_overloaded_by(self, capture):
+        captures = [webcam.capture for webcam in list(self._webcams.values()) if webcam.capture]
+        return any(other is not capture and other.is_streaming_raw for other in captures)
+
+    def _open(self, name):
+        return _Capture(self, self._webcams.get(Path(name).resolve()))
+
+
+class _Capture:
+    def __init__(self, bus, webcam):
+        self._bus, self._webcam = bus, webcam
+        self._properties = {cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"YUYV"), cv2.CAP_PROP_CONVERT_RGB: 1}
+        self._last = None
+        self._rng = np.random.default_rng(0)
+        self.is_streaming_raw = False
+        if self.isOpened():
+            webcam.capture = self
+
+    def isOpened(self):
+        return self._webcam is not None and self._webcam.fault != "busy"
+
+    def set(self, key, value):
+        if key != cv2.CAP_PROP_FOURCC or self._webcam.offers_mjpg:
+            self._properties[key] = value
+
+    def get(self, key):
+        width, height = self._webcam.size
+        return {**self._properties, cv2.CAP_PROP_FRAME_WIDTH: width, cv2.CAP_PROP_FRAME_HEIGHT: height}[key]
+
+    def read(self):
+        webcam = self._webcam
+        is_raw = self._properties[cv2.CAP_PROP_FOURCC] != MJPG
+        while webcam.fault == "stalled":
+            time.sleep(0.02)
+        if webcam.fault == "unplugged" or (is_raw and self._bus.is_overloaded_by(self)):
+            return False, None
+        self.is_streaming_raw = is_raw
+        now = time.monotonic()
+        t = now + (webcam.phase_s - now) % (1 / webcam.fps)
+        time.sleep(t - now)
+        self._properties[cv2.CAP_PROP_POS_MSEC] = 1000 * t
+        if webcam.fault != "frozen" or self._last is None:
+            image = webcam.scene(t).copy()
+            image[:16, :16] = self._rng.integers(100, 140, (16, 16, 3))  # sensor noise
+            decodes = is_raw or self._properties[cv2.CAP_PROP_CONVERT_RGB]
+            self._last = image if decodes else cv2.imencode(".jpg", image)[1].reshape(1, -1)
+        return True, self._last.copy()
+
+    def release(self):
+        self._webcam.capture = None
