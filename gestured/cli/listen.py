@@ -9,7 +9,7 @@ def command(
     endpoints: Annotated[
         list[str] | None, Argument(metavar="[ENDPOINT]...", help="By default tcp://127.0.0.1:5570.")
     ] = None,
-    json: Annotated[bool, Option("--json", help="One object a line, with `topic` added.")] = False,
+    json: Annotated[bool, Option("--json", help="One object a line, with progress and holds too.")] = False,
     topic: Annotated[
         list[str] | None,
         Option(
@@ -27,7 +27,7 @@ def command(
     from gestured.protocol.client import Client
     from gestured.protocol.describe import describe, printable
 
-    topics = topic or ["gesture", "select", "presence", "status"]
+    topics = topic or ["gesture", "select", "presence", "status", *(["progress", "hold"] if json else [])]
     client = Client(
         *endpoints or (),
         topics=None if "all" in topics else topics,

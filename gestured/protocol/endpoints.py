@@ -3,13 +3,14 @@
 import hashlib
 import ipaddress
 import os
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from gestured.errors import InputError
 
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:5570"
+#: A socket's whole path has to fit in 104 bytes.
+_LONGEST_BASE = 60
 
 
 class Address(NamedTuple):
@@ -50,7 +51,8 @@ def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
     """The control socket of this user's daemon on that endpoint, unless its configuration names another."""
     address = tcp_address(endpoint)
     if address is None:
-        name = str(Path(endpoint.removeprefix("ipc://")).absolute())
+        path = endpoint.removeprefix("ipc://")
+        name = path if path.startswith("@") else str(Path(path).resolve())
     elif address.host in ("*", "0.0.0.0", "::", "localhost"):
         name = f"127.0.0.1:{address.port}"
     else:
@@ -60,4 +62,6 @@ def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
 
 def private_folder() -> Path:
     # Not under the home, which may be read-only, nor XDG_RUNTIME_DIR, which cron and sudo do not set.
-    return Path(tempfile.gettempdir()) / f"gestured-{os.getuid()}"
+    # Nor `tempfile.gettempdir`, whose answer changes when the disk is full.
+    base = os.environ.get("TMPDIR", "")
+    return Path(base if 0 < len(os.fsencode(base)) <= _LONGEST_BASE else "/tmp") / f"gestured-{os.getuid()}"

@@ -69,16 +69,16 @@ class Child:
         return items
 
     def replace(self, job: Job) -> None:
-        """Start over with another job, once the present one has had the chance to release its device."""
         self.stop()
         self.job = job
         self._start()
 
-    def stop(self) -> None:
+    def stop(self, patience_s: float = _STOP_PATIENCE_S) -> None:
+        """It has `patience_s` to release its device before it is killed."""
         if self._process:
             self._process.terminate()
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_STOP_PATIENCE_S)
+                self._process.wait(patience_s)
         self._kill()
         for process in self._killed:
             with suppress(subprocess.TimeoutExpired):

@@ -66,7 +66,7 @@ def _print_detections(endpoint: str) -> None:
                     print(describe(message), flush=True)
                 elif message.state == "stopped":
                     return
-        except BrokenPipeError:  # As in `gestured demo | head`.
+        except OSError:  # Nobody is reading: the terminal was closed, or it was `gestured demo | head`.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             signal.raise_signal(signal.SIGTERM)
 

@@ -9,6 +9,7 @@ from collections import OrderedDict
 _SYSLOG_PRIORITY = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}
 _FORGET_AFTER_S = 3600.0
 _KINDS_REMEMBERED = 256
+_LONGEST = 3000
 
 
 class Repeats(logging.Filter):
@@ -31,7 +32,15 @@ class Repeats(logging.Filter):
         return count.bit_count() == 1
 
 
-class _JournalFormatter(logging.Formatter):
+class _Formatter(logging.Formatter):
+    """Shortens long records, since a traceback may quote whatever was sent to a socket."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = super().format(record)
+        return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]} [...] {text[-_LONGEST // 2 :]}"
+
+
+class _JournalFormatter(_Formatter):
     """The journal adds the time itself, and reads a priority from the start of each line."""
 
     def format(self, record: logging.LogRecord) -> str:
@@ -42,7 +51,7 @@ class _JournalFormatter(logging.Formatter):
 def log_to_stderr() -> None:
     handler = logging.StreamHandler()
     handler.addFilter(Repeats())
-    plain = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S")
+    plain = _Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S")
     handler.setFormatter(_JournalFormatter() if _stderr_is_the_journal() else plain)
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("gestured").setLevel(logging.INFO)

@@ -47,7 +47,8 @@ class Page:
     def use(self, setup: PageSetup) -> None:
         if setup == self._setup:
             return
-        self.close()
+        if self.child:
+            self.child.stop(patience_s=0)  # Frames are waiting, and the page has nothing to release.
         self._has_listened = self._setup is not None
         self._setup, self.url = setup, None
         self.child = Child("page", partial(_serve, setup)) if setup.settings.listen else None

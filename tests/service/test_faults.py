@@ -12,16 +12,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import numpy as np
 import psutil
 import pytest
 import zmq
 
+from gestured.capture.camera.rig_file import save_rig
 from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.errors import InputError
 from gestured.service.history import named_points
-from gestured.simulation import Person, perform
-from tests.service.harness import gestured, is_gone, wait_for
+from tests.capture.camera.studio import kiosk_rig
+from tests.service.harness import START_S, gestured, is_gone, wait_for
+from tests.service.stage import pointing
 from tests.service.test_daemon import free_port
 
 RESUME_S = 5
@@ -98,25 +99,43 @@ def test_page_process_may_freeze_or_die_and_comes_back_at_its_address(running, a
 
 
 def test_tracker_is_waited_for_at_boot_and_after_it_is_unplugged(start, scratch):
-    take = perform(2, 6, gestures=["point"], person=Person(), everyday=0)
-    label = take.labels[0]
-    cycle = take.recording.between(label.start - 0.6, label.end + 0.3)
-    # Out and back again, so that the loop has no seam.
-    cycle = type(cycle)(
-        cycle.t[0] + (1 / 30) * np.arange(2 * len(cycle)), np.concatenate([cycle.points, cycle.points[::-1]])
-    )
     daemon = start("--source", f"polhemus:{scratch}/tty")
     subscriber = daemon.subscribe()
     subscriber.next("status", state="lost")
     assert gestured("status", "--config", daemon.config_file).returncode == 1
-    with Emulator("patriot", cycle, scratch / "tty") as emulator:
+    with Emulator("patriot", pointing(), scratch / "tty") as emulator:
         subscriber.next("gesture.point")
         emulator.faults = {"unplugged"}
         subscriber.next("status", state="lost", present=False)
         emulator.faults = ()
+        # Back with a stroke's time to spare. The next point then comes when the person makes it.
+        subscriber.next("status", RESUME_S - 1, present=True)
         subscriber.next("gesture.point", RESUME_S)
     assert {detection["gesture"] for detection in subscriber.of("gesture.")} == {"point"}
     assert daemon.control.status().restarts == 0
+
+
+def test_stalled_camera_is_reported_and_detections_resume(shared, start, scratch):
+    save_rig(scratch / "rig.toml", kiosk_rig())
+    (scratch / "sitecustomize.py").write_text(
+        "import sys\n"
+        "if 'capture' in sys.orig_argv:\n"
+        "    from tests.service.stage import plug_in_cameras\n"
+        f"    plug_in_cameras('{scratch}/dev')\n"
+    )
+    env = {
+        "PYTHONPATH": f"{scratch}:{Path(__file__).parents[2]}",
+        "GESTURED_POSE_MODELS": str(shared / "camera" / "models"),
+    }
+    daemon = start("--source", "stereo:0,1", "--calibration", scratch / "rig.toml", env=env)
+    subscriber = daemon.subscribe()
+    subscriber.next("gesture.point", START_S)
+    daemon.child("capture").send_signal(signal.SIGUSR1)
+    assert "camera 1" in subscriber.next("status", state="lost", present=False)["detail"]
+    daemon.child("capture").send_signal(signal.SIGUSR2)
+    subscriber.next("gesture.point", RESUME_S)
+    assert {detection["gesture"] for detection in subscriber.of("gesture.")} == {"point"}
+    subscriber.assert_nothing_missed()
 
 
 def test_full_disk_stops_only_the_writing(running, assert_recovers, scratch):
