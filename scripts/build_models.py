@@ -11,33 +11,54 @@ import numpy as np
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.cli._progress import progress_bar
 from gestured.model.file import save_models
-from gestured.motion.body import POINTS, ROW
+from gestured.motion.body import ROW
 from gestured.motion.labels import Label, Take
-from gestured.simulation import Tracker, perform
+from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, perform
 from gestured.training.train import train
 
 #: Tests and demos use small seeds, so they meet only strangers.
 FIRST_SEED = 1_000_000
-GESTURING_S, EVERYDAY_S = 70.0, 40.0
+GESTURING_S, EVERYDAY_S = 50.0, 35.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 OPTIONAL_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
 
 
 def takes_of(seed: int) -> list[Take]:
     """One person before one tracker: a take with gestures, and one without."""
-    unseen = OPTIONAL_JOINTS[seed % len(OPTIONAL_JOINTS)]
-    tracker = replace(Tracker.random(seed), points=tuple(p for p in POINTS if not p.endswith(unseen)))
-    take = perform(seed, GESTURING_S, tracker=tracker)
+    unseen = OPTIONAL_JOINTS[seed // 10 % len(OPTIONAL_JOINTS)]
+    tracker = Tracker.random(seed)
+    tracker = replace(tracker, points=tuple(p for p in tracker.points if not p.endswith(unseen)))
+    person = Person.random(seed)
+    take = perform(seed, GESTURING_S, person=person, tracker=tracker, everyday=0.1)
+    everyday = perform(seed + 1, EVERYDAY_S, gestures=(), person=person, tracker=tracker)
+    takes = [
+        take,
+        everyday,
+        *(
+            arrival(seed + 2 + n, person, tracker, name)
+            for n, name in enumerate(("point", BUNDLED[seed // 10 % 6]))
+        ),
+    ]
     if math.isfinite(tracker.camera_m):
-        take = replace(take, labels=tuple(as_pictured(take, label) for label in take.labels))
-    return [take, perform(seed, EVERYDAY_S, gestures=(), tracker=tracker)]
+        takes = [
+            replace(take, labels=tuple(as_pictured(take, label) for label in take.labels)) for take in takes
+        ]
+    return [replace(take, subject=str(seed)) for take in takes]
+
+
+def arrival(seed: int, person: Person, tracker: Tracker, gesture: str) -> Take:
+    """Someone who gestures the moment they are seen, before the recogniser knows how long their arms are."""
+    scene = Scene(seed, person, tracker)
+    scene.actor.wait(scene.actor.between(0.1, 0.6))
+    enact(scene.actor, gesture)
+    return scene.take()
 
 
 def as_pictured(take: Take, label: Label) -> Label:
     """Perspective widens the gap between the wrists. `size` should report the gap that the tracker gives."""
     if label.gesture != "size":
         return label
-    held = take.recording.between(label.end + 0.05, label.end + 0.5).points
+    held = take.recording.between(label.end + 0.05, label.end + 0.4).points
     gaps = held[:, ROW["right_wrist"]] - held[:, ROW["left_wrist"]]
     return replace(label, theta={"size_m": float(np.nanmedian(np.linalg.norm(gaps, axis=1)))})
 
@@ -47,7 +68,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=BUNDLED_MODELS, help="folder whose models are replaced")
     parser.add_argument("--people", type=int, default=200, help="how many simulated people to train on")
     arguments = parser.parse_args()
-    takes = [take for person in range(arguments.people) for take in takes_of(FIRST_SEED + person)]
+    takes = [take for person in range(arguments.people) for take in takes_of(FIRST_SEED + 10 * person)]
     with progress_bar("Training") as report:
         training = train(takes, mirror=True, report=report)
     save_models(training.models, arguments.out, overwrite=True)

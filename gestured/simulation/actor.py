@@ -164,6 +164,16 @@ class Actor:
         """Move the whole body to new values of `self.trunk`. `now` stays where it is."""
         self.trunk.add(self.now, self.now + duration_s, _EASE * (trunk - self.trunk.goal))
 
+    def sway(self, side: Side | None) -> None:
+        """The trunk, and any idle arm, go along a little with a movement. `now` stays where it is."""
+        amount = self.person.unsteadiness * self.rng.random() ** 2
+        there_and_back = amount * np.sin(np.pi * _TIME) ** 2
+        duration_s = self.between(1.0, 2.5)
+        spread = (0.06, 0.01, 0.04, 0.02, 0.02)
+        self.trunk.add(self.now, self.now + duration_s, there_and_back * self.rng.normal(0.0, spread))
+        if side is not None:
+            self.trace(OTHER[side], there_and_back * self.rng.normal(0.0, 0.04, 3), duration_s)
+
     def interrupt(self, when: float) -> None:
         """Drop the plan from `when` on, but let a stroke that has begun finish."""
         self.performed = [done for done in self.performed if done.label.start <= when]

@@ -11,7 +11,7 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Side
 from gestured.simulation.actor import Actor
-from gestured.simulation.geometry import OTHER, direction, minimum_jerk
+from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk
 from gestured.simulation.person import random_posture
 
 Box = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
@@ -22,11 +22,11 @@ _CROWN: Box = ((-0.25, 0.1), (0.3, 0.6), (-0.15, 0.25))
 _CHEST: Box = ((-0.35, 0.0), (-0.5, -0.15), (0.25, 0.52))
 _FAR_SHOULDER: Box = ((-0.65, -0.4), (-0.45, 0.05), (0.12, 0.3))
 _POCKET: Box = ((0.0, 0.2), (-0.85, -0.6), (-0.2, 0.2))
-_TABLE: Box = ((-0.35, 0.5), (-0.85, -0.5), (0.35, 0.75))
+_TABLE: Box = ((-0.35, 0.5), (-0.88, -0.55), (0.3, 0.68))
 _SHELF: Box = ((-0.1, 0.4), (0.88, 1.0), (0.0, 0.3))
-_BOARD: Box = ((-0.3, 0.35), (-0.15, 0.45), (0.35, 0.6))
+_BOARD: Box = ((-0.25, 0.3), (-0.15, 0.42), (0.35, 0.56))
 _TALK: Box = ((-0.25, 0.35), (-0.7, -0.3), (0.25, 0.6))
-_HELLO: Box = ((0.1, 0.55), (0.0, 0.6), (0.1, 0.42))
+_HELLO: Box = ((0.1, 0.5), (0.0, 0.55), (0.1, 0.38))
 _ASIDE: Box = ((0.75, 1.0), (-0.5, 0.4), (-0.15, 0.15))
 _ANYWHERE: Box = ((-0.5, 0.9), (-1.0, 0.7), (-0.1, 0.6))
 
@@ -153,34 +153,67 @@ def stretch(actor: Actor) -> None:
 
 
 def raise_arm(actor: Actor) -> None:
-    """Up, a wait, and down again."""
-    boxes = (_SHELF, _HELLO, _HELLO, _ASIDE)
-    _go(actor, boxes[actor.rng.integers(len(boxes))], actor.some_side())
-    actor.wait(actor.between(0.3, 2.5))
+    """Up, overhead or only from the elbow, a wait, and down again."""
+    side = actor.some_side()
+    if actor.chance(0.4):
+        way = direction(OUTWARD[side] * actor.between(0, 60), actor.between(57, 88))
+        place = actor.person.shoulder(side) + way * actor.person.arm_m * actor.between(0.85, 1.03)
+        actor.move({side: place}, haste=actor.between(0.9, 1.7))
+    else:
+        boxes = (_HELLO, _MOUTH, _BOARD, _ASIDE)
+        _go(actor, boxes[actor.rng.integers(len(boxes))], side, haste=1.15)
+    actor.wait(actor.between(0.3, 2.0))
+    actor.rest(haste=actor.between(1.0, 1.9))
+
+
+def throw(actor: Actor) -> None:
+    """Draw a hand back and send it forward, as for a throw or a punch."""
+    side = actor.some_side()
+    _go(actor, ((0.0, 0.4), (-0.3, 0.5), (-0.2, 0.25)), side, haste=1.2)
+    _go(actor, ((-0.3, 0.1), (-0.3, 0.2), (0.8, 1.0)), side, haste=2.0)
+    actor.wait(-0.1)
+    actor.rest(haste=1.5)
+
+
+def open_and_close(actor: Actor) -> None:
+    """Both arms sweep apart or together, level or aslant, and do not stay."""
+    up, slant = actor.between(-0.5, 0.15), actor.rng.normal(0.0, 0.4)
+    out, ahead = actor.between(0.5, 1.0), actor.between(0.05, 0.35)
+    wide = {side: actor.person.spot(side, out, up + slant * OUTWARD[side], ahead) for side in SIDES}
+    close = {side: actor.person.spot(side, -0.24, up, actor.between(0.5, 0.6)) for side in SIDES}
+    for places in (close, wide) if actor.chance(0.4) else (wide, close):
+        actor.move(places, haste=actor.between(1.1, 1.8))
+        actor.wait(actor.between(-0.15, 0.0))
+    actor.rest(haste=1.4)
 
 
 def toss(actor: Actor) -> None:
     """Throw both arms up and let them fall."""
     _go(actor, ((-0.1, 0.35), (-0.1, 0.7), (0.35, 0.75)), *SIDES, haste=actor.between(1.2, 2.0))
     actor.wait(actor.between(-0.1, 0.15))
+    actor.rest(haste=actor.between(1.0, 1.9))
 
 
 def circle(actor: Actor) -> None:
     """One or two turns of a hand in front of the body, either way round."""
     side, person = actor.some_side(), actor.person
-    width, tall = actor.between(0.2, 0.6), actor.between(0.3, 0.65)
-    centre = person.spot(side, actor.between(-0.1, 0.25), actor.between(-0.35, 0.0), actor.between(0.4, 0.6))
-    turns = actor.between(0.9, 2.2)
+    tall = actor.between(0.3, 0.68)
+    width = tall * actor.between(0.55, 1.1)
+    centre = person.spot(side, actor.between(-0.05, 0.3), actor.between(-0.35, 0.0), actor.between(0.3, 0.55))
+    turns = actor.rng.triangular(0.85, 1.0, 2.2)
     sweep = np.linspace(0.0, 1.0, 96)[:, None]
-    sweep = (sweep + minimum_jerk(sweep) * 2) / 3
+    sweep = (sweep + minimum_jerk(sweep)) / 2
     angle = actor.between(0, 2 * np.pi) + actor.rng.choice((-2, 2)) * np.pi * turns * sweep
-    path = np.cos(angle) * person.offset(side, width, 0, 0)
+    path = np.cos(angle) * person.offset(side, width, 0, actor.between(-0.2, 0.05))
     path += np.sin(angle) * person.offset(side, 0, tall, actor.between(0.0, 0.25))
-    actor.move({side: centre + path[0]}, haste=1.3)
+    path += centre - person.shoulder(side)
+    path = person.shoulder(side) + path / np.maximum(length(path) / person.arm_m, 1.0)
+    actor.move({side: path[0]}, haste=actor.between(1.1, 1.7))
     actor.wait(-0.15)
-    duration_s = turns * actor.seconds(0.9, 1.6)
+    duration_s = turns * actor.seconds(0.85, 1.6)
     actor.trace(side, path - path[0], duration_s)
-    actor.wait(duration_s - 0.15)
+    actor.wait(duration_s - actor.between(0.0, 0.25))
+    actor.rest(haste=actor.between(1.1, 1.9))
 
 
 def roll_hands(actor: Actor) -> None:
@@ -239,11 +272,27 @@ def wander(actor: Actor) -> None:
 
 ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
     *(idle, change_posture, phone, drink, groom, groom, work_at_table, write_on_board, talk, wave),
-    *(stretch, raise_arm, raise_arm, toss, circle, circle, roll_hands, fetch, walk, wander),
+    *(
+        stretch,
+        raise_arm,
+        raise_arm,
+        raise_arm,
+        toss,
+        throw,
+        open_and_close,
+        circle,
+        circle,
+        circle,
+        roll_hands,
+        fetch,
+        walk,
+        wander,
+    ),
 )
 
 
 def do_something(actor: Actor) -> None:
     """One activity chosen at random, and the return to rest."""
+    actor.sway(None)
     ACTIVITIES[actor.rng.integers(len(ACTIVITIES))](actor)
     actor.rest(haste=actor.between(0.8, 1.3))

@@ -26,7 +26,7 @@ class Gesture(NamedTuple):
 
 REPERTOIRE: Mapping[str, Gesture] = {
     "point": Gesture(
-        poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 45.0)}, poses.point_elsewhere
+        poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 40.0)}, poses.point_elsewhere
     ),
     "size": Gesture(poses.size, {"size_m": (0.15, 1.05)}, poses.resize, two_handed=True),
     "swipe_left": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="left")),
@@ -63,16 +63,17 @@ def enact(
     check_theta(actor.person, name, theta or {})
     side = side or actor.some_side()
     theta = {**random_theta(actor, name), **(theta or {})}
+    actor.sway(None if gesture.two_handed else side)
     label = Label(name, *gesture.stroke(actor, side, theta), theta)
     actor.performed.append(Performed(label, "both" if gesture.two_handed else side))
     if hold_s is None:
-        hold_s = actor.between(0.5, 1.6) if gesture.adjust else max(-0.08, actor.seconds(-0.3, 0.5))
+        hold_s = actor.between(0.4, 1.6) if gesture.adjust else max(-0.08, actor.seconds(-0.3, 0.5))
     actor.wait(hold_s)
     if gesture.adjust and then is not None:
         gesture.adjust(actor, side, {**theta, **then})
         actor.wait(hold_s)
     if rest:
-        actor.rest(haste=actor.between(0.95, 1.6))
+        actor.rest(haste=actor.between(1.0, 1.9))
     return label
 
 

@@ -55,6 +55,8 @@ class Person:
     extension: float = 0.94
     #: From 0, who swipes from the elbow, to 1, who swipes with the whole arm.
     expansiveness: float = 0.5
+    #: How far the elbows stand out from the body: 0 hangs straight down, 1 is about 45°.
+    flare: float = 0.6
     #: Multiplies the error of aim and the sway of the body; 0 is a machine.
     unsteadiness: float = 1.0
 
@@ -78,8 +80,9 @@ class Person:
             posture=random_posture(rng, seated),
             slowness=float(np.exp(rng.uniform(-0.28, 0.28))),
             sighting=rng.normal(0.95, 0.1),
-            extension=rng.triangular(0.76, 0.97, 1.0),
+            extension=rng.triangular(0.78, 0.97, 1.0),
             expansiveness=rng.random(),
+            flare=rng.uniform(0.1, 1.3),
             unsteadiness=rng.uniform(0.6, 1.4),
         )
 

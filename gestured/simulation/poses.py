@@ -13,6 +13,9 @@ from gestured.simulation.skeleton import head_centre
 
 Theta = Mapping[str, float]
 
+#: How much longer a point takes when it is only a nod at something, and when it is aimed.
+_CASUAL, _CAREFUL = (0.68, 1.0), (0.95, 1.65)
+
 
 def pointing_pose(actor: Actor, side: Side, theta: Theta) -> tuple[Floats, Floats]:
     """The wrist's place and the hand's aim, for a target in this direction from the shoulder.
@@ -45,7 +48,7 @@ def point(actor: Actor, side: Side, theta: Theta) -> Span:
     far = math.dist(wrist, actor.wrist(side)) / actor.person.arm_m
     return actor.reach(
         {side: wrist},
-        (0.68 + 0.3 * far) * actor.seconds(0.8, 1.4),
+        (0.6 + 0.25 * far) * actor.seconds(*(_CASUAL if actor.chance(0.35) else _CAREFUL)),
         # From a hanging arm, some swing it out straight and some lift the hand first.
         arc=actor.between(0.2, 1.0) if far > 1.2 else actor.between(0.6, 1.15),
         bow=actor.rng.normal(0.0, 0.015, 3),
@@ -72,14 +75,14 @@ def _apart(actor: Actor, size_m: float, up: float, forward: float) -> dict[Side,
 
 def size(actor: Actor, _: Side, theta: Theta) -> Span:
     """The hands go straight to their places, or meet in front and then part."""
-    up, forward = actor.between(-0.42, 0.12), actor.between(0.5, 0.82)
+    up, forward = actor.between(-0.42, 0.12), actor.between(0.52, 0.85)
     places = _apart(actor, theta["size_m"], up, forward)
-    if theta["size_m"] > 0.4 and actor.chance(0.25):
+    if theta["size_m"] > 0.4 and actor.chance(0.3):
         actor.move(_apart(actor, actor.between(0.05, 0.12), up, forward), haste=1.2)
         actor.wait(actor.between(-0.1, 0.15))
     return actor.reach(
         places,
-        actor.travel_s(places) * actor.between(0.9, 1.25),
+        actor.travel_s(places) * actor.between(0.75, 1.25),
         arc=actor.between(0.1, 0.9),
         aim=FORWARD,
         skew=actor.between(0.8, 1.05),

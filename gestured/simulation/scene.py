@@ -96,4 +96,4 @@ def improvise(actor: Actor, name: str, everyday: float) -> None:
     if actor.chance(0.25):
         idle(actor)
     else:
-        actor.wait(actor.between(0.2, 1.5))
+        actor.wait(actor.between(0.0, 1.2))

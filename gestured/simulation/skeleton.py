@@ -25,6 +25,7 @@ class Skeleton:
     def __init__(self, actor: Actor, rng: np.random.Generator) -> None:
         self._actor = actor
         self._sway = Drift(rng, len(_SWAY), period_s=1.7)
+        self._swivel = {side: Drift(rng, 1, period_s=1.3) for side in SIDES}
         self._tremor = {side: Drift(rng, 3, period_s=0.37) for side in SIDES}
 
     def points(self, t: Floats) -> Floats:
@@ -49,7 +50,10 @@ class Skeleton:
             shoulder = person.shoulder(side) + shrugs[side] - shrugs[OTHER[side]] * (0.0, 0.2, 0.6)
             wrist = arms[side][:, :3] + self._tremor[side].at(t) * (_TREMOR_M * person.unsteadiness)
             first = ROW[f"{side}_shoulder"]
-            points[:, first : first + 5] = _arm(person, side, shoulder, wrist, arms[side][:, 3:])
+            flare = np.abs(person.flare + 0.25 * person.unsteadiness * self._swivel[side].at(t))
+            # The elbow hangs to the lower, rear and outer side of the line from shoulder to wrist.
+            hang = flare * (OUTWARD[side], 0.0, 0.0) + (0.0, -0.85, 0.55)
+            points[:, first : first + 5] = _arm(person, side, shoulder, wrist, arms[side][:, 3:], hang)
         return points
 
 
@@ -62,12 +66,10 @@ def _shrug(person: Person, side: Side, wrist: Floats) -> Floats:
     return np.stack([0.08 * across - 0.085 * OUTWARD[side] * lift, 0.06 * lift, -forward], axis=-1)
 
 
-def _arm(person: Person, side: Side, shoulder: Floats, wrist: Floats, aim: Floats) -> Floats:
+def _arm(person: Person, side: Side, shoulder: Floats, wrist: Floats, aim: Floats, hang: Floats) -> Floats:
     """Shoulder, elbow, wrist, index and thumb; shape (frames, 5, 3)."""
     upper_m, fore_m = _UPPER_ARM * person.arm_m, (1 - _UPPER_ARM) * person.arm_m
     reach_m, along = np.maximum(length(wrist - shoulder), 0.1), unit(wrist - shoulder)
-    # The elbow lies on a circle round the line to the wrist, and hangs to its lower, outer, rear side.
-    hang = np.array([0.5 * OUTWARD[side], -0.75, 0.45])
     centre_m = np.minimum((reach_m**2 + upper_m**2 - fore_m**2) / (2 * reach_m), reach_m)
     radius_m = np.sqrt(np.maximum(upper_m**2 - centre_m**2, 0.0))
     elbow = shoulder + centre_m * along + radius_m * unit(hang - dot(along, hang) * along)

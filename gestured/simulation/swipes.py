@@ -18,7 +18,7 @@ def _vigour(actor: Actor) -> float:
 def _wind_up(actor: Actor, side: Side, place: Floats, detour: Floats, pause_s: float) -> None:
     """A long wind-up makes a detour, which keeps it off the stroke's own line."""
     far = math.dist(place, actor.wrist(side)) / actor.person.arm_m
-    duration_s = actor.travel_s({side: place}) / actor.between(1.0, 1.45)
+    duration_s = actor.travel_s({side: place}) / actor.between(1.0, 1.7)
     actor.reach({side: place}, duration_s, arc=actor.between(0.0, 0.7), bow=detour * min(far, 1.0))
     # Half flow straight into the stroke, and the others pause.
     actor.wait(-actor.between(0.05, 0.3) * duration_s if actor.chance(0.5) else actor.seconds(-0.05, pause_s))
@@ -27,18 +27,18 @@ def _wind_up(actor: Actor, side: Side, place: Floats, detour: Floats, pause_s: f
 def sideways(actor: Actor, side: Side, toward: Side) -> Span:
     """Between a place beside the body and one in front of the chest or the other shoulder."""
     person, vigour = actor.person, _vigour(actor)
-    up = actor.rng.triangular(-0.62, -0.35, 0.35)
-    out = 0.3 + 0.65 * vigour + actor.between(-0.08, 0.08)
-    across = -0.3 - 0.38 * vigour + actor.between(-0.12, 0.1)
-    outer = person.spot(side, out, up + actor.between(-0.12, 0.1), actor.between(0.03, 0.6))
-    inner = person.spot(side, across, up + actor.between(-0.08, 0.14), actor.between(0.35, 0.7))
+    up = actor.rng.triangular(-0.68, -0.35, 0.4)
+    out = 0.2 + 0.8 * vigour + actor.between(-0.12, 0.1)
+    across = min(-0.2 - 0.45 * vigour + actor.between(-0.18, 0.12), out - 0.5)
+    outer = person.spot(side, out, up + actor.rng.normal(0.0, 0.12), actor.between(0.03, 0.7))
+    inner = person.spot(side, across, up + actor.rng.normal(0.03, 0.08), actor.between(0.33, 0.8))
     first, last = (inner, outer) if OUTWARD[side] == OUTWARD[toward] else (outer, inner)
     _wind_up(actor, side, first, person.offset(side, 0.0, actor.between(-0.2, -0.05), -0.08), pause_s=0.5)
     return actor.reach(
         {side: last},
-        actor.seconds(0.48, 0.85) * (0.8 + 0.55 * vigour),
+        actor.seconds(0.42, 0.9) * (0.85 + 0.5 * vigour),
         arc=actor.between(0.0, 0.9),
-        bow=person.offset(side, 0.0, actor.between(-0.13, 0.1), actor.between(0.0, 0.25)),
+        bow=person.offset(side, 0.0, vigour * actor.between(-0.3, 0.15), actor.between(-0.05, 0.25)),
         skew=actor.between(0.85, 1.2),
     )
 
@@ -49,14 +49,14 @@ def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
     low = max(-0.6 - 0.55 * vigour + actor.between(-0.1, 0.1), -0.72 if person.seated else -0.95)
     ahead = float(np.interp(low, (-0.95, -0.5), (0.12, 0.6))) + actor.between(-0.08, 0.1)
     bottom = person.spot(side, 0.1 + out / 3, low, ahead)
-    top = person.spot(side, out, 0.1 + 0.35 * vigour + actor.between(-0.15, 0.2), actor.between(0.42, 0.75))
+    top = person.spot(side, out, 0.08 + 0.35 * vigour + actor.between(-0.18, 0.2), actor.between(0.42, 0.75))
     first, last = (bottom, top) if upward else (top, bottom)
     # A hand that already hangs low flicks up from where it is.
     if math.dist(first, actor.wrist(side)) > 0.25 * person.arm_m:
         detour = person.offset(side, actor.between(0.05, 0.25), 0.0, actor.between(-0.1, 0.0))
         _wind_up(actor, side, first, detour, pause_s=0.25)
     # Speed, in arm lengths a second, is what sets these apart from raising or dropping the arm.
-    speed = actor.between(1.95, 2.8) / person.slowness**0.3
+    speed = actor.between(2.05, 2.95) / person.slowness**0.3
     return actor.reach(
         {side: last},
         math.dist(last, actor.wrist(side)) / person.arm_m / speed + 0.04,

@@ -12,14 +12,18 @@ from gestured.motion.body import POINTS, ROW, SIDES
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import rotation
 
-Family = Literal["stereo", "depth", "markers", "webcam"]
-FAMILIES: tuple[Family, ...] = get_args(Family)
+Family = Literal["stereo", "depth", "markers", "webcam", "wrists"]
+_FAMILIES: tuple[Family, ...] = (*get_args(Family), "stereo", "depth", "markers", "webcam", "webcam")
 
 _SHOULDERS, _WRISTS, _FINGERTIPS = (
     [ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "wrist", "index")
 )
 #: The head and shoulders are large and slow, so trackers place them better than the hands.
 _NOISINESS = np.array([0.5 if name.endswith(("head", "shoulder")) else 1.0 for name in POINTS])[:, None]
+#: How the values of a `Drift` are spread.
+_SIGHT = NormalDist(sigma=0.87)
+_GLITCH_M = 0.07
+_AVERAGE_TORSO = np.array([(0.0, 0.22, 0.0), (-0.18, 0.0, 0.0), (0.18, 0.0, 0.0)])
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Tracker:
     jitter: float = 0.0
     #: The share of the time for which each hand is lost, in gaps of about a tenth of a second.
     dropout: float = 0.0
+    #: The share of the time for which each hand has jumped to a wrong place, typically 10 cm off.
+    glitch: float = 0.0
     points: tuple[str, ...] = POINTS
     #: How far toward the fingertip the reported wrist lies.
     wrist_shift: float = 0.0
@@ -50,10 +56,12 @@ class Tracker:
     camera_m: float = math.inf
     #: The reported depth from the shoulders, over the true one.
     depth_gain: float = 1.0
+    #: Whether an average head and shoulders are assumed, fixed near where the person first stood.
+    assumed_torso: bool = False
 
     @classmethod
     def random(cls, seed: int, family: Family | None = None) -> "Tracker":
-        """A tracker of one family, or of any, that sees every point."""
+        """A tracker of one family, or of any."""
         rng = np.random.default_rng([seed, 2])
         between = rng.uniform
         common = cls(
@@ -62,19 +70,21 @@ class Tracker:
             wander_m=between(0.002, 0.008),
             jitter=between(0.0, 0.3),
             dropout=float(rng.choice([0.0, 0.0, 0.003, 0.01])),
+            glitch=float(rng.choice([0.0, 0.003])),
             head_forward_m=between(-0.02, 0.06),
         )
-        match family or FAMILIES[rng.integers(len(FAMILIES))]:
+        match family or _FAMILIES[rng.integers(len(_FAMILIES))]:
             case "stereo":
                 return replace(common, noise_m=between(0.002, 0.01), depth_noise=between(1.0, 1.8))
             case "depth":
                 return replace(
                     common,
+                    glitch=between(0.0, 0.05),
                     wrist_shift=between(0.0, 0.45),
                     shoulder_span=between(0.82, 1.05),
                     head_up_m=between(-0.03, 0.07),
                     head_forward_m=between(-0.04, 0.02),
-                    tilt_deg=rng.normal(0.0, 4.0),
+                    tilt_deg=rng.normal(2.0, 4.0),
                 )
             case "markers":
                 return replace(
@@ -86,14 +96,19 @@ class Tracker:
                     head_up_m=between(0.0, 0.04),
                     head_forward_m=between(0.03, 0.09),
                 )
+            case "wrists":
+                seen = tuple(name for name in POINTS if name.endswith(("head", "shoulder", "wrist")))
+                return replace(
+                    common, noise_m=0.001, wander_m=0.0, glitch=0.0, points=seen, assumed_torso=True
+                )
             case "webcam":
                 return replace(
                     common,
-                    depth_noise=between(2.5, 5.0),
+                    depth_noise=between(2.5, 6.0),
                     head_up_m=between(-0.03, 0.01),
                     head_forward_m=between(0.0, 0.07),
                     camera_m=between(1.5, 4.0),
-                    depth_gain=between(0.7, 1.15),
+                    depth_gain=between(0.7, 1.25),
                 )
 
 
@@ -105,6 +120,8 @@ class Sensor:
         self._rng = rng
         self._wander = Drift(rng, 3 * len(POINTS), period_s=0.23)
         self._sight = Drift(rng, len(SIDES), period_s=0.13)
+        self._chest: Floats | None = None
+        self._jumps = Drift(rng, 3, period_s=0.7)
         self._lateness = rng.uniform(-tracker.jitter, tracker.jitter, 1009)
         self._lateness[0] = 0.0
 
@@ -123,12 +140,25 @@ class Sensor:
         if tracker.wander_m:
             error += tracker.wander_m * _NOISINESS * self._wander.at(t).reshape(points.shape)
         points += error * (1.0, 1.0, tracker.depth_noise)
+        if tracker.assumed_torso and len(t):
+            if self._chest is None:
+                self._chest = true_points[0, _SHOULDERS].mean(axis=0) + self._rng.normal(0.0, 0.02, 3)
+            points[:, [ROW["head"], *_SHOULDERS]] = self._chest + _AVERAGE_TORSO
         points[:, [name not in tracker.points for name in POINTS]] = np.nan
-        if tracker.dropout:
-            lost = self._sight.at(t) < NormalDist(sigma=0.87).inv_cdf(tracker.dropout)
-            for hand, wrist in enumerate(_WRISTS):
-                points[lost[:, hand], wrist : wrist + 3] = np.nan
+        if tracker.dropout or tracker.glitch:
+            self._lapse(t, points)
         return points
+
+    def _lapse(self, t: Floats, points: Floats) -> None:
+        """A hand is lost at one extreme of its signal, and misplaced at the other."""
+        lost, misplaced = (
+            _SIGHT.inv_cdf(share) if share else -math.inf
+            for share in (self._tracker.dropout, self._tracker.glitch)
+        )
+        for sight, wrist in zip(self._sight.at(t).T, _WRISTS, strict=True):
+            hand = points[:, wrist : wrist + 3]
+            hand[-sight < misplaced] += _GLITCH_M * self._jumps.at(t[-sight < misplaced])[:, None]
+            hand[sight < lost] = np.nan
 
     def _distorted(self, true_points: Floats) -> Floats:
         tracker = self._tracker
