@@ -1,29 +1,29 @@
 """Naming the gesture in a stretch of a recording that is known to hold one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from gestured.arrays import Floats, Ints
 from gestured.engine import WINDOW
 from gestured.model.model import Model
-from gestured.motion.features import RATE_HZ, as_kernel_input, measure
+from gestured.motion.features import RATE_HZ, TICK, as_kernel_input
 from gestured.motion.recording import Recording
-from gestured.motion.strokes import Activity
-from gestured.spotting.evidence import alignment
-from gestured.spotting.scanner import BATCH_FRAMES
-from gestured.spotting.spotter import Spotter
+from gestured.spotting.readout import Reader
+from gestured.spotting.scanner import BATCH_FRAMES, UNMATCHED, Scanner
 from gestured.spotting.verdicts import LOGIT
 
-_CONTEXT_S = 4.0
-_AFTER_S = 0.2
-_INSTANT_S = (1.5, 0.3)
-#: How many nats of the chain's evidence one logit of the verifier's is worth.
-_VERIFIER_WEIGHT = 10.0
+_BEFORE_S, _AFTER_S = 4.0, 0.35
+_AROUND_INSTANT_S = 0.35
+#: How many nats of a chain's evidence one logit of its verifier is worth, down to this logit.
+_VERIFIER_WEIGHT, _LOWEST_LOGIT = 20.0, -15.0
+#: θ is averaged over the rows on which the gesture is likeliest to fire.
+_ROWS_READ = 5
 
 
 class Classification(NamedTuple):
-    """`gesture` is None if the stretch lacks the points that every model needs."""
+    """`gesture` is None if every model needs a point that the stretch lacks."""
 
     gesture: str | None
     theta: dict[str, float]
@@ -32,46 +32,62 @@ class Classification(NamedTuple):
 
 class Classifier:
     def __init__(self, models: Mapping[str, Model]) -> None:
-        self._spotter = Spotter(models)
+        self._entries = [
+            (name, model, variant) for name, model in models.items() for variant in model.variants
+        ]
+        self._scanner = Scanner([variant for _, _, variant in self._entries], steps=1)
+        self._strides = np.array([variant.stride for _, _, variant in self._entries])
 
     def classify(self, recording: Recording, start: float, end: float) -> Classification:
         if start == end:
-            start, end = start - _INSTANT_S[0], end + _INSTANT_S[1]
-        recording = recording.between(start - _CONTEXT_S, end + _AFTER_S)
-        if not len(recording):
+            start, end = start - _AROUND_INSTANT_S, end + _AROUND_INSTANT_S
+        recording = recording.between(start - _BEFORE_S, end + _AFTER_S)
+        scores, logits = np.full((2, len(self._entries)), -np.inf)
+        readings: list[list[tuple[float, Floats, Floats]]] = [[] for _ in self._entries]
+        for rows, score, logit in self._scan(recording, start, end):
+            scores, logits = np.maximum(scores, score.max(axis=0)), np.maximum(logits, logit.max(axis=0))
+            for index, (_, model, _) in enumerate(self._entries):
+                if model.parameters:
+                    readings[index] += self._read(index, rows, logit[:, index] + score[:, index] / 100)
+        best = int(np.argmax(scores * self._strides + _VERIFIER_WEIGHT * logits))
+        name, model, _ = self._entries[best]
+        if scores[best] < UNMATCHED:
             return Classification(None, {}, {})
-        recording = _padded(recording)
-        scanner = self._spotter.scanner
-        scanner.reset()
-        t, points = as_kernel_input(recording)
-        scores, logits = [], []
-        for at in range(0, len(t), BATCH_FRAMES):
-            if scanner.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES], 0.0) is not None:
-                scores.append(scanner.scores.copy())
-                logits.append(scanner.verdicts[: len(scanner.scores), :, LOGIT].copy())
-        self.S, self.L = np.concatenate(scores), np.concatenate(logits)
-        rows, _ = measure(recording, scanner.features.names)
-        activity = Activity(recording)
-        first, last = activity.rows(start, end)
-        a, b = activity.trim(first, last)
-        self.debug = rows, first, last, a, b
-        from gestured.spotting.evidence import LANE, SCORE
+        if not model.parameters:
+            return Classification(name, {}, {})
+        likeliest = sorted(readings[best], key=lambda reading: -reading[0])[:_ROWS_READ]
+        strengths, thetas, sds = map(np.array, zip(*likeliest, strict=True))
+        weights = np.exp((strengths - strengths[0]) / 2)
+        return Classification(
+            name, *(model.named(np.average(v, axis=0, weights=weights)) for v in (thetas, sds))
+        )
 
-        sc = self.S[first:, scanner._plans[0, SCORE]][:, scanner._plans[:, LANE]]
-        self.sc = sc * [w.variant.stride for w in self._spotter.watches]
-        self.lg = self.L[first:]
-        total = self.sc.max(axis=0) + _VERIFIER_WEIGHT * np.maximum(self.lg.max(axis=0), -10)
-        watch = self._spotter.watches[int(total.argmax())]
-        if total.max() < -1e20:
-            return Classification(None, {}, {})
-        row = min(b + 1, len(rows) - 1)
-        _, theta, durations = alignment(watch.variant, scanner._plans[watch.index], self.S[row])
-        theta, sd = watch.reader.stroke(rows, row, theta, durations)
-        return Classification(watch.name, watch.model.named(theta), watch.model.named(sd))
+    def _scan(self, recording: Recording, start: float, end: float) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Batches of the scanner's rows within the stretch, with each variant's scores and logits."""
+        scanner = self._scanner
+        scanner.reset()
+        t, points = as_kernel_input(_padded(recording))
+        for at in range(0, len(t), BATCH_FRAMES):
+            if scanner.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES], 0.0) is None:
+                continue
+            ticks = scanner.stamps[scanner.first : scanner.end, TICK]
+            inside = np.flatnonzero((ticks >= start) & (ticks <= end + _AFTER_S))
+            if len(inside):
+                logits = np.maximum(scanner.verdicts[inside, :, LOGIT], _LOWEST_LOGIT)
+                yield scanner.first + inside, scanner.ratios()[inside], logits.astype(np.float64)
+
+    def _read(self, index: int, rows: Ints, strengths: Floats) -> Iterator[tuple[float, Floats, Floats]]:
+        scanner, variant = self._scanner, self._entries[index][2]
+        reader = Reader(variant.readouts, scanner.features.names, variant.chain.bounds)
+        for best in np.argsort(-strengths)[:_ROWS_READ]:
+            row = int(rows[best])
+            yield strengths[best], *reader.stroke(scanner.rows, row, *scanner.alignment(index, row)[1:])
 
 
 def _padded(recording: Recording) -> Recording:
-    """With its first and last pose held for a while, so that even a clipped take fills a window."""
-    before, after = np.arange(-WINDOW, 0) / RATE_HZ, np.arange(1, 4) / RATE_HZ
+    """With its first and last pose held for a while, so that even a closely cut take can fire."""
+    if not len(recording):
+        return recording
+    before, after = np.arange(-2 * WINDOW, 0) / RATE_HZ, np.arange(1, _AFTER_S * RATE_HZ) / RATE_HZ
     t = np.concatenate([recording.t[0] + before, recording.t, recording.t[-1] + after])
     return Recording(t, np.pad(recording.points, ((len(before), len(after)), (0, 0), (0, 0)), mode="edge"))

@@ -13,18 +13,20 @@ from gestured.jit import kernel
 from gestured.model.model import SPANS, Readout
 from gestured.motion.features import is_finite
 
+_RECENT_SPANS = ((0, 2), (0, 6))
+
 
 def stroke_inputs(rows: Singles, row: int, columns: Ints, theta: Floats, durations: Floats) -> Floats:
     """The engine's θ, then the features averaged over each of `SPANS` spans that end by `rows[row]`.
 
-    The spans are the newest two rows, the three before, and the last, middle and first third of the chain.
+    The spans are the newest two rows, the newest six, and the last, middle and first third of the chain.
     `durations` are the rows spent in each state.
     """
     behind = np.concatenate([[0], np.cumsum(durations[::-1])])
     edges = (
         np.interp(np.linspace(0, len(durations), 4), np.arange(len(behind)), behind).round().astype(np.int64)
     )
-    spans = np.array([(0, 2), (2, 5), *zip(edges[:-1], edges[1:] + 1, strict=True)])
+    spans = np.array([*_RECENT_SPANS, *zip(edges[:-1], edges[1:] + 1, strict=True)])
     means = np.empty((SPANS, len(columns)))
     _span_means(rows, row, columns, spans, means)
     return np.concatenate([theta, means.ravel()])

@@ -7,11 +7,13 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.model.model import MAX_LAG, Variant
 from gestured.motion.features import ROWS_PER_FRAME, FeatureStream
-from gestured.spotting.evidence import alignment, build_engine
+from gestured.spotting.evidence import LANE, alignment, build_engine
 from gestured.spotting.verdicts import GATED, Verifiers
 
 #: The most frames that one call of `scan` takes.
 BATCH_FRAMES = 256
+#: A score below this means that no path through the chain fits in the window.
+UNMATCHED = -1e20
 
 
 class Scanner:
@@ -47,6 +49,10 @@ class Scanner:
         self.first, self.end = first, end
         self.scores = self._engine.push(self.rows[first:end])
         return self._verifiers.judge(self.rows, first, self.scores, self.verdicts, floor)
+
+    def ratios(self) -> Floats:
+        """The engine's score on each new row, shape (rows, variants)."""
+        return self.scores[:, self._engine.layout.score, self._plans[:, LANE]].astype(np.float64)
 
     def alignment(self, variant: int, row: int) -> tuple[float, Floats, Floats]:
         return alignment(self._variants[variant], self._plans[variant], self.scores[row - self.first])

@@ -129,7 +129,11 @@ def _roles(lesson: Lesson, copy: Copy) -> tuple[Ints, Ints]:
         return slice(max(start + first, 0), max(end + last + 1, 0))
 
     def whole(example: Example) -> slice:
-        return rows(example, *timing_of(example).tolerated, (min(example.start, example.labelled[0]), example.labelled[1]))
+        return rows(
+            example,
+            *timing_of(example).tolerated,
+            (min(example.start, example.labelled[0]), example.labelled[1]),
+        )
 
     examples = lesson.design.examples
     for example in lesson.unused:

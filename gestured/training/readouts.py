@@ -8,6 +8,7 @@ from gestured.arrays import Floats, Ints
 from gestured.model.model import SPANS, HeldPose, Pattern, Readout
 from gestured.motion.feature_names import Feature
 from gestured.spotting.readout import stroke_inputs
+from gestured.spotting.scanner import UNMATCHED
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.regression import Samples, regress
@@ -15,11 +16,13 @@ from gestured.training.rehearsal import rehearse
 from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
 
-_FIRING_OFFSETS = (-2, -1, 0, 2)  # from the first row on which it should fire
+_FIRING_OFFSETS = (-2, 0, 1, 4)  # from the first row on which it should fire
 _HOLDING_OFFSETS = (3, 6, 9)
 _FOLDS = 6
-#: Beside the span that says most about θ, the others are given each of these weights in turn.
-_LESSER_WEIGHTS = (0.0, 0.1, 0.5)
+#: Guesses at what matters: the weight of spans other than the best, and the power of each input's relevance.
+_EMPHASES = ((0.0, 8), (0.1, 0), (0.5, 2), (0.5, 32), (0.0, 32))
+#: The best span is the newest six rows, unless another leaves less than this share of its error.
+_STEADY_SPAN, _CLEARLY_BETTER = 1, 0.8
 #: Depending on the source's origin is fragile, so it must cut the error to this share.
 _PLACE_WORTHWHILE = 0.6
 _MOST_POSES = 64
@@ -31,10 +34,8 @@ def fit_readouts(design: Design, pattern: Pattern, plain: Copy) -> tuple[tuple[R
     d, examples = len(pattern.chain.bounds), design.examples
     owners = np.repeat(np.arange(len(examples)), len(_FIRING_OFFSETS))
     offsets = [timing_of(examples[0]).fire[0] + offset for offset in _FIRING_OFFSETS]
-    moments = [
-        (r.end + k, *r.aligned(k)) for r in rehearse(pattern, examples, [plain]) for k in offsets
-    ]
-    matched = np.array([score > -1e20 for _, score, _, _ in moments])
+    moments = [(r.end + k, *r.aligned(k)) for r in rehearse(pattern, examples, [plain]) for k in offsets]
+    matched = np.array([score > UNMATCHED for _, score, _, _ in moments])
     readouts, errors = [], np.full((len(owners), d), np.nan)
     for features in design.readings:
         columns, last = np.array(plain.columns(features)), len(plain.rows) - 1
@@ -104,10 +105,20 @@ def _fit_stroke(
     def columns(span: int) -> Ints:
         return d + span * len(features) + np.arange(len(features))
 
-    span = min(range(SPANS), key=lambda span: _residual(samples, columns(span)[allowed > 0]))
+    residuals = np.array([_residual(samples, columns(span)[allowed > 0]) for span in range(SPANS)])
+    residuals[_STEADY_SPAN] *= _CLEARLY_BETTER
+    span, relevance = int(residuals.argmin()), _relevance(samples)
     engine_alone = np.concatenate([np.ones(d), np.zeros(SPANS * len(features))])
-    emphases = [*(emphasis(span, weight) for weight in _LESSER_WEIGHTS), engine_alone]
+    emphases = [*(emphasis(span, others) * relevance**power for others, power in _EMPHASES), engine_alone]
     return regress(features, samples, columns(span), emphases)
+
+
+def _relevance(samples: Samples) -> Floats:
+    """Each input's best correlation with a parameter, as a share of the best that any input has with it."""
+    inputs, thetas = ((v - v.mean(axis=0)) / np.maximum(v.std(axis=0), 1e-12) for v in samples[:2])
+    correlations = np.abs(inputs.T @ thetas) + 1e-12
+    relevance: Floats = (correlations / correlations.max(axis=0)).max(axis=1)
+    return relevance
 
 
 def _residual(samples: Samples, columns: Ints) -> float:
@@ -125,7 +136,9 @@ def _pose_readout(design: Design, plain: Copy, ends: Ints, features: tuple[str, 
         return None
     samples = _samples(design.examples, np.flatnonzero(usable) // len(_HOLDING_OFFSETS), inputs[usable])
     placeless = np.array([not Feature.parse(name).is_place for name in features], np.float64)
-    return regress(features, samples, np.arange(len(features)), [placeless])[0]
+    return regress(
+        features, samples, np.arange(len(features)), [placeless, placeless * _relevance(samples) ** 8]
+    )[0]
 
 
 def _gaps(points: Floats, poses: Floats) -> Floats:

@@ -29,6 +29,11 @@ class Reel:
         edges = np.cumsum([0, *(len(take.recording) for take in kept)])
         return cls(kept, Recording(np.cumsum(steps), points), edges)
 
+    @property
+    def recorded_s(self) -> float:
+        steps = np.diff(self.recording.t)
+        return float(steps[steps < _BREAK_S / 2].sum())
+
     def time(self, take: int, t: float) -> float:
         """Where a moment on a take's own clock lies on the reel."""
         own = np.maximum.accumulate(self.takes[take].recording.t)

@@ -10,10 +10,13 @@ from gestured.arrays import Floats, Ints
 from gestured.model.model import Readout
 
 _CURVES = (0.0, 0.3)
-_PENALTIES = (1e-4, 1e-3, 1e-2, 1e-1, 1.0)
+_PENALTIES = (1e-4, 2e-3, 2e-2, 0.2)
 #: The best few forms are averaged, which is steadier than trusting the one that happened to win.
-_AVERAGED = 4
+_AVERAGED = 6
 _MOST_CURVED = 16
+#: A smaller stretch than the first costs more in noise than it gains in range.
+_LEAST_STRETCH, _MOST_STRETCH = 0.05, 1.3
+_NEGLIGIBLE_GAIN = 0.3
 
 
 class Samples(NamedTuple):
@@ -41,10 +44,11 @@ def regress(
         / np.sqrt(penalty)
         for emphasis, curve, penalty in product(emphases, _CURVES, _PENALTIES)
     ]
-    ridge.discount(ridge.held_out(gains[1]))
+    ridge.discount(ridge.held_out(gains[len(_PENALTIES) + 1]))
     errors = np.array([ridge.held_out(gain) for gain in gains])
     best = np.argsort([ridge.distances(error).mean() for error in errors], kind="stable")[:_AVERAGED]
     coefficients, error = np.mean([ridge.fit(gains[k]) for k in best], axis=0), errors[best].mean(axis=0)
+    coefficients, error = _unshrunk(coefficients, error, thetas)
     quadratic = np.zeros((thetas.shape[1], len(curved), len(curved)))
     quadratic[:, first, second] = coefficients[1 + len(centre) :].T
     readout = Readout(
@@ -58,6 +62,17 @@ def regress(
         sd=_standard_deviation(error, thetas, fold),
     )
     return readout, error
+
+
+def _unshrunk(coefficients: Floats, errors: Floats, thetas: Floats) -> tuple[Floats, Floats]:
+    """Regression pulls a noisy θ toward its mean. Stretch it back, so that the ends of the range can be reached."""
+    mean, predicted = thetas.mean(axis=0), thetas + errors
+    stretch = np.clip(
+        thetas.std(axis=0) / np.maximum(predicted.std(axis=0), 1e-12) - _LEAST_STRETCH, 1, _MOST_STRETCH
+    )
+    stretched = coefficients * stretch
+    stretched[0] += mean * (1 - stretch)
+    return stretched, mean + (predicted - mean) * stretch - thetas
 
 
 class _Ridge:
@@ -99,7 +114,7 @@ class _Ridge:
         self._moment = np.array([weighted[held].T @ self._thetas[held] for held in self._held])
 
     def _solve(self, gram: Floats, moment: Floats, gain: Floats) -> Floats:
-        used = np.flatnonzero(gain)
+        used = np.flatnonzero(gain > _NEGLIGIBLE_GAIN)
         coefficients = np.zeros_like(moment)
         coefficients[:, used] = np.linalg.solve(
             gram[:, used][:, :, used] + np.diag(gain[used] ** -2), moment[:, used]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import ROW
+from gestured.motion.body import ROW, Arm
 from gestured.motion.feature_names import Feature
 from gestured.training.design import Design, design
 from gestured.training.examples import Example
@@ -17,7 +17,8 @@ _SHORTEST_S = 0.1
 _SHORTEST_SHARE = 0.3  # of the gesture's usual length
 _RARE_ARM = 0.05
 _MOST_NAMED = 5
-_CONFUSED_SHARE = 0.2
+_CONFUSED_SHARE = 0.25
+_LATE_S = 0.4
 _CLEARLY_MISSED = -3.0
 _WILD_SD = 5.0
 
@@ -25,7 +26,8 @@ _WILD_SD = 5.0
 def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -> list[Design]:
     """A design for each arm that makes the gesture, the commonest first, without the takes that cannot be used."""
     usual = np.median([example.duration for example in examples])
-    needed = {arm: _needed(design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(examples, True).items()}
+    moving = [example for example in examples if example.extents.any()]
+    needed = {arm: _needed(design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(moving).items()}
 
     def fault(example: Example) -> str:
         t = example.take.recording.t
@@ -45,7 +47,7 @@ def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -
     sound = [example for example in examples if not faults[example]]
     if not sound:
         raise InputError(f"no example of {gesture} can be used. {examples[0]}: {faults[examples[0]]}")
-    by_arm = _by_arm(sound, False)
+    by_arm = _by_arm(sound)
     commonest = len(next(iter(by_arm.values())))
     for arm in [arm for arm, of_arm in by_arm.items() if len(of_arm) < _RARE_ARM * commonest]:
         faults |= dict.fromkeys(by_arm.pop(arm), f"it uses the {arm} arm, which too few examples do")
@@ -65,20 +67,20 @@ def doubts(made: Design, validation: Validation, errors: Floats, sd: Floats) -> 
     return _some(made.gesture, found)
 
 
-def confusions(
-    made: Design, rivals: Mapping[str, Sequence[Example]], likeness: Mapping[str, float]
-) -> list[str]:
-    return [
-        f"{made.gesture} and {name} are confusable: {share:.0%} of the examples of {name} also pass for {made.gesture}"
-        for name, share in likeness.items()
-        if share >= _CONFUSED_SHARE and name in rivals
-    ]
+def confusions(gesture: str, alike_t: Floats, examples: Mapping[str, Sequence[Example]]) -> list[str]:
+    """`alike_t` are the moments of other movement that look like `gesture`."""
+    moments, notes = np.sort(alike_t), []
+    for name, rivals in examples.items():
+        first, after = np.searchsorted(moments, [(rival.start, rival.end + _LATE_S) for rival in rivals]).T
+        alike = int((after > first).sum())
+        if name != gesture and alike >= _CONFUSED_SHARE * len(rivals):
+            notes.append(f"confusable with {name}, {alike} of whose {len(rivals)} examples look just like it")
+    return _some(gesture, notes)
 
 
-def _by_arm(examples: Sequence[Example], tracked_only: bool) -> dict:
-    kept = [example for example in examples if example.extents.any() or not tracked_only]
-    arms = Counter(example.arm for example in kept).most_common()
-    return {arm: [example for example in kept if example.arm == arm] for arm, _ in arms}
+def _by_arm(examples: Sequence[Example]) -> dict[Arm, list[Example]]:
+    arms = Counter(example.arm for example in examples).most_common()
+    return {arm: [example for example in examples if example.arm == arm] for arm, _ in arms}
 
 
 def _needed(made: Design) -> list[tuple[str, tuple[int, int]]]:

@@ -7,7 +7,7 @@ import numpy as np
 from gestured.arrays import Bools, Floats, Ints
 from gestured.spotting.moment import REARM_ROWS, is_moment
 from gestured.spotting.verdicts import GATED
-from gestured.training.candidates import OTHER, UNSURE, Candidates
+from gestured.training.candidates import FIRE, OTHER, UNSURE, Candidates
 
 _THRESHOLDS = np.linspace(-6, 5, 45)
 #: Errors are averaged over about this many logits, so the threshold lies well clear of both sides if it can.
@@ -16,6 +16,8 @@ _SOFTNESS = 1.0
 _PREFERRED = 0.0
 _UNTIMELY_WORTH = 0.6
 _FALSE_ALARM_COST = 1.0
+#: A verifier learns fewer examples than this by heart, so only the chain's score shows what else is like them.
+_FEWEST_TO_GENERALISE = 8
 
 
 class Validation(NamedTuple):
@@ -27,6 +29,8 @@ class Validation(NamedTuple):
     #: Where on the reel each false alarm was, and how many it stands for.
     alarm_t: Floats
     alarm_weight: Floats
+    #: Where other movement looked as much like the gesture as most of its own examples do.
+    alike_t: Floats
 
 
 def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int) -> tuple[float, Validation]:
@@ -46,7 +50,9 @@ def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int
 
     def worth(hits: Ints, alarms: Ints) -> float:
         timely = rows.role[hits] >= UNSURE
-        return float(np.where(timely, 1, _UNTIMELY_WORTH).sum() - _FALSE_ALARM_COST * rows.weight[alarms].sum())
+        return float(
+            np.where(timely, 1, _UNTIMELY_WORTH).sum() - _FALSE_ALARM_COST * rows.weight[alarms].sum()
+        )
 
     worths = np.array([worth(*play(threshold)) for threshold in _THRESHOLDS]) / (examples * (copy.max() + 1))
     blur = np.exp(-0.5 * np.square(np.subtract.outer(_THRESHOLDS, _THRESHOLDS) / _SOFTNESS))
@@ -57,4 +63,12 @@ def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int
     margins, own = np.full(examples, GATED), (copy == 0) & (rows.example >= 0)
     np.maximum.at(margins, rows.example[own], logits[own] - threshold)
     found = np.isin(np.arange(examples), rows.example[hits])
-    return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms])
+    alike = _alike(rows, logits if examples >= _FEWEST_TO_GENERALISE else rows.evidence[:, 0], copy, examples)
+    return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms], rows.t[alike])
+
+
+def _alike(rows: Candidates, strength: Floats, copy: Ints, examples: int) -> Bools:
+    own, peaks = rows.role == FIRE, np.full((copy.max() + 1, examples), GATED)
+    np.maximum.at(peaks, (copy[own], rows.example[own]), strength[own])
+    alike: Bools = (rows.role == OTHER) & (copy == 0) & (strength > np.percentile(peaks, 35))
+    return alike

@@ -8,22 +8,21 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gestured.arrays import Floats
 from gestured.engine.lanes import WIDTH
 from gestured.errors import InputError
 from gestured.hmm.emissions import family
-from gestured.model.model import MAX_STATES, Model, Parameter, Variant
+from gestured.model.model import MAX_STATES, Model, Variant
 from gestured.motion.labels import Take
 from gestured.training import review
 from gestured.training.candidates import Candidates, Lesson, collect
 from gestured.training.design import Design
-from gestured.training.examples import Example, find_examples, gesture_names, parameter_names
+from gestured.training.examples import Example, find_examples, gesture_names
 from gestured.training.material import Material
 from gestured.training.mirror import mirrored, reflected_name
+from gestured.training.outcome import Outcome, assemble, remarks
 from gestured.training.patterns import fit_pattern
 from gestured.training.readouts import fit_held_pose, fit_readouts
 from gestured.training.reel import Reel
-from gestured.training.threshold import Validation
 from gestured.training.verifiers import fit_verifier, plan_lesson
 
 Report = Callable[[str, float], None]
@@ -37,13 +36,6 @@ class Training(NamedTuple):
     models: dict[str, Model]
     #: What was chosen and why, and what looks wrong.
     notes: list[str]
-
-
-class _Outcome(NamedTuple):
-    design: Design
-    variant: Variant
-    validation: Validation
-    theta_errors: Floats
 
 
 def train(
@@ -82,7 +74,11 @@ def train(
         outcomes = _Trainer(pool, report or (lambda *_: None), examples, notes).run(
             reel, designs, kind, states
         )
-    models = {name: _model([o for o in outcomes if o.design.gesture == name], reel, notes) for name in names}
+    models = {}
+    for name in names:
+        own = [outcome for outcome in outcomes if outcome.design.gesture == name]
+        models[name] = assemble(own, reel)
+        notes += remarks(own, models[name], examples)
     return Training(models, notes)
 
 
@@ -96,7 +92,7 @@ class _Trainer:
     ) -> None:
         self._pool, self._report, self._examples, self._notes = pool, report, examples, notes
 
-    def run(self, reel: Reel, designs: list[Design], kind: str | None, states: int | None) -> list[_Outcome]:
+    def run(self, reel: Reel, designs: list[Design], kind: str | None, states: int | None) -> list[Outcome]:
         self._report("varying the takes", 0.0)
         material = Material(reel, designs, self._pool.map)
         planned = self._each(
@@ -124,12 +120,12 @@ class _Trainer:
         note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {why}"
         return plan_lesson(design, pattern, material.copies, list(unused)), note
 
-    def _teach(self, lessons: list[Lesson], material: Material, span: tuple[float, float]) -> list[_Outcome]:
+    def _teach(self, lessons: list[Lesson], material: Material, span: tuple[float, float]) -> list[Outcome]:
         def scan(index: int) -> list[Candidates]:
             room = _MOST_CANDIDATES * len(material.copies[index].t) // material.rows + 100
             return collect(lessons, material.copies[index], material.borrowed_from, room, index)
 
-        def finish(index: int) -> _Outcome:
+        def finish(index: int) -> Outcome:
             lesson = lessons[index]
             verifier, validation = fit_verifier(
                 lesson, [found[index] for found in scans], material.subjects_at
@@ -138,7 +134,7 @@ class _Trainer:
             held = fit_held_pose(lesson.design, material.copies[0], readouts[0].sd) if readouts else None
             parts = {name: getattr(lesson.pattern, name) for name in type(lesson.pattern).model_fields}
             variant = Variant(**parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held)
-            return _Outcome(lesson.design, variant, validation, errors)
+            return Outcome(lesson.design, variant, validation, errors)
 
         middle = sum(span) / 2
         scans = self._each("finding near misses", (span[0], middle), scan, range(len(material.copies)))
@@ -152,42 +148,3 @@ class _Trainer:
             results.append(result)
             self._report(what, span[0] + (span[1] - span[0]) * len(results) / len(listed))
         return results
-
-
-def _model(outcomes: list[_Outcome], reel: Reel, notes: list[str]) -> Model:
-    examples = [example for outcome in outcomes for example in outcome.design.examples]
-    thetas = np.array([example.theta for example in examples])
-    errors = np.concatenate([outcome.theta_errors for outcome in outcomes])
-    names = parameter_names([example.label for example in examples])
-    hours = (reel.recording.t[-1] - len(reel.takes)) / 3600
-    alarms = sum(
-        o.validation.alarm_weight[o.validation.alarm_t <= reel.recording.t[-1]].sum() for o in outcomes
-    )
-    figures = {"examples": float(len(examples))}
-    if len(examples) >= 4:
-        figures["recall"] = float(np.concatenate([o.validation.found for o in outcomes]).mean())
-        figures["false_alarms_per_hour"] = float(alarms / hours)
-        figures |= {
-            f"error_{name}": float(np.nanmean(np.abs(error)))
-            for name, error in zip(names, errors.T, strict=True)
-        }
-    for design, variant, validation, theta_errors in outcomes:
-        sd = variant.readouts[0].sd if variant.readouts else np.empty(0)
-        notes += review.doubts(design, validation, theta_errors, sd)
-    parameters = tuple(
-        Parameter(name=n, low=v.min(), high=v.max()) for n, v in zip(names, thetas.T, strict=True)
-    )
-    gesture = outcomes[0].design.gesture
-    notes += [
-        f"{gesture}: {p.name} is always {p.low:g}, so that is what will be reported"
-        for p in parameters
-        if p.low == p.high
-    ]
-    first = outcomes[0].variant
-    return Model(
-        states=first.states,
-        features=first.features,
-        parameters=parameters,
-        cross_validation=figures,
-        variants=tuple(outcome.variant for outcome in outcomes),
-    )

@@ -37,7 +37,9 @@ def plain_copy(reel: Reel, names: tuple[str, ...]) -> Copy:
     return Copy(names, *measure(reel.recording, names))
 
 
-def varied_copy(reel: Reel, names: tuple[str, ...], until: float, size: float, strength: float, seed: int) -> Copy:
+def varied_copy(
+    reel: Reel, names: tuple[str, ...], until: float, size: float, strength: float, seed: int
+) -> Copy:
     """The reel up to `until` at another pace, with its arms turned, stretched, shifted and shaken.
 
     `size` is how far a typical stroke ranges, in the source's units. `strength` scales every variation.

@@ -7,6 +7,7 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.model.model import Pattern, Verifier
+from gestured.spotting.scanner import UNMATCHED
 from gestured.spotting.verdicts import CLIP
 from gestured.training.candidates import FIRE, UNSURE, Candidates, Lesson
 from gestured.training.design import Design
@@ -32,8 +33,13 @@ def plan_lesson(
     """The gate lets through nearly every varied example, with room to spare for strangers."""
     examples = design.examples[:: 1 + len(design.examples) // 150]
     varied = copies[1 : 2 + 100 // len(examples)]
-    scores = np.array([(r.score_when(timing_of(examples[0]).fire), r.midway_score) for r in rehearse(pattern, examples, varied)])
-    scores = scores[scores[:, 0] > -1e20]
+    scores = np.array(
+        [
+            (r.score_when(timing_of(examples[0]).fire), r.midway_score)
+            for r in rehearse(pattern, examples, varied)
+        ]
+    )
+    scores = scores[scores[:, 0] > UNMATCHED]
     if not len(scores):
         raise InputError(f"{examples[0]}: {design.gesture} is too brief or too poorly tracked to learn from")
     low, quartile, median = np.percentile(scores[:, 0], [5, 25, 50])
