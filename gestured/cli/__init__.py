@@ -3,7 +3,9 @@
 A command imports what it needs inside that function, so that `--help` and the light commands start quickly.
 """
 
+import atexit
 import errno
+import gc
 import io
 import os
 import pkgutil
@@ -19,6 +21,9 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> None:
+    atexit.register(
+        gc.freeze
+    )  # Or Python spends a quarter of a second collecting numba's objects as it exits.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Names may be in any script, and locales are not.
     try:

@@ -17,7 +17,6 @@ import numpy as np
 
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import write_labels
-from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 from gestured.simulation import Person, perform
 
@@ -124,7 +123,7 @@ def throughput(folder: Path) -> Iterator[Row]:
 def training(folder: Path, shared: Path | None) -> Iterator[Row]:
     def example(seed: int) -> Take:
         take = perform(seed, 8, gestures=["point"], person=replace(Person.random(seed), dominant="right"))
-        recording: Recording = take.recording.between(0, take.labels[0].end + 0.8)
+        recording = take.recording.between(0, take.labels[0].end + 0.8)
         return Take("", recording, take.labels[:1])
 
     def train(labels: Path) -> float:
