@@ -20,6 +20,7 @@ def command(
     ] = None,
     takes: Annotated[int, Option(metavar="N", help="How many takes, counting earlier ones.")] = 12,
     seconds: Annotated[float, Option(metavar="S", help="The time allowed for one performance.")] = 3.0,
+    mirror: Annotated[bool, Option("--mirror", help="Teach the other arm the mirror image.")] = False,
     afresh: Annotated[bool, Option("--afresh", help="Set earlier takes of this gesture aside.")] = False,
     config: ConfigFile = None,
     control: ControlPath = None,
@@ -38,7 +39,7 @@ def command(
     from gestured.teaching.takes import TakeFolder
     from gestured.teaching.trainer import NameTaken, check_name_is_free
 
-    lesson = _lesson(name, parameter or [], takes, seconds)
+    lesson = _lesson(name, parameter or [], takes=takes, seconds=seconds, mirror=mirror)
     settings = load_config(config, {"models": models})
     if settings.curve:
         raise InputError("this daemon publishes under CURVE; teach on its page, or run it without [curve]")
@@ -60,7 +61,7 @@ def command(
     print(f"{name} is in use. On takes held out from training:", *result, sep="\n  ")
 
 
-def _lesson(name: str, parameters: list[str], takes: int, seconds: float) -> "Lesson":
+def _lesson(name: str, parameters: list[str], **options: float) -> "Lesson":
     from gestured.documents import parse_document
     from gestured.teaching.lesson import Lesson
 
@@ -72,5 +73,5 @@ def _lesson(name: str, parameters: list[str], takes: int, seconds: float) -> "Le
         except ValueError:
             raise InputError(f"--parameter {text!r} is not NAME=LOW:HIGH, such as size_m=0.2:0.9") from None
         ranges.append({"name": parameter, "low": low, "high": high})
-    asked = {"name": name, "parameters": ranges, "takes": takes, "seconds": seconds}
+    asked = {"name": name, "parameters": ranges, **options}
     return parse_document(json.dumps(asked), Lesson)

@@ -49,6 +49,8 @@ class Lesson(_Part):
     takes: int = Field(default=12, ge=FEWEST_TAKES, le=200)
     #: The time allowed for one performance.
     seconds: float = Field(default=3.0, ge=1.5, le=10)
+    #: Whether the other arm is taught the mirror image.
+    mirror: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -39,6 +39,7 @@ async def train_and_use(
     yield Step(what="starting", fraction=0.0)
     worker = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "gestured.teaching.worker", takes.labels_path, name),
+        *(["--mirror"] if takes.lesson.mirror else []),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         limit=_LONGEST_REPORT_BYTES,

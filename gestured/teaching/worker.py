@@ -1,4 +1,4 @@
-"""The training process: `python -m gestured.teaching.worker LABELS GESTURE`. It reports on stdout."""
+"""The training process: `python -m gestured.teaching.worker LABELS GESTURE [--mirror]`."""
 
 import os
 import sys
@@ -12,14 +12,14 @@ from gestured.teaching.reports import Failed, Figure, Step, Trained
 _LOWEST_PRIORITY = 19
 
 
-def _train(labels: str, gesture: str) -> Trained:
+def _train(labels: str, gesture: str, *flags: str) -> Trained:
     from gestured.motion.labels_file import read_takes
     from gestured.training.train import train
 
     def report(what: str, fraction: float) -> None:
         _say(Step(what=what, fraction=fraction))
 
-    training = train(read_takes(labels), gestures=[gesture], report=report)
+    training = train(read_takes(labels), gestures=[gesture], mirror="--mirror" in flags, report=report)
     model = training.models[gesture]
     figures = [_figure(name, value) for name, value in model.cross_validation.items()]
     return Trained(model=model.model_dump_json(), figures=figures, notes=list(training.notes))

@@ -48,9 +48,8 @@ def run(shared: Path | None) -> None:
         tracker.bind("tcp://127.0.0.1:*")
         hops_ms, engine_ms = _bare_hops_ms(tracker, take.recording), _engine_ms(take.recording)
         floor_ms = np.percentile(hops_ms, 99) + np.percentile(engine_ms, 99)
-        print(
-            "| Frame to subscriber | Median | 99th percentile | Against the floor | Target |\n|---|--:|--:|--:|--:|"
-        )
+        print("| Frame to subscriber | Median | 99th percentile | Against the floor | Target |")
+        print("|---|--:|--:|--:|--:|")
         print(f"{row('Bare ZeroMQ hops', hops_ms)} | |\n{row('The recogniser alone', engine_ms)} | |")
         with running_daemon(folder, "--source", f"zmq:{tracker.last_endpoint.decode()}") as control:
             daemon_ms = delays_ms(*play(tracker, control.status().publish, EVENTS, take.recording))

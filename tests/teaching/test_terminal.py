@@ -18,7 +18,9 @@ def test_a_gesture_is_prompted_reviewed_trained_and_detected_with_no_restart(sta
     run = daemon.control.status().run
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"99\n2\n\n")
-    result = gestured("teach", "tall", *HEIGHT, "--takes", 8, "--config", daemon.config_file, stdin=terminal)
+    result = gestured(
+        "teach", "tall", *HEIGHT, "--takes", 8, "--mirror", "--config", daemon.config_file, stdin=terminal
+    )
     os.close(keyboard), os.close(terminal)
     assert result.returncode == 0, result.stderr
     assert "Take 1 of 8  height_m = 0.3  Get ready 3" in result.stderr
@@ -30,8 +32,12 @@ def test_a_gesture_is_prompted_reviewed_trained_and_detected_with_no_restart(sta
 
     subscriber = daemon.subscribe()
     subscriber.next("status")
-    daemon.control.tell_source("perform", {"gesture": "height", "theta": {"height_m": 0.58}, "auto": False})
-    subscriber.next("gesture.tall", run=run, where=lambda m: abs(m["theta"]["height_m"] - 0.58) < 0.04)
+    daemon.control.tell_source(
+        "perform", {"gesture": "height", "theta": {"height_m": 0.58}, "arm": "left", "auto": False}
+    )
+    subscriber.next(
+        "gesture.tall", run=run, arm="left", where=lambda m: abs(m["theta"]["height_m"] - 0.58) < 0.04
+    )
 
     # With its takes in hand the command goes straight to training, which is niced and dies with it.
     command = [*GESTURED, "teach", "tall", *HEIGHT, "--takes", "8", "--force", "--config", daemon.config_file]

@@ -4,6 +4,7 @@ import { byId, element, flash, oncePerPaint, say, setVariables } from "./dom.js"
 import { isSimulated, on } from "./feed.js";
 import { drawFigure, framing } from "./figure.js";
 import { namedValues, parameterName, percent, spoken } from "./format.js";
+import { onHolding } from "./holding.js";
 
 const TRAIL_S = 0.6;
 const FRAMING_S = 3; // The view follows the body over this long, so that it does not jitter with it.
@@ -30,10 +31,9 @@ function clear() {
 
 const showProgress = (progress) => setVariables(byId("under-way"), { progress });
 
-function onDetection({ gesture, confidence, theta, arm }) {
+function onDetection({ gesture, confidence, arm }) {
   say(byId("last-gesture"), spoken(gesture));
   say(byId("last-confidence"), `${arm === "both" ? "both arms" : `${arm} arm`} · ${percent(confidence)}`);
-  say(byId("last-theta"), namedValues(theta));
   flash(byId("last-gesture"), { color: "#5eead4" });
   showProgress(0);
 }
@@ -49,7 +49,7 @@ function onStatus({ gestures, state }) {
 export function startPerson() {
   on("frame", onFrame);
   on("gesture", onDetection);
-  on("hold", ({ theta }) => say(byId("last-theta"), namedValues(theta)));
+  onHolding(({ theta }) => say(byId("last-theta"), namedValues(theta)));
   on("progress", ({ progress, cancelled }) => showProgress(cancelled ? 0 : progress));
   on("status", onStatus);
   on("disconnected", clear);

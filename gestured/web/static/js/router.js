@@ -3,6 +3,9 @@
 import { byId } from "./dom.js";
 import { on } from "./feed.js";
 
+const SWIPES = ["left", "right", "up", "down"].map((way) => [`swipe_${way}`, "player"]);
+const DEMO_FOR = new Map([["point", "point"], ["size", "fish"], ...SWIPES]);
+
 const links = [...document.querySelectorAll("nav a")];
 let followed = "point";
 
@@ -25,7 +28,7 @@ export function route() {
 }
 
 function follow({ gesture }) {
-  followed = gesture.startsWith("swipe_") ? "player" : new Map([["point", "point"], ["size", "fish"]]).get(gesture) ?? followed;
+  followed = DEMO_FOR.get(gesture) ?? followed;
   route();
 }
 

@@ -1,6 +1,6 @@
 import { byId, say, setVariables } from "../dom.js";
-import { on } from "../feed.js";
 import { clamp } from "../format.js";
+import { onHolding } from "../holding.js";
 
 const FULL_WIDTH_M = 1.2;
 const SPECIES = [
@@ -15,21 +15,19 @@ let record_m = 0;
 
 const centimetres = (metres) => `${Math.round(100 * metres)} cm`;
 
-function follow({ theta: { size_m }, theta_sd, released }) {
+function follow({ theta: { size_m }, theta_sd }, held) {
   const fish = byId("catch");
-  fish.classList.toggle("held", !released);
-  if (released) return;
+  fish.classList.toggle("held", held);
   const [, species, story] = SPECIES.find(([longest_m]) => size_m < longest_m);
   setVariables(fish, { length: clamp(size_m / FULL_WIDTH_M, 0.03, 1.1) }).dataset.species = species;
-  record_m = Math.max(record_m, size_m);
   say(byId("fish-size"), centimetres(size_m));
   say(byId("fish-sd"), `± ${(100 * theta_sd.size_m).toFixed(1)}`);
   say(byId("fish-story"), story);
+  if (held) return;
+  record_m = Math.max(record_m, size_m);
   say(byId("fish-record"), `Biggest so far: ${centimetres(record_m)}`);
 }
 
 export function startFish() {
-  on("gesture.size", follow);
-  on("hold.size", follow);
-  on("disconnected", () => byId("catch").classList.remove("held"));
+  onHolding(follow, "size");
 }

@@ -3,6 +3,7 @@ import { perform } from "../api.js";
 import { byId, element, say, setVariables } from "../dom.js";
 import { isSimulated, on } from "../feed.js";
 import { clamp } from "../format.js";
+import { onHolding } from "../holding.js";
 
 const PLANETS = [
   ["Mercury", 0.1, 0.42, 8, "goes round the Sun in 88 days."],
@@ -30,17 +31,13 @@ function light(planet) {
   if (planet) say(byId("point-fact"), `${planet.name} ${planet.fact}`);
 }
 
-function follow(message) {
-  if (message.released) return release();
+function follow(message, held) {
   const position = positionOf(message);
-  const { x, y, sd_x, sd_y, dwell } = position;
+  const { x, y, sd_x, sd_y } = position;
+  const dwell = held ? position.dwell : 0;
   setVariables(byId("cursor"), { x: clamp(x, 0, 1), y: clamp(y, 0, 1), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
-  Object.assign(byId("cursor"), { hidden: false, className: "held" });
+  Object.assign(byId("cursor"), { hidden: false, className: held ? "held" : "" });
   light(nearest(position));
-}
-
-function release() {
-  setVariables(byId("cursor"), { dwell: 0 }).classList.remove("held");
 }
 
 function explain({ screen_calibrated }) {
@@ -56,9 +53,7 @@ export function startPointing() {
     planet.button = element("button", { className: `planet ${name.toLowerCase()}`, onclick }, element("i"), element("span", {}, name));
     byId("planets").append(setVariables(planet.button, { x, y, size }));
   }
-  on("gesture.point", follow);
-  on("hold.point", follow);
+  onHolding(follow, "point");
   on("select", ({ screen }) => mark("selected", nearest(screen)));
   on("status", explain);
-  on("disconnected", release);
 }

@@ -11,6 +11,7 @@ const STEADY_S = 1.2;
 const STEADY_DEG = 2.5;
 const STEP_M = 0.3;
 const SIMULATED_STEP_M = 0.5;
+const RETRY_S = 7;
 const INCH_M = 0.0254;
 
 let result = "";
@@ -42,6 +43,18 @@ function steadyPoint(usable, signal) {
   });
 }
 
+/** Has the simulated person point, and point again if that was missed, until the result is aborted. */
+function keepPointing(wish) {
+  const directed = new AbortController();
+  let askedAt = -Infinity;
+  on("frame", ({ t }) => {
+    if (t < askedAt + RETRY_S) return;
+    askedAt = t;
+    perform({ gesture: "point", hold_s: 60, auto: false, ...wish });
+  }, { signal: directed.signal });
+  return directed;
+}
+
 async function collect(marks, signal) {
   const seen = [];
   for (const mark of marks) {
@@ -52,13 +65,14 @@ async function collect(marks, signal) {
     setVariables(byId("mark"), { ...mark, dwell: 0 });
     byId("finish-marks").hidden = !aside;
     const stand_x_m = aside ? SIMULATED_STEP_M : 0;
-    if (isSimulated()) perform({ gesture: "point", theta: aimAt(mark, stand_x_m), hold_s: 60, stand_x_m, auto: false });
+    const directed = isSimulated() ? keepPointing({ theta: aimAt(mark, stand_x_m), stand_x_m }) : null;
     // An arm that has not yet left the last mark must not count for this one.
     const last = seen.at(-1);
     const usable = (theta, points) => !last || (stepping
       ? Math.abs(standing_m(points) - standing_m(last.points)) > STEP_M
       : apart_deg(theta, last) > 1.5 * STEADY_DEG);
     const point = await steadyPoint(usable, signal);
+    directed?.abort();
     if (!point) break;
     seen.push({ ...mark, ...point });
   }

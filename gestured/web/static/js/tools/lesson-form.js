@@ -37,7 +37,7 @@ export function describedLesson() {
     return { name: name.value.trim(), low: low.valueAsNumber, high: high.valueAsNumber };
   });
   const [takes, seconds] = ["lesson-takes", "lesson-seconds"].map((id) => byId(id).valueAsNumber);
-  return { name: byId("lesson-name").value.trim(), parameters, takes, seconds };
+  return { name: byId("lesson-name").value.trim(), parameters, takes, seconds, mirror: byId("lesson-mirror").checked };
 }
 
 export function startLessonForm() {

@@ -3,7 +3,7 @@
 import { get, lines, perform, post, postAskingFirst, reporting } from "../api.js";
 import { byId, element, say, tile } from "../dom.js";
 import { isSimulated, on } from "../feed.js";
-import { namedValues, percent, sentence } from "../format.js";
+import { namedValues, percent } from "../format.js";
 import { showCue } from "./cue.js";
 import { describedLesson, offerRepertoire, startLessonForm } from "./lesson-form.js";
 import { showTakes } from "./takes.js";
@@ -83,7 +83,7 @@ const train = () => leavable(async (signal) => {
 function showResult({ figures, notes }) {
   say(byId("train-title"), `“${lesson.name}” is in use`);
   byId("figures").replaceChildren(...figures.map(({ name, value }) => tile(name, value)));
-  byId("notes").replaceChildren(...notes.map((note) => element("li", {}, sentence(note))));
+  byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   say(byId("tried"), "Try it now.", "");
   byId("try").hidden = !isSimulated();
   byId("trained").hidden = false;
