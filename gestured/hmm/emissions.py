@@ -5,7 +5,7 @@ that subclasses `Emissions`.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from typing import ClassVar, Self
@@ -85,6 +85,11 @@ class Emissions(ABC):
         A family that depends on θ overrides this.
         """
         return np.zeros_like(thetas), np.zeros((*thetas.shape, thetas.shape[1]))
+
+    def of_states(self, states: Ints) -> Self:
+        """The emissions of `states`, in that order. A field that is one vector is common to all states."""
+        arrays = astuple(self)  # type: ignore[call-overload]
+        return type(self)(*(array[states] if array.ndim > 1 else array for array in arrays))
 
     def log_likelihoods(self, x: ArrayLike, theta: ArrayLike = ()) -> Floats:
         """log p(x_t | state j, θ), (T, N), for `x` (T, D) and `theta` (d,)."""

@@ -11,8 +11,8 @@ from gestured.arrays import Floats, Ints
 from gestured.hmm.dynamics import Dynamics
 from gestured.jit import kernel
 
-#: The product of the smallest α, transition and emission allowed is still a normal float64.
-_SMALLEST_ALPHA, _SMALLEST_MOVE, _LOG_RANGE = 1e-150, 1e-100, 100.0
+#: The smallest α, transition and emission allowed, over the largest emission, is still a normal float64.
+_SMALLEST_ALPHA, _SMALLEST_MOVE, _LOG_RANGE = 1e-150, 1e-60, 100.0
 
 
 def forward(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> tuple[Floats, Floats] | None:

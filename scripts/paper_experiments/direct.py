@@ -7,6 +7,7 @@ from sklearn.metrics import confusion_matrix
 
 from gestured.arrays import Floats, Ints
 from gestured.hmm.chain import Chain
+from gestured.hmm.durations import with_minimum_durations
 from gestured.hmm.estimators import HMMClassifier, LinearHMM
 from gestured.simulation import Scene
 from gestured.simulation.poses import point, pointing_pose
@@ -22,6 +23,9 @@ from scripts.paper_experiments.protocol import (
 )
 
 PLAIN_4, PLAIN_20, PARAMETRIC = "Two HMMs, 4 states", "Two HMMs, 20 states", "One PHMM, 4 states"
+BEST = "One PHMM, 5 states, velocity, minimum durations"
+#: The share of its mean duration that a state must last, where there is a minimum.
+_LEAST = 0.7
 _EACH, _TRAINING = 40, 30
 _DIRECTS = np.arange(2 * _EACH) >= _EACH
 
@@ -56,24 +60,24 @@ def perform(scene: Scene, directs: bool) -> tuple[Floats, Floats]:
 
 
 def run(seed: int, repeats: int) -> Direct:
-    examples, steady = _examples(seed), _examples(seed, unsteadiness=0.0)
+    scene = subject(seed, CAMERAS)
+    examples = Examples.of([perform(scene, directs) for directs in _DIRECTS])
     model = as_in_paper(4, CAMERAS)
     parametric, error_deg = _one_phmm(model, examples, repeats)
-    moving, longer = _with_velocity(examples), LinearHMM(12, shrink=0.0, margin=2.0)
+    moving, longer = _with_velocity(examples), LinearHMM(5, shrink=0.0, margin=2.0)
     confusions = {
         PLAIN_4: _two_hmms(as_in_paper(4, CAMERAS), examples, repeats),
         PLAIN_20: _two_hmms(as_in_paper(20, CAMERAS), examples, repeats),
         PARAMETRIC: parametric,
-        "Two HMMs, 12 states, with velocity": _two_hmms(longer, moving, repeats),
-        "One PHMM, 12 states, with velocity": _one_phmm(longer, moving, repeats)[0],
-        "The same, with no sway or error of aim": _one_phmm(longer, _with_velocity(steady), repeats)[0],
+        "One PHMM, 4 states, minimum durations": _one_phmm(
+            as_in_paper(4, CAMERAS), examples, repeats, _LEAST
+        )[0],
+        "Two HMMs, 5 states, velocity": _two_hmms(longer, moving, repeats),
+        "One PHMM, 5 states, velocity": _one_phmm(longer, moving, repeats)[0],
+        "Two HMMs, 5 states, velocity, minimum durations": _two_hmms(longer, moving, repeats, _LEAST),
+        BEST: _one_phmm(longer, moving, repeats, _LEAST)[0],
     }
     return Direct(confusions, error_deg, model.chain_)
-
-
-def _examples(seed: int, **traits: float) -> Examples:
-    scene = subject(seed, CAMERAS, **traits)
-    return Examples.of([perform(scene, directs) for directs in _DIRECTS])
 
 
 def _with_velocity(examples: Examples) -> Examples:
@@ -84,22 +88,23 @@ def _balanced_splits(repeats: int) -> list[tuple[Ints, Ints]]:
     return [(np.r_[a, a + _EACH], np.r_[b, b + _EACH]) for a, b in splits(_EACH, _TRAINING, repeats)]
 
 
-def _one_phmm(model: LinearHMM, examples: Examples, repeats: int) -> tuple[Ints, float]:
+def _one_phmm(model: LinearHMM, examples: Examples, repeats: int, least: float = 0.0) -> tuple[Ints, float]:
     """Its confusion matrix, and its mean error in an angle."""
     confusion, errors = np.zeros((2, 2), np.int64), []
     for train, test in _balanced_splits(repeats):
-        angles = model.fit(examples[train].sequences, examples[train].thetas).predict(
-            examples[test].sequences
-        )
+        chain = model.fit(examples[train].sequences, examples[train].thetas).chain_
+        angles = LinearHMM().use(with_minimum_durations(chain, least)).predict(examples[test].sequences)
         errors.append(np.abs(angles - examples[test].thetas).mean())
         confusion += confusion_matrix(_DIRECTS[test], np.abs(angles[:, 0] - angles[:, 1]) > 5)
     return confusion, float(np.mean(errors))
 
 
-def _two_hmms(model: LinearHMM, examples: Examples, repeats: int) -> Ints:
+def _two_hmms(model: LinearHMM, examples: Examples, repeats: int, least: float = 0.0) -> Ints:
     confusion = np.zeros((2, 2), np.int64)
     for train, test in _balanced_splits(repeats):
         rivals = HMMClassifier(model).fit(examples[train].sequences, _DIRECTS[train])
+        for rival in rivals.models_.values():
+            rival.use(with_minimum_durations(rival.chain_, least))
         confusion += confusion_matrix(_DIRECTS[test], rivals.predict(examples[test].sequences))
     return confusion
 
@@ -115,7 +120,7 @@ def rows(people: list[Direct]) -> list[Row]:
             Row(
                 name,
                 paper.get(name, ""),
-                across([100 * accuracy(p.confusions[name]) for p in people], 0, "%"),
+                across([100 * accuracy(p.confusions[name]) for p in people], 1, "%"),
             )
             for name in people[0].confusions
         ),

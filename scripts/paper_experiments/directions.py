@@ -1,6 +1,5 @@
 """Experiment 4: pointing in any direction, where the wrist's place is far from linear in the angles."""
 
-from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from scripts.paper_experiments import reaches
 from scripts.paper_experiments.noise import MAGNETIC
 from scripts.paper_experiments.protocol import Examples, Row, across, predictions, subject
 
-ONE_START, NINE_STARTS = "one start", "nine starts"
 MODELS = {
     "Linear": LinearHMM(8),
     "Nonlinear, 10 hidden units": NeuralHMM(8, hidden=10),
@@ -24,7 +22,7 @@ class Directions(NamedTuple):
     #: Azimuth and elevation (tests, 2), for every test of every split, and each model's errors in them.
     true_deg: Floats
     errors_deg: dict[str, Floats]
-    streams: dict[str, reaches.Stream]
+    stream: reaches.Stream
 
 
 def aim(rng: np.random.Generator) -> Floats:
@@ -43,26 +41,13 @@ def run(seed: int, repeats: int) -> Directions:
     errors = {}
     for name, model in MODELS.items():
         true, errors[name] = predictions(model, examples, 30, repeats)
-    chain, minute = NeuralHMM(8, hidden=10).fit(wrists, examples.thetas).chain_, reaches.minute(scene, aim)
-    streams = {
-        ONE_START: reaches.score(minute, chain, [chain.bounds]),
-        NINE_STARTS: reaches.score(minute, chain, _tiles(chain.bounds)),
-    }
-    return Directions(true, errors, streams)
-
-
-def _tiles(bounds: Floats) -> list[Floats]:
-    """Each range cut in three. The engine carries θ from frame to frame, so each tile is a search of its own."""
-    thirds = (pairwise(np.linspace(low, high, 4)) for low, high in bounds)
-    return [np.array(tile) for tile in product(*thirds)]
+    chain = NeuralHMM(8, hidden=10).fit(wrists, examples.thetas).chain_
+    return Directions(true, errors, reaches.stream(scene, aim, chain, free=False))
 
 
 def rows(people: list[Directions]) -> list[Row]:
     paper = [("18.3°", "14.9°"), ("7.5°", "6.0°"), ("", "")]
-    counts = {
-        name: np.sum([one.streams[name].count(bounded=False) for one in people], axis=0)
-        for name in (ONE_START, NINE_STARTS)
-    }
+    found, false = np.sum([one.stream.count(bounded=False) for one in people], axis=0)
     points = reaches.POINTS * len(people)
     return [
         *(
@@ -74,8 +59,6 @@ def rows(people: list[Directions]) -> list[Row]:
             for name, figures in zip(MODELS, paper, strict=True)
             for i, angle in enumerate(("azimuth", "elevation"))
         ),
-        *(
-            Row(f"Points found, {name}", "6 of 6", f"{found} of {points}, and {false} false peaks")
-            for name, (found, false) in counts.items()
-        ),
+        Row("Points found", "6 of 6", f"{found} of {points}"),
+        Row("False peaks", "", str(false)),
     ]

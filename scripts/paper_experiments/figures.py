@@ -1,5 +1,6 @@
 """The paper's figures, drawn from our results. Those of one person show the first, not a chosen one."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -35,14 +36,17 @@ def size_figure(people: list[size.Size]) -> Figure:
 
 
 def confusion_figure(people: list[direct.Direct]) -> Figure:
-    figure, panels = _panels(1, 3)
-    for axes, name in zip(panels, (direct.PLAIN_4, direct.PLAIN_20, direct.PARAMETRIC), strict=True):
+    figure, panels = _panels(1, 4, height=3.0)
+    for axes, name in zip(
+        panels, (direct.PLAIN_4, direct.PLAIN_20, direct.PARAMETRIC, direct.BEST), strict=True
+    ):
         counts = np.sum([one.confusions[name] for one in people], axis=0)
         shares = counts / counts.sum(axis=1, keepdims=True)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1.6)
         for (row, column), share in np.ndenumerate(shares):
             axes.text(column, row, f"{share:.0%}", ha="center", va="center", size=14)
-        axes.set(title=name, xlabel="Answer", ylabel="Truth")
+        axes.set(xlabel="Answer", ylabel="Truth")
+        axes.set_title(textwrap.fill(name, 20), size=10)
         axes.set_xticks([0, 1], ["point", "direct"])
         axes.set_yticks([0, 1], ["point", "direct"])
     return figure
@@ -82,7 +86,7 @@ def pointing_figure(people: list[pointing.Pointing]) -> Figure:
 
 def stream_figure(plane: pointing.Pointing, sphere: directions.Directions) -> Figure:
     figure, panels = _panels(3, 1, height=5.5)
-    linear, neural = plane.stream, sphere.streams[directions.ONE_START]
+    linear, neural = plane.stream, sphere.stream
     _stream(panels[0], linear, linear.scores, "Linear model, θ unbounded. Shaded: the true points")
     kept = np.where(linear.inside, linear.scores, -np.inf)
     _stream(panels[1], linear, kept, "The same minute, without windows whose θ is out of bounds")

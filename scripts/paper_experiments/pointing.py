@@ -34,6 +34,7 @@ class Pointing(NamedTuple):
     #: (NOISES_IN, READERS).
     noisy_errors_in: Floats
     stream: reaches.Stream
+    #: Of the test example nearest the centre.
     surface: Surface
     surface_truth_in: Floats
     #: The share of test examples whose surface has exactly one maximum.
@@ -62,16 +63,16 @@ def run(seed: int, repeats: int) -> Pointing:
     model = LinearHMM(STATES).fit(wrists[:20], examples.thetas[:20])
     surfaces = [model.surface(wrist, 31) for wrist in wrists[20:]]
     maxima = [(s.log_likelihoods == maximum_filter(s.log_likelihoods, 3)).sum() for s in surfaces]
+    central = np.linalg.norm(examples.thetas[20:], axis=1).argmin()
     chain = LinearHMM(STATES).fit(wrists, examples.thetas).chain_
-    wide = chain.bounds + np.outer(np.ptp(chain.bounds, axis=1), (-10, 10))
     return Pointing(
         examples.mean_frames,
         np.ptp(examples.thetas, axis=0),
         errors,
         noisy,
-        reaches.score(reaches.minute(scene, aim), chain, [wide], inside=chain.bounds),
-        surfaces[0],
-        examples.thetas[20],
+        reaches.stream(scene, aim, chain, free=True),
+        surfaces[central],
+        examples.thetas[20 + central],
         float(np.mean(np.equal(maxima, 1))),
     )
 
@@ -113,7 +114,7 @@ def rows(people: list[Pointing]) -> list[Row]:
         Row("Error with 3 in of noise, PHMM", "below one frame's", across(noisy[:, 0], 1, " in")),
         Row("The same, reading one frame", "", across(noisy[:, 1], 1, " in")),
         Row("Points found, without and with bounds", "6 of 6", f"{free[0]} and {bounded[0]} of {points}"),
-        Row("False peaks, without and with bounds", "many, then few", f"{free[1]} and {bounded[1]}"),
+        Row("False peaks, without and with bounds", "bounds remove many", f"{free[1]} and {bounded[1]}"),
         Row(
             "Surfaces with one maximum", "the one shown", f"{np.mean([p.single_peaked for p in people]):.0%}"
         ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,10 +46,10 @@ def as_in_paper(states: int, tracker: Tracker) -> LinearHMM:
     return LinearHMM(states, shrink=0.0, floor=tracker.noise_m**2, margin=2.0)
 
 
-def subject(seed: int, tracker: Tracker, **traits: Any) -> Scene:
+def subject(seed: int, tracker: Tracker) -> Scene:
     """A right-handed adult of random build, pace and steadiness, who stands facing the tracker."""
     person = Person.random(seed, child=False, seated=False)
-    return Scene(seed, replace(person, dominant="right", turn_deg=0.0, posture="low", **traits), tracker)
+    return Scene(seed, replace(person, dominant="right", turn_deg=0.0, posture="low"), tracker)
 
 
 def right_wrist(scene: Scene, start: float, end: float) -> Floats:

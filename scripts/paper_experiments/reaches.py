@@ -28,14 +28,6 @@ _OTHER_MOVEMENT = (
 )
 
 
-class Minute(NamedTuple):
-    wrist: Floats
-    #: The times at which its points end.
-    ends: Floats
-    #: Five earlier minutes of the same kind, for the background.
-    earlier: Floats
-
-
 class Stream(NamedTuple):
     t: Floats
     #: The log of the likelihood ratio of the 30 frames up to each time, at their most likely θ.
@@ -64,24 +56,16 @@ def furthest(wrist: Floats) -> int:
     return int(np.linalg.norm(wrist - (wrist[0] + wrist[-1]) / 2, axis=1).argmax())
 
 
-def minute(scene: Scene, aim: Aim) -> Minute:
-    earlier, _ = _minutes(scene, aim, 5)
-    return Minute(*_minutes(scene, aim, 1), earlier)
-
-
-def score(movement: Minute, chain: Chain, regions: list[Floats], inside: Floats | None = None) -> Stream:
-    """Run the daemon's engine with θ in each of `regions`, (d, 2), and keep the best at each frame.
-
-    `inside` gives the bounds by which a window may be discarded afterwards, as the paper does.
-    """
-    background = fit_background(movement.earlier, chain.emissions)
-    engine = Engine([Track(replace(chain, bounds=region), background, (0, 1, 2), 1) for region in regions])
-    lanes = engine.push(movement.wrist.astype(np.float32)).astype(np.float64)
-    frames, layout = np.arange(len(lanes)), engine.layout
-    rows = lanes[frames, :, lanes[:, layout.score].argmax(axis=1)]
+def stream(scene: Scene, aim: Aim, chain: Chain, *, free: bool) -> Stream:
+    """Score a new minute with the daemon's engine. With `free`, θ may go far beyond the chain's bounds."""
+    background = fit_background(_minutes(scene, aim, 5)[0], chain.emissions)
+    wrist, ends = _minutes(scene, aim, 1)
+    reach = np.outer(np.ptp(chain.bounds, axis=1), (-10, 10)) if free else 0.0
+    engine = Engine([Track(replace(chain, bounds=chain.bounds + reach), background, (0, 1, 2), 1)])
+    rows, layout = engine.push(wrist.astype(np.float32))[:, :, 0].astype(np.float64), engine.layout
     thetas = rows[:, layout.theta : layout.occupancy]
-    kept = np.ones_like(thetas, np.bool_) if inside is None else thetas == np.clip(thetas, *inside.T)
-    return Stream(frames / MAGNETIC.rate_hz, rows[:, layout.score], kept.all(axis=1), movement.ends)
+    inside = (thetas == np.clip(thetas, *chain.bounds.T)).all(axis=1)
+    return Stream(np.arange(len(rows)) / MAGNETIC.rate_hz, rows[:, layout.score], inside, ends)
 
 
 def _point(scene: Scene, aim: Aim) -> None:
