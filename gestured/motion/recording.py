@@ -8,6 +8,8 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.motion.body import OPPOSITE, POINTS, Frame
 
+_HELD_STEP_S = 1 / 30
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -34,6 +36,16 @@ class Recording:
         """The frames from `start` to `end`, both included."""
         kept = (self.t >= start) & (self.t <= end)
         return Recording(self.t[kept], self.points[kept])
+
+    def held(self, before_s: float, after_s: float) -> "Recording":
+        """With its first pose held for `before_s` beforehand, and its last for `after_s`."""
+        if not len(self):
+            return self
+        before, after = (
+            np.arange(1, round(span_s / _HELD_STEP_S) + 1) * _HELD_STEP_S for span_s in (before_s, after_s)
+        )
+        t = np.concatenate([self.t[0] - before[::-1], self.t, self.t[-1] + after])
+        return Recording(t, np.pad(self.points, ((len(before), len(after)), (0, 0), (0, 0)), mode="edge"))
 
     def mirrored(self) -> "Recording":
         """The same movement made by the other side of the body."""

@@ -16,6 +16,9 @@ _MOVERS = {"head": 1.0} | {
 _STILL = 0.18  # of the peak speed
 _SMOOTHING_ROWS = 5
 _PAUSE_ROWS = 6
+_FAR_OUT = 0.5  # of the stroke's size
+_MANY = 0.25
+_CAME_BACK = 0.9
 _INSTANT_ROWS = (20, 48)
 
 
@@ -54,6 +57,23 @@ class Activity:
         speed = self.speed[first : last + 1]
         paused = np.flatnonzero((travel > 0.75 * travel.max()) & (speed < _STILL * speed.max()))
         return first + int(paused[0] if len(paused) else travel.argmax()), len(paused) >= _PAUSE_ROWS
+
+    def without_returns(self, strokes: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """If many of a gesture's strokes end far out in one direction, the way back is no part of the others."""
+        paths = [np.cumsum(self._velocities[first : last + 1].sum(axis=1), axis=0) for first, last in strokes]
+        sizes = np.array([np.linalg.norm(np.ptp(path, axis=0)) + 1e-12 for path in paths])
+        ends = np.array([path[-1] for path in paths]) / sizes[:, None]
+        far_out = ends[np.linalg.norm(ends, axis=1) > _FAR_OUT]
+        if len(far_out) < _MANY * len(strokes) or np.linalg.norm(far_out.mean(axis=0)) < _FAR_OUT:
+            return strokes
+        cut = []
+        for (first, last), path in zip(strokes, paths, strict=True):
+            along = path @ far_out.mean(axis=0)
+            gained = along - np.minimum.accumulate(along)
+            cut.append(
+                (first, first + int(gained.argmax()) if gained[-1] < _CAME_BACK * gained.max() else last)
+            )
+        return cut
 
     def lead_in(self, moments: Ints) -> int:
         """How many rows before these moments the movement usually begins."""

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.arrays import Floats, Ints
-from gestured.engine import WINDOW
 from gestured.model.model import Model
-from gestured.motion.features import RATE_HZ, TICK, as_kernel_input
+from gestured.motion.features import TICK, as_kernel_input
 from gestured.motion.recording import Recording
 from gestured.spotting.readout import Reader
 from gestured.spotting.scanner import BATCH_FRAMES, UNMATCHED, Scanner
@@ -66,7 +65,8 @@ class Classifier:
         """Batches of the scanner's rows within the stretch, with each variant's scores and logits."""
         scanner = self._scanner
         scanner.reset()
-        t, points = as_kernel_input(_padded(recording))
+        # Holding the first and last pose lets even a closely cut take fire.
+        t, points = as_kernel_input(recording.held(_BEFORE_S / 2, _AFTER_S))
         for at in range(0, len(t), BATCH_FRAMES):
             if scanner.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES], 0.0) is None:
                 continue
@@ -82,12 +82,3 @@ class Classifier:
         for best in np.argsort(-strengths)[:_ROWS_READ]:
             row = int(rows[best])
             yield strengths[best], *reader.stroke(scanner.rows, row, *scanner.alignment(index, row)[1:])
-
-
-def _padded(recording: Recording) -> Recording:
-    """With its first and last pose held for a while, so that even a closely cut take can fire."""
-    if not len(recording):
-        return recording
-    before, after = np.arange(-2 * WINDOW, 0) / RATE_HZ, np.arange(1, _AFTER_S * RATE_HZ) / RATE_HZ
-    t = np.concatenate([recording.t[0] + before, recording.t, recording.t[-1] + after])
-    return Recording(t, np.pad(recording.points, ((len(before), len(after)), (0, 0), (0, 0)), mode="edge"))

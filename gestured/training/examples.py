@@ -115,11 +115,14 @@ def _strokes(
         (max(last - lead, 0), last) if is_instant else activity.trim(first, last)
         for (first, last), is_instant in zip(rows, instant, strict=True)
     ]
-    if parametric and not len(moments):
-        # Where takes show a pose and then the arm coming down, the gesture should fire on the pose.
-        arrivals, pauses = zip(*(activity.turning_point(*stroke) for stroke in strokes), strict=True)
-        if np.mean(pauses) > 0.5:
-            return [(first, arrival) for (first, _), arrival in zip(strokes, arrivals, strict=True)]
+    if len(moments):
+        return strokes
+    if not parametric:
+        return activity.without_returns(strokes)
+    # Where takes show a pose and then the arm coming down, the gesture should fire on the pose.
+    arrivals, pauses = zip(*(activity.turning_point(*stroke) for stroke in strokes), strict=True)
+    if np.mean(pauses) > 0.5:
+        return [(first, arrival) for (first, _), arrival in zip(strokes, arrivals, strict=True)]
     return strokes
 
 

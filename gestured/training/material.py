@@ -8,7 +8,7 @@ from gestured.arrays import Floats
 from gestured.motion.features import RATE_HZ
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
-from gestured.simulation import Tracker, perform
+from gestured.simulation import BUNDLED, Tracker, perform
 from gestured.training.design import Design
 from gestured.training.reel import Reel
 from gestured.training.variation import Copy, plain_copy, varied_copy
@@ -19,7 +19,7 @@ _COPIES = (1, 24)
 #: With many people the takes hold the real variety, which more would only blur.
 _PEOPLE, _STRENGTHS = (10, 150), (1.0, 0.35)
 _BORROWED_TAKE_S = 60.0
-_BORROWED_TAKES = (4, 40)
+_BORROWED_TAKES = (6, 40)
 _EXAMPLES_PER_BORROWED_TAKE = 8
 _STROKE_M = 0.5
 _SEED = 7_000_000
@@ -34,7 +34,12 @@ class Material:
         # A 2-D recording may be in any unit.
         scale = 1.0 if any(example.tracked[:, 2].any() for example in examples) else size / _STROKE_M
         takes = int(np.clip(len(examples) // _EXAMPLES_PER_BORROWED_TAKE, *_BORROWED_TAKES))
-        reel = Reel.of([*own.takes, *(_everyday(_SEED + k, scale) for k in range(takes))])
+        # A new gesture will run beside the bundled ones, and should leave them alone.
+        labelled = {label.gesture for take in own.takes for label in take.labels}
+        others = tuple(name for name in BUNDLED if name not in labelled)
+        reel = Reel.of(
+            [*own.takes, *(_everyday(_SEED + k, scale, others if k % 2 else ()) for k in range(takes))]
+        )
         self.borrowed_from = float(own.recording.t[-1]) + 0.1
         self._reel = reel
 
@@ -59,8 +64,8 @@ class Material:
         return np.array([take.subject for take in self._reel.takes])[self._reel.take_at(t)]
 
 
-def _everyday(seed: int, scale: float) -> Take:
-    recording = perform(seed, _BORROWED_TAKE_S, gestures=(), tracker=Tracker.random(seed)).recording
+def _everyday(seed: int, scale: float, gestures: tuple[str, ...]) -> Take:
+    recording = perform(seed, _BORROWED_TAKE_S, gestures=gestures, tracker=Tracker.random(seed)).recording
     return Take(
         "everyday movement", Recording(recording.t, recording.points * scale), subject=f"simulated {seed}"
     )

@@ -19,7 +19,8 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.variation import Copy
 
-_STATES = (4, 6, 8, 12)
+_STATES = (4, 6, 8, 10, 12, 15)
+_TRIED = 2
 _FLOOR = 0.02  # of the variance of like features over all movement
 _SHRINK = 0.3
 _ITERATIONS = 8
@@ -77,7 +78,7 @@ class _Fitter:
         frames = frames[np.isfinite(frames).all(axis=1)]
         self._frames = frames[:: 1 + len(frames) // _BACKGROUND_FRAMES].astype(np.float64)
         lengths = [example.duration / design.stride * 30 for example in design.examples]
-        self._candidates = [n for n in _STATES if n <= max(0.7 * np.median(lengths), _STATES[0])][-3:]
+        self._candidates = [n for n in _STATES if n <= max(0.7 * np.median(lengths), _STATES[0])][-_TRIED:]
         trial = design.examples[:: 1 + len(design.examples) // _MOST_FOR_CHOOSING]
         self._trial = [example for example in trial if len(sequence(copies[0], example, self.features, 1, 1))]
         if not self._trial:

@@ -1,7 +1,7 @@
 """All takes end to end as one recording, so that each later step runs once over all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 
 _BREAK_S = 1.0
+_ROOM_S = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,3 +46,10 @@ class Reel:
     def points_between(self, start: float, end: float) -> Floats:
         first, after = np.searchsorted(self.recording.t, [start - 0.02, end + 0.02])
         return self.recording.points[first:after]
+
+
+def with_room(take: Take) -> Take:
+    """A gesture fires a moment after its stroke, so a take that is cut sooner holds its last pose."""
+    if any(label.end > take.recording.t[-1] - _ROOM_S for label in take.labels):
+        return replace(take, recording=take.recording.held(0, _ROOM_S))
+    return take

@@ -17,7 +17,7 @@ _PREFERRED = 0.0
 _UNTIMELY_WORTH = 0.6
 _FALSE_ALARM_COST = 1.0
 #: A verifier learns fewer examples than this by heart, so only the chain's score shows what else is like them.
-_FEWEST_TO_GENERALISE = 8
+FEWEST_TO_GENERALISE = 8
 
 
 class Validation(NamedTuple):
@@ -54,7 +54,8 @@ def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int
             np.where(timely, 1, _UNTIMELY_WORTH).sum() - _FALSE_ALARM_COST * rows.weight[alarms].sum()
         )
 
-    worths = np.array([worth(*play(threshold)) for threshold in _THRESHOLDS]) / (examples * (copy.max() + 1))
+    performances = examples * (copy[rows.example >= 0].max() + 1)
+    worths = np.array([worth(*play(threshold)) for threshold in _THRESHOLDS]) / performances
     blur = np.exp(-0.5 * np.square(np.subtract.outer(_THRESHOLDS, _THRESHOLDS) / _SOFTNESS))
     blurred = blur @ np.maximum(worths, worths.max() - 0.5) / blur.sum(axis=1)
     threshold = float(_THRESHOLDS[np.argmax(blurred - 0.002 * np.square(_THRESHOLDS - _PREFERRED))])
@@ -63,12 +64,12 @@ def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int
     margins, own = np.full(examples, GATED), (copy == 0) & (rows.example >= 0)
     np.maximum.at(margins, rows.example[own], logits[own] - threshold)
     found = np.isin(np.arange(examples), rows.example[hits])
-    alike = _alike(rows, logits if examples >= _FEWEST_TO_GENERALISE else rows.evidence[:, 0], copy, examples)
+    alike = _alike(rows, logits if examples >= FEWEST_TO_GENERALISE else rows.evidence[:, 0], copy, examples)
     return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms], rows.t[alike])
 
 
 def _alike(rows: Candidates, strength: Floats, copy: Ints, examples: int) -> Bools:
     own, peaks = rows.role == FIRE, np.full((copy.max() + 1, examples), GATED)
     np.maximum.at(peaks, (copy[own], rows.example[own]), strength[own])
-    alike: Bools = (rows.role == OTHER) & (copy == 0) & (strength > np.percentile(peaks, 35))
+    alike: Bools = (rows.role == OTHER) & (copy == 0) & (strength > np.percentile(peaks[peaks > GATED], 35))
     return alike

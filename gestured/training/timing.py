@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gestured.motion.features import RATE_HZ
 from gestured.training.examples import Example
 
 
@@ -18,8 +19,15 @@ POSE = Timing(fire=(4, 8), unsure=(1, 16))
 PATH = Timing(fire=(0, 4), unsure=(-3, 14))
 #: A label that marks the moment itself.
 INSTANT = Timing(fire=(-3, 2), unsure=(-6, 6), tolerated=(-10, 30))
+#: The end of a long path is vague by this share of its length.
+_VAGUE_SHARE = 0.18
 LATEST_ROWS = POSE.fire[1]
 
 
 def timing_of(example: Example) -> Timing:
-    return INSTANT if example.instant else POSE if len(example.theta) else PATH
+    if example.instant:
+        return INSTANT
+    if len(example.theta):
+        return POSE
+    early = min(PATH.unsure[0], -round(_VAGUE_SHARE * example.duration * RATE_HZ))
+    return PATH._replace(unsure=(early, PATH.unsure[1]))

@@ -22,7 +22,7 @@ from gestured.training.mirror import mirrored, reflected_name
 from gestured.training.outcome import Outcome, assemble, remarks
 from gestured.training.patterns import fit_pattern
 from gestured.training.readouts import fit_held_pose, fit_readouts
-from gestured.training.reel import Reel
+from gestured.training.reel import Reel, with_room
 from gestured.training.verifiers import fit_verifier, plan_lesson
 
 Report = Callable[[str, float], None]
@@ -67,7 +67,7 @@ def train(
         takes = [*takes, *mirrored(takes)]
     if not any(len(take.recording) for take in takes):
         raise InputError("every recording is empty")
-    reel = Reel.of(takes)
+    reel = Reel.of([with_room(take) for take in takes if len(take.recording)])
     examples = find_examples(reel, names)
     designs = [design for name in names for design in review.sound_designs(name, examples[name], notes)]
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -14,14 +14,18 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.network import Committee, fit_committee
 from gestured.training.rehearsal import rehearse
-from gestured.training.threshold import Validation, choose_threshold
+from gestured.training.threshold import FEWEST_TO_GENERALISE, Validation, choose_threshold
 from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
 
 SubjectsAt = Callable[[Floats], np.ndarray]
 
 _FOLDS = 4
+#: A few examples show a verifier few near misses, so the gate is set only this share below their scores.
+_FEW_LEEWAY = 0.4
 _FEWEST_PEOPLE = 4
+#: With fewer people, a fold's examples are no strangers to its network, and score this many logits higher.
+_STRANGER_ALLOWANCE = 0.5
 _BLIND_SHARE = 0.3  # of samples are shown without the optional features
 _STEPS = (200, 3000)
 _POSITIVE_WEIGHT = 2.0
@@ -44,6 +48,8 @@ def plan_lesson(
         raise InputError(f"{examples[0]}: {design.gesture} is too brief or too poorly tracked to learn from")
     low, quartile, median = np.percentile(scores[:, 0], [5, 25, 50])
     gate = min(low - 0.25 * (median - low), 0) - pattern.states
+    if len(design.examples) < FEWEST_TO_GENERALISE:
+        gate = max(gate, low - _FEW_LEEWAY * abs(low))
     onset = max(0.5 * np.percentile(scores[:, 1], 25), 3.0)
     return Lesson(design, pattern, gate, onset, low / 2, quartile, tuple(unused))
 
@@ -64,6 +70,8 @@ def fit_verifier(
 
     logits = committee.logits(x)[np.arange(len(x)), fold]
     threshold, validation = choose_threshold(found, copy, logits, len(lesson.design.examples))
+    if len({example.take.subject for example in lesson.design.examples}) < _FEWEST_PEOPLE:
+        threshold -= _STRANGER_ALLOWANCE
     return _verifier(lesson.gate, centre, scale, committee, threshold), validation
 
 
