@@ -7,9 +7,13 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "capture.calibration.board": ("Charuco", "Chessboard"),
+    "capture.calibration.measurements": ("Measurements",),
+    "capture.calibration.procedure": ("calibrate",),
     "capture.recorder": ("record",),
     "capture.source": ("open_source",),
     "config": ("load_config",),
+    "doctor.examination": ("examine",),
     "errors": ("InputError",),
     "evaluation.run": ("detect", "evaluate"),
     "events": ("Detection", "Hold", "Presence", "Progress"),

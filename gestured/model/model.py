@@ -90,7 +90,7 @@ class Verifier(Part):
 
 
 class Readout(Part):
-    """θ as a regression on the engine's own θ and the features, quadratic in the inputs listed in `curved`."""
+    """θ as a regression on the engine's own θ and the features, quadratic in the inputs in `curved`."""
 
     features: FeatureNames
     centre: Array
@@ -139,11 +139,11 @@ class Variant(Pattern):
 
     @property
     def all_features(self) -> list[str]:
-        held = (self.held, *self.held.readouts) if self.held else ()
+        held: tuple[HeldPose | Readout, ...] = (self.held, *self.held.readouts) if self.held else ()
         return [
             *self.features,
             *self.context,
-            *(name for part in self.readouts + held for name in part.features),
+            *(name for part in (*self.readouts, *held) for name in part.features),
         ]
 
     @model_validator(mode="after")
@@ -160,7 +160,7 @@ class Variant(Pattern):
 
 
 class Model(Part):
-    """`states` and `features` repeat those of the first variant, for people and programs that read the file."""
+    """`states` and `features` repeat those of the first variant, for whoever reads the file."""
 
     format: Literal[1] = 1
     states: int

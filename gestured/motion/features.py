@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gestured.arrays import Floats, Ints, Singles
-from gestured.jit import kernel
+from gestured.errors import InputError
+from gestured.jit import inlined, realtime_kernel
 from gestured.motion.body import POINTS, ROW, SIDES
 from gestured.motion.feature_names import MEASURES, Feature
 from gestured.motion.recording import Recording
@@ -17,7 +18,7 @@ LONGEST_GAP_S = 0.35
 #: The most rows that one frame can complete.
 ROWS_PER_FRAME = math.ceil(LONGEST_GAP_S * RATE_HZ) + 2
 
-#: Columns of a row's stamp: its own time, the time of the frame that completed it, and whether anybody is seen.
+#: Columns of a row's stamp: its time, that of the frame that completed it, and whether anybody is seen.
 TICK, FRAME, SEEN = range(3)
 
 _VELOCITY_SMOOTHING_S = 0.04
@@ -50,15 +51,19 @@ class FeatureStream:
         self._recipes = np.array(recipes, dtype=np.int64).reshape(-1, 3)
         self._state = np.full((_CLOCK + 1, _WIDTH), np.nan)
 
+    @property
+    def started(self) -> bool:
+        return not math.isnan(self._state[_CLOCK, _LAST_T])
+
     def reset(self) -> None:
         self._state[:] = np.nan
 
     def push(self, t: Floats, points: Floats, rows: Singles, stamps: Floats, at: int) -> int:
-        """Write the rows that these frames complete into `rows` and `stamps` from `at`; return where they end."""
+        """Write the rows that these frames complete into `rows` and `stamps` from `at`. Return their end."""
         return _push(t, points, self._recipes, self._state, rows, stamps, at)
 
     def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
-        """The points that these features need and the newest row lacks; `point.z` if it has them only in 2-D."""
+        """The points that these features need and the newest row lacks: `point.z` for one in 2-D only."""
         absent = np.isnan(self._state[:_POINTS, _AT_TICK : _AT_TICK + 3]).tolist()
         lacked = (
             point if absent[ROW[point]][0] else f"{point}.z"
@@ -81,16 +86,13 @@ def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats
 
 def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
     """One array type for every caller, so that the kernel is compiled once."""
-    return np.require(recording.t, np.float64, "CW"), np.require(recording.points, np.float64, "CW")
+    t, points = (np.require(array, np.float64, ["C", "W"]) for array in (recording.t, recording.points))
+    if points.shape != (*t.shape, _POINTS, 3) or t.ndim != 1:
+        raise InputError(f"points has shape {points.shape}, where ({len(t)}, {_POINTS}, 3) is needed")
+    return t, points
 
 
-@kernel
-def is_finite(value: float) -> bool:
-    """numba's own test subtracts a number from itself, which fast maths may simplify away."""
-    return abs(value) < math.inf
-
-
-@kernel
+@realtime_kernel
 def _push(
     t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles, stamps: Floats, at: int
 ) -> int:
@@ -99,7 +101,7 @@ def _push(
     for frame in range(len(t)):
         now = t[frame]
         step = now - clock[_LAST_T]
-        if step == 0 or not is_finite(now):
+        if step == 0 or not math.isfinite(now):
             continue
         if not 0 < step <= LONGEST_GAP_S:
             if not math.isnan(step):
@@ -127,14 +129,14 @@ def _push(
     return at
 
 
-@kernel
+@inlined
 def _observe(now: float, points: Floats, state: Floats) -> None:
     """Take in one frame. A velocity spans the real time between sightings, so a gap causes no spike."""
     for row in range(_POINTS):
         point = state[row]
         elapsed = now - point[_NOW_T]
         continues = elapsed <= LONGEST_GAP_S
-        if not is_finite(points[row, 0] + points[row, 1]):
+        if not math.isfinite(points[row, 0] + points[row, 1]):
             if not continues:
                 point.fill(np.nan)
             continue
@@ -143,14 +145,14 @@ def _observe(now: float, points: Floats, state: Floats) -> None:
             value, before = points[row, axis], point[_NOW + axis]
             velocity = point[_VELOCITY + axis]
             velocity += gain * ((value - before) / elapsed - velocity)
-            if not (continues and is_finite(velocity)):
-                before, velocity = value, 0.0 if is_finite(value) else np.nan
+            if not (continues and math.isfinite(velocity)):
+                before, velocity = value, 0.0 if math.isfinite(value) else np.nan
             point[_NOW + axis], point[_BEFORE + axis], point[_VELOCITY + axis] = value, before, velocity
         point[_BEFORE_T] = point[_NOW_T] if continues else now - 1
         point[_NOW_T] = now
 
 
-@kernel
+@inlined
 def _interpolate(tick: float, state: Floats) -> bool:
     """Place each point at the tick, between its last two sightings or at the last. True if there is any."""
     seen = False
@@ -164,9 +166,9 @@ def _interpolate(tick: float, state: Floats) -> bool:
     return seen
 
 
-@kernel
+@inlined
 def _measure_arm(state: Floats, arm: int) -> None:
-    """Keep a running arm length: from its bones if there is an elbow, and else from how far it has reached."""
+    """Keep a running arm length: from its bones if there is an elbow, else from how far it reaches."""
     shoulder, estimate = _SHOULDERS[arm], state[_ARMS + arm]
     elbow, wrist = shoulder + 1, shoulder + 2
     length = _distance(state, shoulder, elbow) + _distance(state, elbow, wrist)
@@ -188,19 +190,19 @@ def _measure_arm(state: Floats, arm: int) -> None:
         estimate[_LENGTH] = estimate[_LENGTH] + gain * (length - estimate[_LENGTH]) if known else length
 
 
-@kernel
+@inlined
 def _offset(state: Floats, point: int, origin: int, column: int) -> float:
     return float(state[point, column] - (state[origin, column] if origin >= 0 else 0.0))
 
 
-@kernel
+@inlined
 def _distance(state: Floats, point: int, origin: int) -> float:
     x, y = _offset(state, point, origin, _AT_TICK), _offset(state, point, origin, _AT_TICK + 1)
     z = _offset(state, point, origin, _AT_TICK + 2)
     return math.sqrt(x * x + y * y + (0.0 if math.isnan(z) else z * z))
 
 
-@kernel
+@inlined
 def _feature(state: Floats, point: int, origin: int, measure: int) -> float:
     if measure < _DISTANCE:
         value = _offset(state, point, origin, _AT_TICK + measure)

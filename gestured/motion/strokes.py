@@ -59,7 +59,7 @@ class Activity:
         return first + int(paused[0] if len(paused) else travel.argmax()), len(paused) >= _PAUSE_ROWS
 
     def without_returns(self, strokes: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """If many of a gesture's strokes end far out in one direction, the way back is no part of the others."""
+        """If many of a gesture's strokes end far out in one direction, cut the way back from the others."""
         paths = [np.cumsum(self._velocities[first : last + 1].sum(axis=1), axis=0) for first, last in strokes]
         sizes = np.array([np.linalg.norm(np.ptp(path, axis=0)) + 1e-12 for path in paths])
         ends = np.array([path[-1] for path in paths]) / sizes[:, None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gestured.arrays import Floats, Ints, Singles
 from gestured.engine import Engine, Track
-from gestured.jit import kernel
+from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Pattern
 
 # A plan is a row of integers: these fields, then the context's columns, then the lags.
@@ -46,7 +46,7 @@ def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> tuple[float, Flo
     return own[plan[SCORE]], theta, own[plan[_OCCUPANCY] :][: pattern.states] * pattern.stride
 
 
-@kernel
+@inlined
 def gather(rows: Singles, row: int, scores: Singles, index: int, plan: Ints, out: Singles) -> None:
     """Fill `out` (evidence_size,) for `rows[row]`, whose engine output is `scores[index]`.
 
@@ -68,14 +68,14 @@ def gather(rows: Singles, row: int, scores: Singles, index: int, plan: Ints, out
             at += 1
 
 
-@kernel
+@realtime_kernel
 def gather_many(rows: Singles, first: int, scores: Singles, indices: Ints, plan: Ints, out: Singles) -> None:
     """`scores[0]` belongs to `rows[first]`; `out` has one row for each of `indices`."""
     for n in range(len(indices)):
         gather(rows, first + indices[n], scores, indices[n], plan, out[n])
 
 
-@kernel
+@inlined
 def _squash(ratio: float) -> float:
     """Log ratios have long tails."""
     return ratio / math.sqrt(1 + abs(ratio))

@@ -1,7 +1,7 @@
 """Reading θ.
 
-The engine's θ maximises the likelihood, and so trusts early frames that say more about the person than about the
-target. A readout corrects it with a regression on the frames that the engine has aligned.
+The engine's θ maximises the likelihood, and so trusts early frames that say more about the person than
+about the target. A readout corrects it with a regression on the frames that the engine has aligned.
 """
 
 from collections.abc import Sequence
@@ -9,9 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gestured.arrays import Floats, Ints, Singles
-from gestured.jit import kernel
+from gestured.jit import realtime_kernel
 from gestured.model.model import SPANS, Readout
-from gestured.motion.features import is_finite
 
 _RECENT_SPANS = ((0, 2), (0, 6))
 
@@ -65,15 +64,15 @@ class Reader:
         return np.minimum(np.maximum(predict(readout, inputs), self._low), self._high), readout.sd
 
 
-@kernel
+@realtime_kernel
 def _span_means(rows: Singles, row: int, columns: Ints, spans: Ints, means: Floats) -> None:
-    """spans (S, 2) are ranges of lags; means (S, F). Missing values are left out, and an empty span is NaN."""
+    """spans (S, 2) are ranges of lags; means (S, F). Missing values are left out; an empty span is NaN."""
     for span in range(len(spans)):
         for feature in range(len(columns)):
             total, count = 0.0, 0
             for lag in range(spans[span, 0], spans[span, 1]):
                 value = rows[max(row - lag, 0), columns[feature]]
-                if is_finite(value):
+                if np.isfinite(value):
                     total += value
                     count += 1
             means[span, feature] = total / count

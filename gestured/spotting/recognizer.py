@@ -1,6 +1,7 @@
 """Frames in, events out. The daemon and the offline commands both run this."""
 
 from collections.abc import Mapping
+from itertools import count
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from gestured.motion.recording import Recording
 from gestured.spotting.explain import explain
 from gestured.spotting.scanner import BATCH_FRAMES
 from gestured.spotting.spotter import Spotter
+from gestured.spotting.watch import Now
 
 _ABSENT_ROWS = round(1.0 * RATE_HZ)
 #: How far the threshold moves, in logits, as sensitivity goes from 0 to 1.
@@ -23,12 +25,13 @@ _SENSITIVITY_SPAN = 8.0
 class Recognizer:
     """Spots gestures in one stream of frames.
 
-    `steps` is the number of EM steps in θ on each frame. One is enough, since θ is carried from frame to frame.
+    `steps` EM steps in θ are taken on each frame. One is enough, since θ is carried from frame to frame.
     """
 
     def __init__(self, models: Mapping[str, Model], *, steps: int = 1) -> None:
         self._steps = steps
-        self._spotter = self._build(models, None)
+        self._now, self._ids = Now(), count(1)
+        self._spotter = self._build(models)
         self._disabled: set[str] = set()
         self._floor = 0.0
         self._t, self._points = np.zeros(1), no_points()[None]
@@ -40,7 +43,7 @@ class Recognizer:
     @property
     def person(self) -> int:
         """Counts the people who have stepped up."""
-        return self._spotter.person
+        return self._now.person
 
     @property
     def sensitivity(self) -> float:
@@ -61,7 +64,7 @@ class Recognizer:
 
     def use(self, models: Mapping[str, Model]) -> list[Event]:
         """Swap in other models. The window starts empty."""
-        spotter = self._build(models, self._spotter)
+        spotter = self._build(models)
         events = self._spotter.close()
         self._spotter, self.models = spotter, dict(models)
         self._disabled &= set(models)
@@ -92,13 +95,10 @@ class Recognizer:
     def states(self) -> dict[str, GestureState]:
         return explain(self._spotter, self._floor, self._disabled, self.present)
 
-    def _build(self, models: Mapping[str, Model], before: Spotter | None) -> Spotter:
+    def _build(self, models: Mapping[str, Model]) -> Spotter:
         if not models:
             raise InputError("there are no models to recognise with")
-        spotter = Spotter(models, before.ids if before else None, self._steps)
-        spotter.person = before.person if before else 0
-        spotter.warm()
-        return spotter
+        return Spotter(models, self._now, self._ids, self._steps)
 
     def _scan(self, t: Floats, points: Floats) -> list[Event]:
         spotter, scanner = self._spotter, self._spotter.scanner
@@ -107,19 +107,17 @@ class Recognizer:
         if eventful is None:
             return events
         for row in range(scanner.first, scanner.end):
-            spotter.now += 1
+            self._now.count += 1
             self._unseen_rows = 0 if scanner.stamps.item(row, SEEN) else self._unseen_rows + 1
             if self._unseen_rows == (_ABSENT_ROWS if self.present else 0):
                 events += self._notice(not self.present, scanner.stamps.item(row, FRAME))
             if eventful or spotter.busy:
-                events += spotter.step(
-                    row, scanner.verdicts[row - scanner.first].tolist(), self._floor, self._disabled
-                )
+                events += spotter.step(row, self._floor, self._disabled)
         return events
 
     def _notice(self, present: bool, t: float) -> list[Event]:
         if present == self.present:
             return []
         self.present = present
-        self._spotter.person += present
+        self._now.person += present
         return [Presence(self.person, present, t)]

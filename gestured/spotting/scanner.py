@@ -17,7 +17,7 @@ UNMATCHED = -1e20
 
 
 class Scanner:
-    """After `scan`, the new rows are `rows[first:end]`, and `scores` and `verdicts` start with `rows[first]`."""
+    """After `scan`, `rows[first:end]` are new, and `scores` and `verdicts` start with `rows[first]`."""
 
     def __init__(self, variants: Sequence[Variant], steps: int) -> None:
         self.features = FeatureStream(list(dict.fromkeys(name for v in variants for name in v.all_features)))
@@ -56,6 +56,12 @@ class Scanner:
 
     def alignment(self, variant: int, row: int) -> tuple[float, Floats, Floats]:
         return alignment(self._variants[variant], self._plans[variant], self.scores[row - self.first])
+
+    def theta(self, variant: int, row: int) -> Floats:
+        rows = slice(
+            self._engine.layout.theta, self._engine.layout.theta + len(self._variants[variant].chain.bounds)
+        )
+        return self.scores[row - self.first, rows, self._engine.lanes[variant]].astype(np.float64)
 
     def _make_room(self) -> None:
         shift = self.end - MAX_LAG

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Ints, Singles
-from gestured.jit import kernel
+from gestured.arrays import Floats, Ints, Singles
+from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Variant
 from gestured.spotting.evidence import LANE, REACH, SCORE, STATES, gather
 
@@ -34,20 +34,20 @@ class Verifiers:
         self._evidence = np.empty(self._sizes[:, _INPUTS].max(), np.float32)
 
     def judge(self, rows: Singles, first: int, scores: Singles, verdicts: Singles, floor: float) -> bool:
-        """Fill `verdicts` for the rows from `first`. False if no logit passes `floor` and nothing is under way."""
+        """Fill `verdicts` from `rows[first]` on. True if a logit passes `floor` or a stroke is under way."""
         return _judge(
             rows, first, scores, self._plans, self._sizes, self._weights, self._evidence, verdicts, floor
         )
 
 
-def _pack(variant: Variant) -> np.ndarray:
+def _pack(variant: Variant) -> Floats:
     net = variant.verifier
     scalars = [net.gate, variant.onset, net.output_bias]
     arrays = [net.centre, 1 / net.scale, net.hidden_biases, net.output_weights, net.hidden_weights.ravel()]
     return np.concatenate([scalars, *arrays])
 
 
-@kernel
+@realtime_kernel
 def _judge(
     rows: Singles,
     first: int,
@@ -74,7 +74,7 @@ def _judge(
     return eventful
 
 
-@kernel
+@inlined
 def _logit(net: Singles, inputs: int, hidden: int, evidence: Singles) -> float:
     """`net` is laid out as `_pack` leaves it, from the output bias on. Missing evidence counts as average."""
     centre, gain, biases = net[1:], net[1 + inputs :], net[1 + 2 * inputs :]
@@ -92,7 +92,7 @@ def _logit(net: Singles, inputs: int, hidden: int, evidence: Singles) -> float:
     return logit
 
 
-@kernel
+@inlined
 def _progress(scores: Singles, index: int, plan: Ints, onset: float) -> float:
     """The expected share of the chain that lies behind the newest frame."""
     lane, states = plan[LANE], plan[STATES]
@@ -106,4 +106,4 @@ def _progress(scores: Singles, index: int, plan: Ints, onset: float) -> float:
         weight = math.exp(scores[index, plan[REACH] + state, lane] - best)
         total += weight
         weighted += weight * (state + 1)
-    return weighted / (total * states)
+    return float(weighted / (total * states))

@@ -55,7 +55,7 @@ class Candidates(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def where(self, kept: Bools) -> "Candidates":
-        return Candidates(*(array[kept] for array in self))
+        return Candidates._make(array[kept] for array in self)
 
 
 def collect(

@@ -17,7 +17,7 @@ from gestured.motion.strokes import Activity
 from gestured.training.reel import Reel
 
 _TRACKED = 0.7  # of a stroke's frames
-#: A gesture is one-armed if the other wrist, and the body, usually cover less than this share of the distance.
+#: A gesture is one-armed if the other wrist and the body usually cover less than this share of its way.
 _IDLE_SHARE = 0.4
 
 

@@ -26,7 +26,7 @@ _SEED = 7_000_000
 
 
 class Material:
-    """`copies[0]` is plain. The reel is simulated from `borrowed_from` on, so no background need be recorded."""
+    """`copies[0]` is plain. From `borrowed_from` on they are simulated, so users need no background."""
 
     def __init__(self, own: Reel, designs: Sequence[Design], parallel: Callable[..., Iterable[Copy]]) -> None:
         examples = [example for design in designs for example in design.examples]

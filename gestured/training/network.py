@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gestured.arrays import Bools, Floats, Ints, Singles
+from gestured.hmm.probability import normalised
 
 _HIDDEN = 24  # for each fold
 _BATCH = 256
@@ -13,6 +14,7 @@ _LEARNING_RATE = 6e-3
 _DECAY = 0.3
 _INPUT_NOISE = 0.3
 _POSITIVE_SHARE = 0.3  # of each batch
+_HARD_SHARE = 0.7  # of its negatives
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,8 @@ def fit_committee(
 ) -> Committee:
     """Member k never sees the samples of fold k. It minimises the weighted cross-entropy, by AdamW.
 
-    Nearly all negatives are easy, so each round draws more of those that the last one got wrong, and weights them
-    down to match.
+    Nearly all negatives are easy, so each round draws more of those that the last one got wrong, and
+    weights them down to match.
     """
     rng = np.random.default_rng(0)
     inputs, width = x.shape[1], folds * _HIDDEN
@@ -57,7 +59,9 @@ def fit_committee(
     target = positive.astype(np.float32)[:, None]
     step = 0
     for round_ in range(_ROUNDS):
-        chance = _chances(net.logits(x).mean(axis=1) if round_ else np.zeros(len(x)), positive, weight)
+        chance = _chances(
+            net.logits(x).mean(axis=1) if round_ else np.zeros(len(x), np.float32), positive, weight
+        )
         importance = (
             sees
             * (weight / np.maximum(chance, 1e-30) / weight[positive].sum() / _BATCH).astype(np.float32)[
@@ -82,20 +86,18 @@ def _views(flat: Singles, inputs: int, width: int) -> Committee:
 
 
 def _sigmoid(logits: Singles) -> Singles:
-    probabilities: Singles = 0.5 + 0.5 * np.tanh(logits / 2)
-    return probabilities
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
 
 
 def _chances(logits: Singles, positive: Bools, weight: Floats) -> Floats:
     """How likely each sample is to be drawn."""
     negatives = np.where(positive, 0, weight)
     if not negatives.any():
-        return weight / weight.sum()
+        return normalised(weight)
     hard = negatives * (_sigmoid(logits) + 1e-6)
     positives = weight - negatives
-    others = 0.7 * hard / hard.sum() + 0.3 * negatives / negatives.sum()
-    chances: Floats = _POSITIVE_SHARE * positives / positives.sum() + (1 - _POSITIVE_SHARE) * others
-    return chances / chances.sum()
+    others = _HARD_SHARE * normalised(hard) + (1 - _HARD_SHARE) * normalised(negatives)
+    return normalised(_POSITIVE_SHARE * normalised(positives) + (1 - _POSITIVE_SHARE) * others)
 
 
 def _backpropagate(

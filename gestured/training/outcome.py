@@ -47,7 +47,7 @@ def remarks(
 ) -> list[str]:
     gesture = outcomes[0].design.gesture
     notes = [
-        f"{gesture}: {parameter.name} is {parameter.low:g} in every example, so it will always be reported as that"
+        f"{gesture}: {parameter.name} is {parameter.low:g} in every example, so it will always be reported"
         for parameter in model.parameters
         if parameter.low == parameter.high
     ]

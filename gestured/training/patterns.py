@@ -15,21 +15,24 @@ from gestured.hmm.em import fit
 from gestured.hmm.emissions import family
 from gestured.model.model import Pattern
 from gestured.motion.feature_names import Feature
+from gestured.motion.features import RATE_HZ
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.variation import Copy
 
 _STATES = (4, 6, 8, 10, 12, 15)
+#: The largest few sizes that fit the strokes are tried: a short chain spots poorly however well it scores.
 _TRIED = 2
 _FLOOR = 0.02  # of the variance of like features over all movement
 _SHRINK = 0.3
 _ITERATIONS = 8
 _MOST_SEQUENCES = 300
 _MOST_FOR_CHOOSING = 40
-_FEWEST_FOR_NEURAL = 15
+_FEWEST_FOR_NEURAL, _FEWEST_FOR_CATEGORICAL = 15, 8
 #: A neural chain costs more to run, so it must leave at most this share of a linear one's error.
 _WORTHWHILE = 0.8
-_CATEGORICAL_LEAD = 100.0
+#: A categorical chain must gain this many nats a frame over its background to be worth having.
+_CATEGORICAL_GAIN = 1.0
 _BACKGROUND_FRAMES = 4000
 
 
@@ -37,7 +40,7 @@ def fit_pattern(
     design: Design, copies: Sequence[Copy], kind: str | None, states: int | None
 ) -> tuple[Pattern, str]:
     """The pattern, and a sentence on why it is of that kind. `copies[0]` is the plain one."""
-    fitter, why = (_Fitter(design, copies, kind), "as asked") if kind else _choose_kind(design, copies)
+    fitter, why = _choose_kind(design, copies, kind)
     chain = fitter.fit(states)
     pattern = Pattern(
         arm=design.arm,
@@ -70,14 +73,12 @@ class _Fitter:
             raise InputError(
                 f"{design.gesture} has parameters, which a {kind} model cannot carry; use linear or neural"
             )
-        if kind == "neural" and not self._parametric:
-            raise InputError(f"{design.gesture} has no parameter for a neural model to depend on; use linear")
         velocities = tuple(name for name in design.features if Feature.parse(name).is_velocity)[:6]
         self.features = velocities if discrete else design.features
         frames = copies[0].rows[:, copies[0].columns(self.features)]
         frames = frames[np.isfinite(frames).all(axis=1)]
         self._frames = frames[:: 1 + len(frames) // _BACKGROUND_FRAMES].astype(np.float64)
-        lengths = [example.duration / design.stride * 30 for example in design.examples]
+        lengths = [example.duration / design.stride * RATE_HZ for example in design.examples]
         self._candidates = [n for n in _STATES if n <= max(0.7 * np.median(lengths), _STATES[0])][-_TRIED:]
         trial = design.examples[:: 1 + len(design.examples) // _MOST_FOR_CHOOSING]
         self._trial = [example for example in trial if len(sequence(copies[0], example, self.features, 1, 1))]
@@ -94,60 +95,76 @@ class _Fitter:
         candidates = {"states": [states] if states else self._candidates}
         if self.kind == "neural":
             candidates["hidden"] = list(selection.HIDDEN[:3])
-        trial = self._sequences(self._trial, self._copies[:1], max(candidates["states"]))
-        chosen = selection.choose(*trial, candidates, groups=self._groups(), **self._options).options
+        sequences, thetas, _ = self._sequences(self._trial, self._copies[:1], max(candidates["states"]))
+        chosen = selection.choose(
+            sequences, thetas, candidates, groups=self._groups(), **self._options
+        ).options
         # Variation changes what θ would have been, so a parametric chain learns from the takes as they are.
         wanted = 1 if self._parametric else 1 + _MOST_SEQUENCES // len(self._design.examples)
-        everything = self._sequences(self._design.examples, self._copies[:wanted], chosen["states"])
-        return fit(*everything, **chosen, **self._options)
+        sequences, thetas, _ = self._sequences(self._design.examples, self._copies[:wanted], chosen["states"])
+        return fit(sequences, thetas, **chosen, **self._options)
 
     def background(self, chain: Chain) -> Background:
         return fit_background(self._frames, chain.emissions, floor=self._options.get("floor"))
 
     def held_out(self) -> float:
         """θ's error as a share of its range or, with no θ, the gain over the background in nats per frame."""
-        states = self._candidates[0]
-        sequences, thetas = self._sequences(self._trial, self._copies[:1], states)
-        folds = selection.assign_folds(len(sequences), self._groups())
-        loss = float(
-            np.median(selection.held_out_losses(sequences, thetas, folds, states=states, **self._options))
-        )
+        states, copies = self._candidates[0], self._copies[: 1 if self._parametric else 2]
+        folds = selection.assign_folds(len(self._trial), self._groups())
+        sequences, thetas, owners = self._sequences(self._trial, copies, states)
+        losses = selection.held_out_losses(sequences, thetas, folds[owners], states=states, **self._options)
         if self._parametric:
-            return loss
+            return float(np.median(losses))
         background = self.background(fit(sequences, thetas, states=states, **self._options))
-        return -loss - float(np.median([background.log_likelihoods(x).mean() for x in sequences]))
+        return float(np.median(-losses - [background.log_likelihoods(x).mean() for x in sequences]))
 
     def _groups(self) -> list[str]:
         return [example.take.subject for example in self._trial]
 
     def _sequences(
         self, examples: Sequence[Example], copies: Sequence[Copy], shortest: int
-    ) -> tuple[list[Floats], Floats]:
-        stride = self._design.stride
+    ) -> tuple[list[Floats], Floats, list[int]]:
+        """Those that are tracked, with the θ and the index of the example that each is from."""
         found = [
-            (sequence(copy, e, self.features, stride, shortest), e.theta) for copy in copies for e in examples
+            (rows, example.theta, index)
+            for copy in copies
+            for index, example in enumerate(examples)
+            if len(rows := sequence(copy, example, self.features, self._design.stride, shortest))
         ]
-        sequences, thetas = zip(*(pair for pair in found if len(pair[0])), strict=True)
-        return list(sequences), np.array(thetas)
+        sequences, thetas, owners = zip(*found, strict=True)
+        return list(sequences), np.array(thetas), list(owners)
 
 
-def _choose_kind(design: Design, copies: Sequence[Copy]) -> tuple[_Fitter, str]:
-    linear = _Fitter(design, copies, "linear")
+def _choose_kind(design: Design, copies: Sequence[Copy], asked: str | None) -> tuple[_Fitter, str]:
     thetas = np.array([example.theta for example in design.examples])
-    varies = bool(np.ptp(thetas, axis=0).any())
-    if len(thetas) < (_FEWEST_FOR_NEURAL if varies else 4):
-        return linear, "since there are too few examples to compare kinds"
-    if thetas.size and not varies:
+    if asked == "neural" and not thetas.size:
+        return _Fitter(design, copies, "linear"), "which is what neural comes to with no parameter"
+    if asked:
+        return _Fitter(design, copies, asked), "as asked"
+    linear = _Fitter(design, copies, "linear")
+    if thetas.size and not np.ptp(thetas, axis=0).any():
         return linear, "since θ never varies"
-    rival = _Fitter(design, copies, "neural" if varies else "categorical")
-    ours, theirs = linear.held_out(), rival.held_out()
-    if varies:
-        why = f"since held-out θ errs by {ours:.1%} of its range with linear and {theirs:.1%} with neural"
-        return (
-            (rival, why) if theirs < _WORTHWHILE * ours else (linear, f"{why}, and neural must gain a fifth")
-        )
-    why = f"since held-out examples beat the background by {ours:.1f} nats a frame with linear and {theirs:.1f} with categorical"
-    return (rival if theirs > max(ours, 0) + _CATEGORICAL_LEAD else linear), why
+    if len(thetas) < (_FEWEST_FOR_NEURAL if thetas.size else _FEWEST_FOR_CATEGORICAL):
+        return linear, "since there are too few examples to compare kinds"
+    return _for_theta(linear, design, copies) if thetas.size else _for_shape(linear, design, copies)
+
+
+def _for_theta(linear: _Fitter, design: Design, copies: Sequence[Copy]) -> tuple[_Fitter, str]:
+    neural = _Fitter(design, copies, "neural")
+    ours, theirs = linear.held_out(), neural.held_out()
+    why = f"since held-out θ errs by {ours:.1%} of its range with linear and {theirs:.1%} with neural"
+    return (neural, why) if theirs < _WORTHWHILE * ours else (linear, f"{why}, which must gain a fifth")
+
+
+def _for_shape(linear: _Fitter, design: Design, copies: Sequence[Copy]) -> tuple[_Fitter, str]:
+    """A categorical chain knows only directions, so it is for when positions do not carry over."""
+    ours = linear.held_out()
+    why = f"since held-out examples gain {ours:.1f} nats a frame over the background with linear"
+    if ours > 0:
+        return linear, why
+    categorical = _Fitter(design, copies, "categorical")
+    theirs = categorical.held_out()
+    return categorical if theirs > _CATEGORICAL_GAIN else linear, f"{why} and {theirs:.1f} with categorical"
 
 
 def _floor(names: tuple[str, ...], movement: Floats, strokes: Floats) -> Floats:

@@ -30,7 +30,7 @@ def regress(
 ) -> tuple[Readout, Floats]:
     """The readout and each sample's held-out error.
 
-    Each of `emphases` is one guess at how much every input matters; `curved` lists the inputs that may multiply.
+    Each of `emphases` is a guess at how much every input matters. `curved` lists those that may multiply.
     """
     inputs, thetas, fold = samples
     centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
@@ -65,7 +65,7 @@ def regress(
 
 
 def _unshrunk(coefficients: Floats, errors: Floats, thetas: Floats) -> tuple[Floats, Floats]:
-    """Regression pulls a noisy θ toward its mean. Stretch it back, so that the ends of the range can be reached."""
+    """Regression pulls a noisy θ toward its mean. Stretch it back, so that it reaches its extremes."""
     mean, predicted = thetas.mean(axis=0), thetas + errors
     stretch = np.clip(
         thetas.std(axis=0) / np.maximum(predicted.std(axis=0), 1e-12) - _LEAST_STRETCH, 1, _MOST_STRETCH
@@ -76,7 +76,7 @@ def _unshrunk(coefficients: Floats, errors: Floats, thetas: Floats) -> tuple[Flo
 
 
 class _Ridge:
-    """A form is a `gain` for each term: the prior standard deviation of its coefficient, and 0 to leave it out."""
+    """A form is a `gain` for each term: the prior standard deviation of its coefficient."""
 
     def __init__(self, terms: Floats, thetas: Floats, fold: Ints) -> None:
         self._terms, self._thetas = terms, thetas
@@ -94,9 +94,9 @@ class _Ridge:
         self._weigh(np.minimum(1.5 * np.median(distances) / distances, 1))
 
     def fit(self, gain: Floats) -> Floats:
-        return self._solve(
-            self._gram.sum(axis=0, keepdims=True), self._moment.sum(axis=0, keepdims=True), gain
-        )[0]
+        gram, moment = (sums.sum(axis=0, keepdims=True) for sums in (self._gram, self._moment))
+        coefficients: Floats = self._solve(gram, moment, gain)[0]
+        return coefficients
 
     def held_out(self, gain: Floats) -> Floats:
         errors = np.zeros_like(self._thetas)

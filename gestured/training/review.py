@@ -24,7 +24,7 @@ _WILD_SD = 5.0
 
 
 def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -> list[Design]:
-    """A design for each arm that makes the gesture, the commonest first, without the takes that cannot be used."""
+    """A design for each arm that makes the gesture, the commonest first, without unusable takes."""
     usual = np.median([example.duration for example in examples])
     moving = [example for example in examples if example.extents.any()]
     needed = {arm: _needed(design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(moving).items()}

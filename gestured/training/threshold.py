@@ -10,13 +10,13 @@ from gestured.spotting.verdicts import GATED
 from gestured.training.candidates import FIRE, OTHER, UNSURE, Candidates
 
 _THRESHOLDS = np.linspace(-6, 5, 45)
-#: Errors are averaged over about this many logits, so the threshold lies well clear of both sides if it can.
+#: Errors are averaged over about this many logits, so that the threshold keeps clear of both sides.
 _SOFTNESS = 1.0
 #: Among thresholds that do equally well, the one nearest this is taken.
 _PREFERRED = 0.0
 _UNTIMELY_WORTH = 0.6
 _FALSE_ALARM_COST = 1.0
-#: A verifier learns fewer examples than this by heart, so only the chain's score shows what else is like them.
+#: A verifier learns fewer examples than this by heart, so only the chain's score shows what is like them.
 FEWEST_TO_GENERALISE = 8
 
 
@@ -42,7 +42,7 @@ def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int
         """The candidates that would fire, as hits and false alarms."""
         above = np.flatnonzero(logits > threshold)
         burst = np.cumsum(np.diff(position[above], prepend=-2 * REARM_ROWS) > REARM_ROWS)
-        moments = is_moment(logits[above] - threshold, previous[above] - threshold) > 0
+        moments = is_moment(logits[above] - threshold, previous[above] - threshold)
         fired = above[moments][np.unique(burst[moments], return_index=True)[1]]
         own = fired[rows.role[fired] != OTHER]
         hits = own[np.unique(copy[own] * examples + rows.example[own], return_index=True)[1]]
@@ -64,7 +64,12 @@ def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int
     margins, own = np.full(examples, GATED), (copy == 0) & (rows.example >= 0)
     np.maximum.at(margins, rows.example[own], logits[own] - threshold)
     found = np.isin(np.arange(examples), rows.example[hits])
-    alike = _alike(rows, logits if examples >= FEWEST_TO_GENERALISE else rows.evidence[:, 0], copy, examples)
+    alike = _alike(
+        rows,
+        logits if examples >= FEWEST_TO_GENERALISE else rows.evidence[:, 0].astype(float),
+        copy,
+        examples,
+    )
     return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms], rows.t[alike])
 
 

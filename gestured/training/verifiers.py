@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
+from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.model.model import Pattern, Verifier
 from gestured.spotting.scanner import UNMATCHED
@@ -68,15 +68,15 @@ def fit_verifier(
     _blind(x, lesson, copy > 0)
     committee = fit_committee(x, fire, weight, fold, _FOLDS, steps)
 
-    logits = committee.logits(x)[np.arange(len(x)), fold]
+    logits = committee.logits(x)[np.arange(len(x)), fold].astype(np.float64)
     threshold, validation = choose_threshold(found, copy, logits, len(lesson.design.examples))
     if len({example.take.subject for example in lesson.design.examples}) < _FEWEST_PEOPLE:
         threshold -= _STRANGER_ALLOWANCE
     return _verifier(lesson.gate, centre, scale, committee, threshold), validation
 
 
-def _standardise(evidence: Singles, fire: np.ndarray) -> tuple[Singles, Floats, Floats]:
-    """In place, as `spotting.verdicts` does it. Positives and the rest count alike towards centre and scale."""
+def _standardise(evidence: Singles, fire: Bools) -> tuple[Singles, Floats, Floats]:
+    """In place, as `spotting.verdicts` does it. Positives and the rest count alike toward the scale."""
     halves = [np.flatnonzero(half) for half in (fire, ~fire)]
     sample = evidence[
         np.concatenate([half[np.linspace(0, len(half) - 1, 1000, dtype=int)] for half in halves if len(half)])
@@ -92,8 +92,8 @@ def _standardise(evidence: Singles, fire: np.ndarray) -> tuple[Singles, Floats, 
     return np.clip(evidence, -CLIP, CLIP, out=evidence), centre, scale
 
 
-def _blind(x: Singles, lesson: Lesson, allowed: np.ndarray) -> None:
-    """Hide the optional features from some samples, so that the verifier also works on sources without them."""
+def _blind(x: Singles, lesson: Lesson, allowed: Bools) -> None:
+    """Hide the optional features from some samples, so that it also works on sources without them."""
     pattern, rng = lesson.pattern, np.random.default_rng(0)
     context = x[:, 1 + 2 * pattern.states :].reshape(len(x), len(pattern.lags), len(pattern.context))
     vectors = np.array([name.partition(".")[0] for name in pattern.context])
@@ -117,7 +117,7 @@ def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, subjects_
 
 
 def _verifier(gate: float, centre: Floats, scale: Floats, committee: Committee, threshold: float) -> Verifier:
-    def rounded(array: Singles) -> Floats:
+    def rounded(array: Singles | Floats) -> Floats:
         return array.astype(np.float64).round(4)
 
     return Verifier(

@@ -1,0 +1,60 @@
+"""Announcing strokes that are under way, and cancelling those that come to nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gestured.arrays import Floats
+from gestured.events import Progress
+from gestured.spotting.scanner import Scanner
+from gestured.spotting.watch import NEVER, Now, Watch
+
+#: A stroke is announced when it is first seen between these shares of its chain.
+_EARLIEST, _LATEST = 0.4, 0.85
+_STALLED_ROWS = 20
+_QUIET_ROWS = 10  # after a stroke ends, before the next is announced
+
+
+@dataclass(slots=True)
+class _Attempt:
+    id: int
+    theta: Floats
+    progress: float
+    advanced_at: int
+
+
+class Announcer:
+    def __init__(self, scanner: Scanner, now: Now, ids: Iterator[int]) -> None:
+        self._scanner, self._now, self._ids = scanner, now, ids
+        self._ended_at: dict[Watch, int] = {}
+        self.attempts: dict[Watch, _Attempt] = {}
+
+    def follow(self, watch: Watch, progress: float) -> list[Progress]:
+        now, attempt = self._now, self.attempts.get(watch)
+        if attempt is None:
+            if (
+                not _EARLIEST <= progress < _LATEST
+                or now.count - self._ended_at.get(watch, NEVER) <= _QUIET_ROWS
+            ):
+                return []
+        elif progress < attempt.progress / 2 or now.count - attempt.advanced_at > _STALLED_ROWS:
+            return self.cancel(watch)
+        theta = self._scanner.theta(watch.index, now.row)
+        if attempt is None:
+            attempt = self.attempts[watch] = _Attempt(next(self._ids), theta, progress, now.count)
+        elif progress > attempt.progress + 0.01:
+            attempt.progress, attempt.advanced_at = progress, now.count
+        attempt.theta = theta
+        return [Progress(*watch.head(attempt.id, theta, now), attempt.progress, cancelled=False)]
+
+    def complete(self, watch: Watch) -> int:
+        """The id for a detection: that of its announcement, if there was one."""
+        attempt = self._end(watch)
+        return attempt.id if attempt else next(self._ids)
+
+    def cancel(self, *watches: Watch) -> list[Progress]:
+        ended = [(watch, attempt) for watch in watches if (attempt := self._end(watch))]
+        return [Progress(*w.head(a.id, a.theta, self._now), a.progress, cancelled=True) for w, a in ended]
+
+    def _end(self, watch: Watch) -> _Attempt | None:
+        self._ended_at[watch] = self._now.count
+        return self.attempts.pop(watch, None)

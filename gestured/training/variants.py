@@ -1,0 +1,94 @@
+"""Fitting every design, on every core."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from gestured.engine.lanes import WIDTH
+from gestured.model.model import Pattern, Variant
+from gestured.training.candidates import Candidates, Lesson, collect
+from gestured.training.design import Design
+from gestured.training.examples import Example
+from gestured.training.material import Material
+from gestured.training.outcome import Outcome
+from gestured.training.patterns import fit_pattern
+from gestured.training.readouts import fit_held_pose, fit_readouts
+from gestured.training.reel import Reel
+from gestured.training.verifiers import fit_verifier, plan_lesson
+
+Report = Callable[[str, float], None]
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+#: The most rows of other movement that one verifier learns from.
+_MOST_CANDIDATES = 60_000
+#: Roughly the shares of the time that the stages take.
+_VARYING, _FITTING, _SCANNING, _VERIFYING = 0.1, 0.2, 0.3, 0.4
+
+
+class _Workers:
+    def __init__(self, pool: ThreadPoolExecutor, report: Report) -> None:
+        self._pool, self._report, self._done = pool, report, 0.0
+
+    def map(
+        self, what: str, share: float, work: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> list[Result]:
+        listed, results = list(jobs), []
+        self._report(what, self._done)
+        for result in self._pool.map(work, listed):
+            results.append(result)
+            self._done = min(self._done + share / len(listed), 1.0)
+            self._report(what, self._done)
+        return results
+
+
+def fit_variants(
+    reel: Reel,
+    examples: Mapping[str, Sequence[Example]],
+    designs: list[Design],
+    kind: str | None,
+    states: int | None,
+    report: Report,
+) -> tuple[list[Outcome], list[str]]:
+    """An outcome for each design, and a note on what was chosen for it."""
+
+    def plan(design: Design) -> tuple[Lesson, str]:
+        pattern, why = fit_pattern(design, material.copies, kind, states)
+        unused = set(examples[design.gesture]) - set(design.examples)
+        arm = "both arms" if design.arm == "both" else f"{design.arm} arm"
+        note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {why}"
+        return plan_lesson(design, pattern, material.copies, list(unused)), note
+
+    # Kernels and large array operations release the interpreter, so threads fill the cores.
+    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+        workers = _Workers(pool, report)
+        material = Material(reel, designs, lambda *task: workers.map("varying the takes", _VARYING, *task))
+        planned = workers.map("fitting chains", _FITTING, plan, designs)
+        # The engine scores a block of patterns with one stride for the price of one.
+        lessons = sorted((lesson for lesson, _ in planned), key=lambda lesson: lesson.pattern.stride)
+        blocks = [lessons[first : first + WIDTH] for first in range(0, len(lessons), WIDTH)]
+        outcomes = [
+            o for block in blocks for o in _teach(block, material, workers, len(block) / len(lessons))
+        ]
+    return sorted(outcomes, key=lambda outcome: designs.index(outcome.design)), [note for _, note in planned]
+
+
+def _teach(lessons: list[Lesson], material: Material, workers: _Workers, share: float) -> list[Outcome]:
+    def scan(index: int) -> list[Candidates]:
+        room = _MOST_CANDIDATES * len(material.copies[index].t) // material.rows + 100
+        return collect(lessons, material.copies[index], material.borrowed_from, room, index)
+
+    def finish(index: int) -> Outcome:
+        lesson, plain = lessons[index], material.copies[0]
+        verifier, validation = fit_verifier(lesson, [found[index] for found in scans], material.subjects_at)
+        readouts, errors = fit_readouts(lesson.design, lesson.pattern, plain)
+        held = fit_held_pose(lesson.design, plain, readouts[0].sd) if readouts else None
+        parts = {name: getattr(lesson.pattern, name) for name in Pattern.model_fields}
+        variant = Variant(**parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held)
+        return Outcome(lesson.design, variant, validation, errors)
+
+    scans = workers.map("finding near misses", share * _SCANNING, scan, range(len(material.copies)))
+    return workers.map("setting thresholds", share * _VERIFYING, finish, range(len(lessons)))
