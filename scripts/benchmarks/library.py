@@ -100,7 +100,7 @@ def milliseconds(work: Callable[..., object], *arguments: str) -> float:
 def run(shared: Path | None) -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     print(
-        f"Synthetic: {STATES} states, {FEATURES} features or 9 symbols, {ITERATIONS} EM updates, one thread.\n"
+        f"Synthetic: {STATES} states, {FEATURES} features or 9 symbols, {ITERATIONS} EM updates, 1 thread.\n"
     )
     print("| Work | gestured, ms | hmmlearn, ms | Ratio | Target | hmmlearn `scaling`, ms | Ratio |")
     print("|---|---|---|---|---|---|---|")

@@ -47,7 +47,7 @@ def run(seed: int, repeats: int) -> Directions:
 
 def rows(people: list[Directions]) -> list[Row]:
     paper = [("18.3°", "14.9°"), ("7.5°", "6.0°"), ("", "")]
-    found, false = np.sum([one.stream.count(bounded=False) for one in people], axis=0)
+    found, false = np.sum([one.stream.tally(bounded=False) for one in people], axis=0)
     points = reaches.POINTS * len(people)
     return [
         *(

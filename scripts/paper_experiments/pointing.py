@@ -96,7 +96,7 @@ def _under_noise(examples: Examples, noise_in: float, repeats: int) -> list[floa
 
 def rows(people: list[Pointing]) -> list[Row]:
     width, height = np.mean([one.spread_in for one in people], axis=0)
-    free, bounded = (np.sum([one.stream.count(bounded=b) for one in people], axis=0) for b in (False, True))
+    free, bounded = (np.sum([one.stream.tally(bounded=b) for one in people], axis=0) for b in (False, True))
     noisy = np.array([one.noisy_errors_in[NOISES_IN.index(3.0)] for one in people])
     points = reaches.POINTS * len(people)
     return [

@@ -1,14 +1,15 @@
 """What the experiments share: their subjects, their splits and the shape of their results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from gestured.arrays import Floats, Ints
 from gestured.hmm.base_estimator import HMM
 from gestured.hmm.estimators import LinearHMM
+from gestured.hmm.linear import LinearGaussian
 from gestured.motion.body import ROW
 from gestured.simulation import Person, Scene, Tracker
 
@@ -78,6 +79,10 @@ def predictions(model: HMM, examples: Examples, training: int, repeats: int) -> 
     return np.vstack(true), np.vstack(found) - np.vstack(true)
 
 
-def across(people: list[float] | Floats, digits: int, unit: str) -> str:
+def fitted_emissions(model: LinearHMM) -> LinearGaussian:
+    return cast(LinearGaussian, model.chain_.emissions)
+
+
+def across(people: Sequence[float] | Floats, digits: int, unit: str) -> str:
     """The mean over people, then the least and the greatest."""
     return f"{np.mean(people):.{digits}f}{unit} ({np.min(people):.{digits}f} to {np.max(people):.{digits}f})"

@@ -36,7 +36,7 @@ class Stream(NamedTuple):
     inside: Bools
     ends: Floats
 
-    def count(self, *, bounded: bool) -> tuple[int, int]:
+    def tally(self, *, bounded: bool) -> tuple[int, int]:
         """How many points have a peak above 0, and how many such peaks are not points."""
         scores = np.where(self.inside | (not bounded), self.scores, 0.0)
         peaks, _ = find_peaks(scores, height=1e-9, distance=2 * _NEAR_S * MAGNETIC.rate_hz)
@@ -72,8 +72,8 @@ def _point(scene: Scene, aim: Aim) -> None:
     actor = scene.actor
     place = actor.person.shoulder("right") + actor.person.arm_m * actor.between(0.92, 1.0) * aim(actor.rng)
     for goal, pause_s in ((place, actor.seconds(0.05, 0.15)), (actor.resting_place("right"), 0.0)):
-        shape = {"arc": actor.between(0.4, 0.9), "bow": actor.rng.normal(0.0, 0.015, 3)}
-        actor.reach({"right": goal}, actor.seconds(0.37, 0.5), **shape)
+        arc, bow = actor.between(0.4, 0.9), actor.rng.normal(0.0, 0.015, 3)
+        actor.reach({"right": goal}, actor.seconds(0.37, 0.5), arc=arc, bow=bow)
         actor.wait(pause_s)
 
 

@@ -33,8 +33,8 @@ def test_the_phmm_degrades_more_slowly_than_reading_one_frame(results):
 
 
 def test_all_six_points_are_found_in_both_streams(results):
-    assert results[pointing].stream.count(bounded=True)[0] == 6
-    assert results[directions].stream.count(bounded=False)[0] == 6
+    assert results[pointing].stream.tally(bounded=True)[0] == 6
+    assert results[directions].stream.tally(bounded=False)[0] == 6
 
 
 def test_the_nonlinear_model_halves_the_papers_errors(results):
@@ -47,7 +47,7 @@ def test_a_peak_finds_a_point_only_if_it_is_near_positive_and_within_bounds():
     t, scores = np.arange(300) / 30, np.full(300, -50.0)
     scores[[30, 90, 150, 240]] = 5, -5, 5, 5
     stream = Stream(t, scores, inside=t < 7, ends=np.array([1.2, 3.0]))
-    assert (stream.count(bounded=False), stream.count(bounded=True)) == ((1, 2), (1, 1))
+    assert (stream.tally(bounded=False), stream.tally(bounded=True)) == ((1, 2), (1, 1))
 
 
 def test_every_table_and_figure_is_made(results, tmp_path):
