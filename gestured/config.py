@@ -151,7 +151,8 @@ def _read(path: Path) -> dict[str, Any]:
         hint = "; write a path with backslashes in 'single quotes'" if escaped else ""
         raise InputError(f"{path}: {error}{hint}") from None
     if (version := document.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"{path} has format {version!r}, but this gestured reads {FORMAT}; upgrade it")
+        fix = "upgrade it" if isinstance(version, int) and version > FORMAT else f"write format = {FORMAT}"
+        raise InputError(f"{path} has format {version!r}, but this gestured reads {FORMAT}; {fix}")
     return document
 
 

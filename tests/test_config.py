@@ -77,6 +77,7 @@ def test_file_saved_another_way_means_the_same(load, save):
         ('publish = "tcp://127.0.0.1:555570"', "not HOST:PORT"),
         ('models = "a\\u0000b"', "NUL"),
         ("web = 3", "should be a table"),
+        ('format = "1"', "write format = 1"),
         ("format = 2", "format 2.*upgrade"),
         ('device = "a"\nDEVICE = "b"', "set twice"),
         ('device = "é"'.encode("utf-16"), "save it as UTF-8"),

@@ -24,9 +24,10 @@ class Osc(Output):
         self._builder = OscMessageBuilder
         try:
             # Resolved once, since a name server must never hold up a frame. Most receivers speak only IPv4.
-            family, _, _, _, self._target = min(socket.getaddrinfo(*settings.address, type=socket.SOCK_DGRAM))
+            found = socket.getaddrinfo(settings.address.host, settings.address.port, type=socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
             raise InputError(f"cannot send OSC to {settings.address}: {error}") from None
+        family, _, _, _, self._target = min(found)
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
 

@@ -121,7 +121,6 @@ class Daemon:
         self._first_frame_at = self._first_subscriber_at = self._greet_at = math.inf
         self._tick_at = self._greeted_at = 0.0
         self._status_at = time.monotonic() + _STATUS_EVERY_S
-        self._inactive: list[str] = []
 
     def run(self, duration_s: float, wait_for_subscriber: bool, on_ready: Callable[[Status], None]) -> None:
         try:
@@ -205,6 +204,7 @@ class Daemon:
         if now >= self._status_at:
             self._status_at = now + _STATUS_EVERY_S
             self._meter.close_period(now)
+            self._pipeline.log_inactive()
             self._send_status()
 
     def _greet(self, now: float) -> None:
@@ -260,10 +260,6 @@ class Daemon:
         fields = self._status_fields()
         self._pipeline.send(Status, **fields)
         systemd.notify(f"STATUS=tracker {fields['state']} {fields['detail']}".rstrip())
-        if fields["present"] and fields["inactive"] != self._inactive:
-            self._inactive = fields["inactive"]
-            for name in self._inactive:
-                log.info("%s is inactive without %s", name, ", ".join(fields["gestures"][name]["missing"]))
 
     def _draft_status(self) -> Status:
         stamper = self._pipeline.stamper

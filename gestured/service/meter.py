@@ -13,7 +13,8 @@ class Meter:
     def __init__(self, now: float) -> None:
         self.frames = 0
         self.figures = Figures()
-        self._begin(now)
+        self._since, self._frames_before = now, 0
+        self._total_delay_s = self._max_delay_s = 0.0
 
     def count(self, frames: int, delay_s: float) -> None:
         self.frames += frames
@@ -27,9 +28,5 @@ class Meter:
             delay_ms=round(1000 * self._total_delay_s / max(frames, 1), 3),
             max_delay_ms=round(1000 * self._max_delay_s, 3),
         )
-        self._begin(now)
-
-    def _begin(self, now: float) -> None:
         self._since, self._frames_before = now, self.frames
-        self._total_delay_s: float = 0.0
-        self._max_delay_s: float = 0.0
+        self._total_delay_s = self._max_delay_s = 0.0

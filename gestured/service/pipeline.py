@@ -39,6 +39,8 @@ class Pipeline:
         self._peaks: dict[str, events.GestureState] = {}
         self._configured = RecognitionSettings()
         self._disabled: set[str] = set()
+        self._lacked: set[str] = set()
+        self._logged_inactive: set[str] = set()
         self._configure(setup)
 
     def use(self, setup: Setup) -> None:
@@ -97,6 +99,16 @@ class Pipeline:
             | {"detections": self.stamper.sent[f"{messages.Detection.family}.{name}"]}
             for name, state in self.recognizer.states().items()
         }
+
+    def log_inactive(self) -> None:
+        """Name, once, each gesture that lacks points on two calls in a row. Less is a flicker in tracking."""
+        lacking = {
+            name: state.missing for name, state in self.recognizer.states().items() if not state.active
+        }
+        for name in sorted((lacking.keys() & self._lacked) - self._logged_inactive):
+            log.info("%s is inactive without %s", name, ", ".join(lacking[name]))
+            self._logged_inactive.add(name)
+        self._lacked = set(lacking)
 
     def send_scores(self) -> None:
         if self._peaks and self.frame:

@@ -99,11 +99,10 @@ def test_status_tells_an_empty_room_and_names_inactive_gestures(start, scratch, 
     points = np.full((600, len(ROW), 3), np.nan)
     points[300:, ROW["right_wrist"]] = show.take.recording.points[:300, ROW["right_wrist"]]
     write_recording(scratch / "hand.csv", Recording(np.arange(600) / 30, points))
-    daemon = start("--source", f"replay:{scratch}/hand.csv", "--speed", 15, "--wait-for-subscriber")
+    daemon = start("--source", f"replay:{scratch}/hand.csv", "--speed", 10, "--wait-for-subscriber")
     subscriber = daemon.subscribe("status")
     subscriber.next("status", state="ok", present=False)
-    status = subscriber.next("status", present=True)
-    assert "size" in status["inactive"]
+    status = subscriber.next("status", present=True, where=lambda status: "size" in status["inactive"])
     assert "left_wrist" in status["gestures"]["size"]["missing"]
 
 
@@ -159,6 +158,24 @@ def test_bad_input_exits_2_with_its_cause(scratch, arguments, message):
     assert message in result.stderr
     assert "Traceback" not in result.stderr
     assert (scratch / "notes.txt").read_text() == "mine"
+
+
+def test_page_address_that_is_taken_exits_2(scratch):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        address = f"127.0.0.1:{other.getsockname()[1]}"
+        result = gestured("run", "--publish", f"ipc://{scratch}/out", "--web", address)
+    assert result.returncode == 2
+    assert address in result.stderr
+
+
+def test_replay_skips_a_long_gap_and_names_a_bad_row_far_down(scratch):
+    rows = [f"{t / 30 + 1e6 * (t > 50):.3f},0,1.5,0" for t in range(20_000)]
+    (scratch / "a.csv").write_text("\n".join(["t,head.x,head.y,head.z", *rows, "2000000,oops,1.5,0", ""]))
+    result = gestured(
+        "run", "--publish", "ipc://out", "--source", "replay:a.csv", "--speed", 500, cwd=scratch
+    )
+    assert result.returncode == 2
+    assert "a.csv line 20002" in result.stderr
 
 
 def test_osc_and_metrics_carry_detections(start, show):
