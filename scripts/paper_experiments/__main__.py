@@ -39,15 +39,15 @@ def main() -> None:
         print(f"## {title}\n\n| | Paper | Simulated people |\n|---|---|---|")
         print(*(f"| {' | '.join(row)} |" for row in experiment.rows(results[-1])), "", sep="\n", flush=True)
     if arguments.figures:
-        draw(*results, arguments.figures)
+        draw(arguments.figures, *results)
 
 
 def draw(
+    folder: Path,
     sizes: list[size.Size],
     directs: list[direct.Direct],
     planes: list[pointing.Pointing],
     spheres: list[directions.Directions],
-    folder: Path,
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, figure in {

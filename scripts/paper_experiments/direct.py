@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from gestured.arrays import Floats, Ints
-from gestured.hmm.chain import Chain
 from gestured.hmm.durations import with_minimum_durations
 from gestured.hmm.estimators import HMMClassifier, LinearHMM
+from gestured.hmm.linear import LinearGaussian
 from gestured.simulation import Scene
 from gestured.simulation.poses import point, pointing_pose
 from scripts.paper_experiments.noise import CAMERAS
@@ -17,6 +17,7 @@ from scripts.paper_experiments.protocol import (
     Row,
     across,
     as_in_paper,
+    fitted_emissions,
     right_wrist,
     splits,
     subject,
@@ -34,7 +35,7 @@ class Direct(NamedTuple):
     #: For each method, counts with the truth (point, direct) in rows and the answer in columns.
     confusions: dict[str, Ints]
     error_deg: float
-    chain: Chain
+    emissions: LinearGaussian
 
 
 def perform(scene: Scene, directs: bool) -> tuple[Floats, Floats]:
@@ -77,7 +78,7 @@ def run(seed: int, repeats: int) -> Direct:
         "Two HMMs, 5 states, velocity, minimum durations": _two_hmms(longer, moving, repeats, _LEAST),
         BEST: _one_phmm(longer, moving, repeats, _LEAST)[0],
     }
-    return Direct(confusions, error_deg, model.chain_)
+    return Direct(confusions, error_deg, fitted_emissions(model))
 
 
 def _with_velocity(examples: Examples) -> Examples:

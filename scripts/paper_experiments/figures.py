@@ -54,7 +54,7 @@ def confusion_figure(people: list[direct.Direct]) -> Figure:
 
 def ellipse_figure(person: direct.Direct) -> Figure:
     figure, panels = _panels(1, 4)
-    emissions = person.chain.emissions
+    emissions = person.emissions
     for axes, theta in zip(panels, [(-20, -20), (20, 20), (-20, 20), (20, -20)], strict=True):
         # Forward is −z, and is drawn upward.
         means, covariances = emissions.mean(theta) * (1, -1), emissions.covariances * [[1, -1], [-1, 1]]
@@ -62,8 +62,9 @@ def ellipse_figure(person: direct.Direct) -> Figure:
         for state, (mean, covariance) in enumerate(zip(means, covariances, strict=True)):
             variances, vectors = np.linalg.eigh(covariance)
             angle = np.degrees(np.arctan2(vectors[1, 0], vectors[0, 0]))
-            look = {"color": f"C{state}", "alpha": 0.45, "label": f"State {state + 1}"}
-            axes.add_patch(Ellipse(tuple(mean), *(2 * np.sqrt(variances)), angle=angle, **look))
+            width, height = 2 * np.sqrt(variances)
+            ellipse = Ellipse(tuple(mean), width, height, angle=angle, color=f"C{state}", alpha=0.45)
+            axes.add_patch(ellipse).set_label(f"State {state + 1}")
         axes.set(title=f"θ = ({theta[0]}°, {theta[1]}°)", xlabel="Right, m", aspect="equal")
         axes.set(xlim=(-0.3, 0.2), ylim=(-0.1, 0.6))
     panels[0].set(ylabel="Forward, m")

@@ -15,6 +15,7 @@ from scripts.paper_experiments.protocol import (
     Row,
     across,
     as_in_paper,
+    fitted_emissions,
     predictions,
     subject,
 )
@@ -50,7 +51,7 @@ def run(seed: int, repeats: int) -> Size:
     model = as_in_paper(STATES, CAMERAS)
     true, errors = predictions(model, examples, 15, repeats)
     _, with_defaults = predictions(LinearHMM(STATES), examples, 15, repeats)
-    norms = np.linalg.norm(model.chain_.emissions.slopes, axis=(1, 2)) / INCH_M
+    norms = np.linalg.norm(fitted_emissions(model).slopes, axis=(1, 2)) / INCH_M
     return Size(examples.mean_frames, true[:, 0], errors[:, 0], float(np.abs(with_defaults).mean()), norms)
 
 

@@ -52,7 +52,7 @@ def test_a_peak_finds_a_point_only_if_it_is_near_positive_and_within_bounds():
 
 def test_every_table_and_figure_is_made(results, tmp_path):
     assert all("nan" not in row.ours for module, one in results.items() for row in module.rows([one]))
-    draw(*([one] for one in results.values()), tmp_path)
+    draw(tmp_path, *([one] for one in results.values()))
     pictures = [np.asarray(Image.open(path).convert("L")) for path in tmp_path.glob("*.png")]
     assert [picture.std() > 10 for picture in pictures] == [True] * 6
 
