@@ -14,18 +14,25 @@ _LAST_FRAMES = 3
 _DTW_FRAMES = 40
 
 
-def ray_errors_deg(test: Sequence[Take], point: str, training: Sequence[Take] = ()) -> Floats:
-    """The error of the ray from the head through `point`, with a quadratic correction given training."""
-    rays = _rays(test, point)
-    if training:
-        weights = np.linalg.lstsq(_quadratic(_rays(training, point)), _targets(training))[0]
-        rays = _quadratic(rays) @ weights
-    return angles_deg(rays, _targets(test))
+def ray_errors_deg(test: Sequence[Take]) -> Floats:
+    """The error of the ray from the head through the fingertip, as it stands."""
+    return angles_deg(_rays(test, "head", "right_index"), _targets(test))
 
 
-def _rays(takes: Sequence[Take], point: str) -> Floats:
+def fitted_ray_errors_deg(test: Sequence[Take], training: Sequence[Take], point: str) -> Floats:
+    """The error of the ray from the shoulder through `point`, with a quadratic correction."""
+    inputs, targets = _quadratic(_rays(training, "right_shoulder", point)), _targets(training)
+    kept = np.ones(len(targets), dtype=bool)
+    for _ in range(3):  # A few botched takes would otherwise bend the fit.
+        weights = np.linalg.lstsq(inputs[kept], targets[kept])[0]
+        errors = angles_deg(inputs @ weights, targets)
+        kept = errors <= max(3 * np.median(errors), 1.0)
+    return angles_deg(_quadratic(_rays(test, "right_shoulder", point)) @ weights, _targets(test))
+
+
+def _rays(takes: Sequence[Take], origin: str, point: str) -> Floats:
     def last_offset(take: Take) -> Floats:
-        offsets = take.recording.points[:, ROW[point]] - take.recording.points[:, ROW["head"]]
+        offsets = take.recording.points[:, ROW[point]] - take.recording.points[:, ROW[origin]]
         return offsets[np.isfinite(offsets).all(axis=1)][-_LAST_FRAMES:].mean(axis=0)
 
     x, y, z = np.array([last_offset(take) for take in takes]).T
@@ -49,14 +56,15 @@ def nearest_by_dtw(test: Sequence[Take], training: Sequence[Take]) -> list[str]:
 
 
 def _trajectory(take: Take) -> Floats:
-    """Wrists and elbows from between the shoulders, and their velocities, at a fixed number of instants."""
+    """Wrists and elbows from between the shoulders, and their velocities, centred and of unit size."""
     t, points = take.recording.t, take.recording.points
     middle = points[:, [ROW[f"{side}_shoulder"] for side in SIDES]].mean(axis=1, keepdims=True)
     arms = points[:, [ROW[f"{side}_{joint}"] for side in SIDES for joint in ("elbow", "wrist")]] - middle
     seen = np.isfinite(arms).all(axis=(1, 2))
     instants = np.linspace(t[0], t[-1], _DTW_FRAMES)
     places = np.column_stack([np.interp(instants, t[seen], x) for x in arms[seen].reshape(seen.sum(), -1).T])
-    return np.hstack([places, 5 * np.gradient(places, axis=0)])
+    path = np.hstack([places, 5 * np.gradient(places, axis=0)])
+    return (path - path.mean(axis=0)) / np.sqrt(path.var(axis=0).sum())
 
 
 @numba.njit(fastmath={"reassoc"})

@@ -27,7 +27,7 @@ _CHILD_ARM_M = 0.45
 def point(bench: Bench) -> Iterator[Row]:
     tally = bench.evaluate(held_takes(bench), bench.bundled)
     score, estimates = tally.of("point").score(), tally.estimates()
-    ray = f"uncorrected ray {ray_errors_deg(bench.takes('vr_pointing'), 'right_index').mean():.2f}°"
+    ray = f"uncorrected ray {ray_errors_deg(bench.takes('vr_pointing')).mean():.2f}°"
     work = "**Bundled** `point` on `vr_pointing`"
     measured = f"{wording.percent(score.recall)}, {wording.direction_error(estimates)}"
     yield Row(f"{work}: recall, error", measured, ray, "95%, 6°")

@@ -19,7 +19,7 @@ from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 
 from . import wording
-from .baselines import ray_errors_deg
+from .baselines import fitted_ray_errors_deg
 from .bench import GESTURED, Bench, Fold, Row, json_lines, run
 from .tally import Tally
 
@@ -104,7 +104,7 @@ def _classified(bench: Bench, folds: Sequence[Fold], tip: str) -> tuple[list[Est
             if result["gesture"] is None:
                 raise InputError(f"classify gave no direction for {take.name}")
             estimates.append(Estimate(take.labels[0].theta, result["theta"], result["theta_sd"]))
-    ray_errors = np.concatenate([ray_errors_deg(test, tip, training) for training, test in folds])
+    ray_errors = np.concatenate([fitted_ray_errors_deg(test, training, tip) for training, test in folds])
     return estimates, f"fitted ray {ray_errors.mean():.2f}°"
 
 

@@ -10,7 +10,7 @@ import pytest
 from gestured.motion.body import ROW, no_points
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
-from scripts.accuracy_rows.baselines import dtw_cost, ray_errors_deg
+from scripts.accuracy_rows.baselines import dtw_cost, fitted_ray_errors_deg, ray_errors_deg
 from scripts.accuracy_rows.bench import Bench
 from scripts.accuracy_rows.tally import Tally
 from tests.evaluation.made_up import mixed_evaluation
@@ -20,7 +20,8 @@ SCRIPT = Path(__file__).parents[2] / "scripts" / "accuracy.py"
 
 def pointing(azimuth_deg, overshoot):
     points, angle = no_points(), np.radians(azimuth_deg * overshoot)
-    points[ROW["head"]], points[ROW["right_index"]] = 0, (np.sin(angle), 0, -np.cos(angle))
+    points[[ROW["head"], ROW["right_shoulder"]]] = 0
+    points[ROW["right_index"]] = (np.sin(angle), 0, -np.cos(angle))
     label = Label("point", 0, 0, {"azimuth_deg": azimuth_deg, "elevation_deg": 0.0})
     return Take("take", Recording(np.zeros(1), points[None]), (label,))
 
@@ -46,8 +47,8 @@ def test_pooled_outcomes_give_the_figures_of_evaluate():
 
 def test_the_fitted_ray_learns_a_steady_overshoot():
     training, test = [pointing(a, 1.1) for a in (-30, -10, 10, 30)], [pointing(20, 1.1)]
-    assert ray_errors_deg(test, "right_index") == pytest.approx(2)
-    assert ray_errors_deg(test, "right_index", training) == pytest.approx(0, abs=1e-6)
+    assert ray_errors_deg(test) == pytest.approx(2)
+    assert fitted_ray_errors_deg(test, training, "right_index") == pytest.approx(0, abs=1e-6)
 
 
 def test_dtw_ignores_pace_and_counts_distance():
