@@ -24,13 +24,13 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace models that exist.")] = False,
 ) -> None:
     """Train one model for each gesture in the labels."""
-    from gestured.cli._progress import progress_bar
+    from gestured.cli._progress import kernel_progress_bar
     from gestured.model.file import check_saveable, model_path, save_models
     from gestured.motion.labels_file import read_takes
     from gestured.training.examples import gesture_names
     from gestured.training.train import train
 
-    with progress_bar("Training") as report:
+    with kernel_progress_bar("Training") as report:
         report("reading the takes", 0.0)
         takes = read_takes(*labels)
         names = gesture_names(takes, gesture or ())

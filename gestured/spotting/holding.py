@@ -10,8 +10,8 @@ from gestured.spotting.scanner import Scanner
 from gestured.spotting.watch import Now, Watch
 
 _RESTING_GAIN = 0.15
-#: A change in θ of this many standard deviations is followed at once.
-_SURE_CHANGE = 4.0
+#: A change in θ of this share of its range is followed at once.
+_SURE_CHANGE = 0.12
 
 
 class Holding:
@@ -34,6 +34,7 @@ class Holding:
         # The pose that fired counts as held, however unlike the trained ones it is.
         self._poses = np.vstack([pose.poses, scanner.rows[now.row, self._columns]])
         self._limit = pose.radius**2
+        self._sure_change = _SURE_CHANGE * np.ptp(watch.variant.chain.bounds, axis=1) + 1e-12
         self._reader = Reader(pose.readouts, names, watch.variant.chain.bounds)
 
     def follow(self) -> bool:
@@ -45,7 +46,7 @@ class Holding:
             return False
         theta, self._sd = reading
         change = theta - self._theta
-        gain = np.minimum(_RESTING_GAIN + np.abs(change) / (_SURE_CHANGE * self._sd), 1)
+        gain = np.minimum(_RESTING_GAIN + np.abs(change) / self._sure_change, 1)
         self._theta = self._theta + gain * change
         return True
 

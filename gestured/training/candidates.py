@@ -21,6 +21,8 @@ BLOCK_ROWS = 30
 
 #: Rows that score far below the examples are many and easy, so only one in this many is kept.
 _THINNING = 4
+#: Simulated rows this near to one that may well be the gesture are left out with it.
+_NEAR_ROWS = 10
 _CHUNK_ROWS = 4096
 
 
@@ -99,7 +101,7 @@ class _Pool:
         wanted = (score > self._lesson.gate) & self._drawn(span)
         wanted &= (self._role[span] != UNSURE) | (self._example[span] >= 0)
         alike = (score > self._lesson.lookalike) & self._borrowed[span]
-        wanted &= np.convolve(alike, np.ones(21))[10:-10] == 0
+        wanted &= np.convolve(alike, np.ones(2 * _NEAR_ROWS + 1))[_NEAR_ROWS:-_NEAR_ROWS] == 0
         indices = np.flatnonzero(wanted)
         evidence = np.empty((len(indices), self._lesson.pattern.evidence_size), np.float32)
         gather_many(self._copy.rows, first, scores, indices, self._plan, evidence)

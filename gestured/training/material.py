@@ -14,12 +14,12 @@ from gestured.training.reel import Reel
 from gestured.training.variation import Copy, plain_copy, varied_copy
 
 #: Varied copies are made until each variant has about this many examples, or there are this many rows.
-_WANTED_EXAMPLES, _WANTED_ROWS = 600, 800_000
+_WANTED_EXAMPLES, _WANTED_ROWS = 400, 800_000
 _COPIES = (1, 24)
 #: With many people the takes hold the real variety, which more would only blur.
 _PEOPLE, _STRENGTHS = (10, 150), (1.0, 0.35)
 _BORROWED_TAKE_S = 60.0
-_BORROWED_TAKES = (6, 40)
+_BORROWED_TAKES = (12, 40)
 _EXAMPLES_PER_BORROWED_TAKE = 8
 _STROKE_M = 0.5
 _SEED = 7_000_000

@@ -24,6 +24,8 @@ _STATES = (4, 6, 8, 10, 12, 15)
 #: The largest few sizes that fit the strokes are tried: a short chain spots poorly however well it scores.
 _TRIED = 2
 _FLOOR = 0.02  # of the variance of like features over all movement
+#: A few examples understate how a gesture varies, so the floor rises by this much divided by their number.
+_DOUBT = 4.0
 _SHRINK = 0.3
 _ITERATIONS = 8
 _MOST_SEQUENCES = 300
@@ -89,7 +91,9 @@ class _Fitter:
         if discrete:
             self._options["dead_zone"] = default_dead_zone(strokes)
         else:
-            self._options["floor"] = _floor(self.features, self._frames, strokes)
+            self._options["floor"] = _floor(self.features, self._frames, strokes) * (
+                1 + _DOUBT / len(design.examples)
+            )
 
     def fit(self, states: int | None) -> Chain:
         candidates = {"states": [states] if states else self._candidates}

@@ -32,6 +32,8 @@ _HOLD_RADIUS = 0.25  # of the distance from where a stroke starts to where it en
 def fit_readouts(design: Design, pattern: Pattern, plain: Copy) -> tuple[tuple[Readout, ...], Floats]:
     """The readouts, and each example's held-out error under the first that can read it (else NaN)."""
     d, examples = len(pattern.chain.bounds), design.examples
+    if not d:
+        return (), np.empty((len(examples), 0))
     owners = np.repeat(np.arange(len(examples)), len(_FIRING_OFFSETS))
     offsets = [timing_of(examples[0]).fire[0] + offset for offset in _FIRING_OFFSETS]
     moments = [(r.end + k, *r.aligned(k)) for r in rehearse(pattern, examples, [plain]) for k in offsets]

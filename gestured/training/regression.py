@@ -12,7 +12,7 @@ from gestured.model.model import Readout
 _CURVES = (0.0, 0.3)
 _PENALTIES = (1e-4, 2e-3, 2e-2, 0.2)
 #: The best few forms are averaged, which is steadier than trusting the one that happened to win.
-_AVERAGED = 6
+_AVERAGED, _NEARLY_BEST = 6, 1.15
 _MOST_CURVED = 16
 #: A smaller stretch than the first costs more in noise than it gains in range.
 _LEAST_STRETCH, _MOST_STRETCH = 0.05, 1.3
@@ -46,7 +46,10 @@ def regress(
     ]
     ridge.discount(ridge.held_out(gains[len(_PENALTIES) + 1]))
     errors = np.array([ridge.held_out(gain) for gain in gains])
-    best = np.argsort([ridge.distances(error).mean() for error in errors], kind="stable")[:_AVERAGED]
+    losses = np.array([ridge.distances(error).mean() for error in errors])
+    best = [
+        k for k in np.argsort(losses, kind="stable")[:_AVERAGED] if losses[k] <= _NEARLY_BEST * losses.min()
+    ]
     coefficients, error = np.mean([ridge.fit(gains[k]) for k in best], axis=0), errors[best].mean(axis=0)
     coefficients, error = _unshrunk(coefficients, error, thetas)
     quadratic = np.zeros((thetas.shape[1], len(curved), len(curved)))

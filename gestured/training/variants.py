@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from gestured.arrays import Floats
 from gestured.engine.lanes import WIDTH
-from gestured.model.model import Pattern, Variant
+from gestured.model.model import HeldPose, Pattern, Readout, Variant, Verifier
 from gestured.training.candidates import Candidates, Lesson, collect
 from gestured.training.design import Design
 from gestured.training.examples import Example
@@ -17,6 +18,7 @@ from gestured.training.outcome import Outcome
 from gestured.training.patterns import fit_pattern
 from gestured.training.readouts import fit_held_pose, fit_readouts
 from gestured.training.reel import Reel
+from gestured.training.threshold import Validation
 from gestured.training.verifiers import fit_verifier, plan_lesson
 
 Report = Callable[[str, float], None]
@@ -31,14 +33,14 @@ _VARYING, _FITTING, _SCANNING, _VERIFYING = 0.1, 0.2, 0.3, 0.4
 
 class _Workers:
     def __init__(self, pool: ThreadPoolExecutor, report: Report) -> None:
-        self._pool, self._report, self._done = pool, report, 0.0
+        self.pool, self._report, self._done = pool, report, 0.0
 
     def map(
         self, what: str, share: float, work: Callable[[Job], Result], jobs: Iterable[Job]
     ) -> list[Result]:
         listed, results = list(jobs), []
         self._report(what, self._done)
-        for result in self._pool.map(work, listed):
+        for result in self.pool.map(work, listed):
             results.append(result)
             self._done = min(self._done + share / len(listed), 1.0)
             self._report(what, self._done)
@@ -81,14 +83,22 @@ def _teach(lessons: list[Lesson], material: Material, workers: _Workers, share: 
         room = _MOST_CANDIDATES * len(material.copies[index].t) // material.rows + 100
         return collect(lessons, material.copies[index], material.borrowed_from, room, index)
 
-    def finish(index: int) -> Outcome:
-        lesson, plain = lessons[index], material.copies[0]
-        verifier, validation = fit_verifier(lesson, [found[index] for found in scans], material.subjects_at)
-        readouts, errors = fit_readouts(lesson.design, lesson.pattern, plain)
-        held = fit_held_pose(lesson.design, plain, readouts[0].sd) if readouts else None
-        parts = {name: getattr(lesson.pattern, name) for name in Pattern.model_fields}
-        variant = Variant(**parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held)
-        return Outcome(lesson.design, variant, validation, errors)
+    def verify(index: int) -> tuple[Verifier, Validation]:
+        return fit_verifier(lessons[index], [found[index] for found in scans], material.subjects_at)
+
+    def read(lesson: Lesson) -> tuple[tuple[Readout, ...], HeldPose | None, Floats]:
+        readouts, errors = fit_readouts(lesson.design, lesson.pattern, material.copies[0])
+        held = fit_held_pose(lesson.design, material.copies[0], readouts[0].sd) if readouts else None
+        return readouts, held, errors
 
     scans = workers.map("finding near misses", share * _SCANNING, scan, range(len(material.copies)))
-    return workers.map("setting thresholds", share * _VERIFYING, finish, range(len(lessons)))
+    readings = workers.pool.map(read, lessons)
+    verifiers = workers.map("setting thresholds", share * _VERIFYING, verify, range(len(lessons)))
+    outcomes = []
+    for lesson, (verifier, validation), (readouts, held, errors) in zip(
+        lessons, verifiers, readings, strict=True
+    ):
+        parts = {name: getattr(lesson.pattern, name) for name in Pattern.model_fields}
+        variant = Variant(**parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held)
+        outcomes.append(Outcome(lesson.design, variant, validation, errors))
+    return outcomes

@@ -46,12 +46,12 @@ def plan_lesson(
     scores = scores[scores[:, 0] > UNMATCHED]
     if not len(scores):
         raise InputError(f"{examples[0]}: {design.gesture} is too brief or too poorly tracked to learn from")
-    low, quartile, median = np.percentile(scores[:, 0], [5, 25, 50])
+    low, median, high = np.percentile(scores[:, 0], [5, 50, 90])
     gate = min(low - 0.25 * (median - low), 0) - pattern.states
     if len(design.examples) < FEWEST_TO_GENERALISE:
         gate = max(gate, low - _FEW_LEEWAY * abs(low))
     onset = max(0.5 * np.percentile(scores[:, 1], 25), 3.0)
-    return Lesson(design, pattern, gate, onset, low / 2, quartile, tuple(unused))
+    return Lesson(design, pattern, gate, onset, low / 2, high, tuple(unused))
 
 
 def fit_verifier(

@@ -1,0 +1,182 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gestured.errors import InputError
+from gestured.events import Hold
+from gestured.model.file import load_models, save_models
+from gestured.motion.body import POINTS
+from gestured.motion.labels import Label
+from gestured.motion.recording import Recording
+from gestured.simulation import Person, perform
+from gestured.training.mirror import mirrored, reflected_name
+from gestured.training.train import train
+from tests.performances import HEIGHTS, acted, events, paired, without
+
+
+def relabelled(take, change):
+    return replace(take, labels=tuple(map(change, take.labels)))
+
+
+def changed(take, change):
+    return replace(take, recording=Recording(take.recording.t, change(take.recording.points)))
+
+
+def errors(pairing, name="height_m"):
+    return [abs(label.theta[name] - detection.theta[name]) for label, detection in pairing.hits]
+
+
+@pytest.fixture(scope="module")
+def heights():
+    return acted("height", HEIGHTS)
+
+
+@pytest.fixture(scope="module")
+def taught(heights):
+    return train([heights])
+
+
+def test_a_taught_gesture_is_found_with_its_theta_and_held(taught):
+    later = acted("height", HEIGHTS[::-1], seed=1)
+    pairing = paired(taught.models, later)
+    assert len(pairing.hits) >= 7
+    assert not pairing.false_alarms
+    assert np.mean(errors(pairing)) < 0.03
+    assert events(taught.models, later, Hold)
+
+
+def test_training_says_what_it_chose_and_how_well_it_does(taught):
+    assert taught.notes[0].startswith("height (right arm, 8 examples): linear with ")
+    assert taught.models["height"].cross_validation["error_height_m"] < 0.04
+
+
+def test_training_is_repeatable(heights, taught):
+    assert train([heights]).models["height"].model_dump() == taught.models["height"].model_dump()
+
+
+def test_a_gesture_added_later_leaves_the_bundled_ones_alone(taught):
+    take, bundled = perform(1, 200, person=Person()), load_models()
+    before, after = paired(bundled, take), paired(bundled | taught.models, take)
+    assert len(before.hits) > 30
+    assert len(after.hits) >= len(before.hits) - 1
+    assert sum(alarm.gesture in bundled for alarm in after.false_alarms) <= len(before.false_alarms)
+
+
+def test_one_example_with_no_background_is_enough():
+    models = train([acted("height", HEIGHTS[3:4])]).models
+    assert len(paired(models, acted("height", HEIGHTS[3:4] * 6, seed=1)).hits) >= 5
+    assert len(events(models, perform(2, 300, gestures=(), person=Person()))) <= 2
+
+
+@pytest.mark.parametrize("kind", ["neural", "categorical"])
+def test_each_kind_is_saved_and_runs(tmp_path, kind):
+    name, thetas = ("height", HEIGHTS) if kind == "neural" else ("swipe_up", 8)
+    save_models(train([acted(name, thetas)], kind=kind, states=5).models, tmp_path)
+    models = load_models(tmp_path)
+    assert (models[name].kind, models[name].states) == (kind, 5)
+    assert len(paired(models, acted(name, thetas, seed=1)).hits) >= 6
+
+
+def test_a_label_for_the_whole_take_is_trimmed_and_cut_at_the_pose():
+    takes = [acted("height", [theta], seed=seed) for seed, theta in enumerate(HEIGHTS)]
+    whole = [relabelled(t, lambda label, t=t: replace(label, start=0, end=t.recording.t[-1])) for t in takes]
+    hits = paired(train(whole).models, acted("height", HEIGHTS, seed=9)).hits
+    assert len(hits) >= 7
+    assert np.median([detection.t - label.end for label, detection in hits]) < 0.3
+
+
+def test_takes_that_stop_with_the_stroke_are_enough():
+    takes = [acted("swipe_left", 1, seed=seed) for seed in range(6)]
+    cut = [replace(take, recording=take.recording.between(0, take.labels[0].end)) for take in takes]
+    assert len(paired(train(cut).models, acted("swipe_left", 6, seed=9)).hits) >= 5
+
+
+def test_labels_that_mark_only_the_moment_are_enough():
+    def instants(take):
+        return relabelled(take, lambda label: replace(label, start=label.end))
+
+    hits = paired(
+        train([instants(acted("swipe_left", 10))]).models, instants(acted("swipe_left", 8, seed=1))
+    ).hits
+    assert len(hits) >= 7
+    assert np.median([abs(detection.t - label.end) for label, detection in hits]) < 0.15
+
+
+def test_one_wrist_in_pixels_is_enough():
+    def pixels(take):
+        wrist = without(take, *(point for point in POINTS if point != "right_wrist"))
+        return changed(wrist, lambda points: points * (500, -500, np.nan) + 300)
+
+    models = train([pixels(acted("swipe_left", 8))]).models
+    assert models["swipe_left"].features == ("right_wrist.vx", "right_wrist.vy")
+    assert len(paired(models, pixels(acted("swipe_left", 6, seed=1))).hits) >= 5
+
+
+def test_a_constant_coordinate_and_a_constant_theta_give_a_sound_model():
+    take = changed(acted("height", [HEIGHTS[1]] * 4), lambda points: points * (1, 1, 0))
+    models, notes = train([take])
+    assert "height_m is 0.65 in every example" in "".join(notes)
+    assert errors(paired(models, take)) == pytest.approx([0] * 4, abs=1e-6)
+
+
+def test_mirroring_teaches_the_other_arm(heights, taught):
+    left = acted("height", HEIGHTS, seed=1, side="left")
+    assert not events(taught.models, left)
+    pairing = paired(train([heights], mirror=True).models, left)
+    assert [detection.arm for _, detection in pairing.hits].count("left") >= 7
+
+
+def test_a_mirror_turns_azimuth_and_sideways_names_but_not_elevation():
+    thetas = [
+        {"azimuth_deg": a, "elevation_deg": e} for a, e in [(-30, 10), (0, -20), (40, 5), (20, 30), (-10, 0)]
+    ]
+    (reflected,) = mirrored([acted("point", thetas)])
+    assert reflected.labels[0].theta == {"azimuth_deg": 30, "elevation_deg": 10}
+    assert [*map(reflected_name, ["swipe_left", "Right-hook", "bright"])] == [
+        "swipe_right",
+        "Left-hook",
+        "bright",
+    ]
+
+
+def test_takes_that_look_wrong_are_named():
+    good, other = acted("swipe_left", 14), acted("swipe_up", 1, seed=2)
+    untracked = replace(without(acted("swipe_left", 1, seed=1), "right_wrist"), name="untracked.csv")
+    short = relabelled(acted("swipe_left", 1, seed=3), lambda label: replace(label, start=label.end - 0.04))
+    wrong = relabelled(other, lambda label: replace(label, gesture="swipe_left"))
+    takes = [good, untracked, replace(short, name="short.csv"), replace(wrong, name="wrong.csv")]
+    notes = train(takes).notes
+    for name, cause in [("untracked", "not tracked"), ("short", "far too short"), ("wrong", "mislabelled")]:
+        assert any(f"{name}.csv" in note and cause in note for note in notes), notes
+
+
+@pytest.mark.parametrize("examples", [3, 10])
+def test_only_gestures_that_look_alike_are_called_confusable(examples):
+    twin = relabelled(acted("swipe_left", examples, seed=1), lambda label: replace(label, gesture="next"))
+    notes = train([acted("swipe_left", examples), twin, acted("swipe_up", examples, seed=2)]).notes
+    warnings = [note for note in notes if "confusable" in note]
+    assert warnings
+    assert not any("swipe_up" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options", "cause"),
+    [
+        (lambda take: replace(take, labels=()), {}, "nothing to train"),
+        (lambda take: take, {"gestures": ["wave"]}, "no label is called 'wave'; the labels have height"),
+        (lambda take: take, {"kind": "deep"}, "no kind of model called 'deep'"),
+        (lambda take: take, {"kind": "categorical"}, "has parameters"),
+        (lambda take: take, {"states": 31}, "1 to 30 states"),
+        (without, {}, "nobody is tracked"),
+        (lambda take: changed(take, lambda points: 0 * points + 1), {}, "nothing moves"),
+        (lambda take: replace(take, labels=(Label("../x", 1, 2),)), {}, "cannot be a name"),
+        (lambda take: replace(take, labels=(Label("x", 900, 901),)), {}, "outside the recording"),
+        (lambda take: replace(take, labels=(Label("x", 0, 900),)), {}, "the limit is 13 s"),
+        (lambda take: replace(take, labels=(*take.labels, Label("height", 1, 2))), {}, "height_m is empty"),
+        (lambda take: replace(take, recording=take.recording.between(-2, -1)), {}, "is empty"),
+    ],
+)
+def test_what_cannot_be_trained_is_explained(heights, spoil, options, cause):
+    with pytest.raises(InputError, match=cause):
+        train([spoil(heights)], **options)
