@@ -20,7 +20,8 @@ def systemd_analyze():
 def test_systemd_has_nothing_to_say_against_the_unit(systemd_analyze, tmp_path):
     unit = tmp_path / "gestured.service"
     text = (DEPLOY / unit.name).read_text()
-    unit.write_text(text.replace("/opt/gestured/current/bin", str(Path(sys.executable).parent)))
+    (tmp_path / "bin").symlink_to(Path(sys.executable).parent)  # whose own path may hold a space
+    unit.write_text(text.replace("/opt/gestured/current", str(tmp_path)))
     result = subprocess.run([systemd_analyze, "verify", unit], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert unit.name not in result.stderr  # an unknown key is only a warning
