@@ -1,6 +1,7 @@
 """Prompts one take after another, timed by the frames themselves, and saves each as it ends."""
 
 import math
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -41,42 +42,54 @@ class Coach:
     def __init__(self, takes: TakeFolder) -> None:
         self._takes = takes
         self._frames: list[Frame] = []
+        #: When each phase of the take under way began.
+        self._began: list[float] = []
         self._remark = ""
         self._plan()
 
-    def push(self, frame: Frame) -> Cue:
-        seen = bool(np.isfinite(frame.points).any())
-        if self._frames:
-            last = self._frames[-1]
-            if not 0 < frame.t - last.t <= _LONGEST_GAP_S or (seen and frame.person != last.person):
-                self.lose()
-        if seen and self._script:
-            self._frames.append(frame)
-            if frame.t - self._frames[0].t >= sum(seconds for _, seconds, _ in self._script):
+    def push(self, frames: Iterable[Frame]) -> Cue:
+        """Take the frames that have come since the last cue.
+
+        A phase begins with the newest of them, so a busy computer never shortens or skips a prompt.
+        """
+        for frame in frames:
+            self._add(frame)
+        if self._frames and (not self._began or self._left_s() <= 0):
+            self._began.append(self._frames[-1].t)
+            if len(self._began) > len(self._script):
                 self._save()
         return self.cue
 
     def lose(self) -> None:
         """Tracking was interrupted, so the take under way starts again."""
         if self._frames:
-            self._frames, self._remark = [], "Tracking was lost, so that take starts again."
+            self._restart("Tracking was lost, so that take starts again.")
 
     @property
     def cue(self) -> Cue:
-        phase, seconds_left, instruction = self._step()
+        phase: Phase
+        if self._began:
+            phase, _, instruction = self._script[len(self._began) - 1]
+        else:
+            phase, instruction = ("waiting", "Step into view") if self._script else ("done", "That is all")
+        seconds_left = math.ceil(self._left_s()) if self._began else 0
         made, wanted = len(self._takes.labels), self._takes.lesson.takes
-        return Cue(phase, instruction, self._theta, math.ceil(seconds_left), made, wanted, self._remark)
+        return Cue(phase, instruction, self._theta, seconds_left, made, wanted, self._remark)
 
-    def _step(self) -> tuple[Phase, float, str]:
-        if not self._script:
-            return "done", 0, "That is all"
+    def _add(self, frame: Frame) -> None:
+        seen = bool(np.isfinite(frame.points).any())
         if self._frames:
-            left_s = self._frames[0].t - self._frames[-1].t
-            for phase, seconds, instruction in self._script:
-                left_s += seconds
-                if left_s > 0:
-                    return phase, left_s, instruction
-        return "waiting", 0, "Step into view"
+            last = self._frames[-1]
+            if not 0 <= frame.t - last.t <= _LONGEST_GAP_S or (seen and frame.person != last.person):
+                self.lose()
+        if seen and self._script and not (self._frames and frame.t == self._frames[-1].t):
+            self._frames.append(frame)
+
+    def _left_s(self) -> float:
+        return self._script[len(self._began) - 1][1] - (self._frames[-1].t - self._began[-1])
+
+    def _restart(self, remark: str) -> None:
+        self._frames, self._began, self._remark = [], [], remark
 
     def _plan(self) -> None:
         lesson, labels = self._takes.lesson, self._takes.labels
@@ -93,15 +106,18 @@ class Coach:
             self._script = [("other", _OTHER_MOVEMENT_S, "Now move about freely: anything but the gesture")]
 
     def _save(self) -> None:
-        recording, self._frames, self._remark = Recording.of(self._frames), [], ""
-        recording = Recording(recording.t - recording.t[0], recording.points)
-        label = None
-        if self._theta is not None:
-            allowed = recording.between(_COUNTDOWN_S - _EARLY_S, _COUNTDOWN_S + self._takes.lesson.seconds)
-            try:
-                label = Label(self._takes.lesson.name, *find_stroke(allowed), self._theta)
-            except InputError as error:
-                self._remark = f"Once more: {error}."
-                return
-        self._takes.add(recording, label)
-        self._plan()
+        recording, origin = Recording.of(self._frames), self._frames[0].t
+        recording = Recording(recording.t - origin, recording.points)
+        label, remark, newest = None, "", self._frames[-1]
+        try:
+            if self._theta is not None:
+                _, go, relax, _ = (t - origin for t in self._began)
+                stroke = find_stroke(recording.between(go - _EARLY_S, relax))
+                label = Label(self._takes.lesson.name, *stroke, self._theta)
+        except InputError as error:
+            remark = f"Once more: {error}."
+        else:
+            self._takes.add(recording, label)
+            self._plan()
+        self._restart(remark)
+        self.push([newest])  # The next countdown starts at once.

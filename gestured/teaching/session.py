@@ -24,7 +24,7 @@ _EVERYDAY_S = 4
 async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> AsyncGenerator[Cue, None]:
     """Yield each new cue until the lesson has all its takes, and repeat the cue while nothing changes."""
     simulated = (await asyncio.to_thread(control.status)).source == "simulator"
-    movement = simulated_movement(takes.lesson) if simulated else None
+    movement = _simulated_movement(takes.lesson) if simulated else None
     coach = Coach(takes)
     cue = coach.cue
     try:
@@ -43,7 +43,7 @@ async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> As
                 await _perform(control, auto=True)
 
 
-def simulated_movement(lesson: Lesson) -> str:
+def _simulated_movement(lesson: Lesson) -> str:
     """The movement that stands for this lesson: its namesake, or else the first with its parameters."""
     fitting = [name for name, known in REPERTOIRE.items() if set(known.parameters) == lesson.parameter_names]
     if not fitting:
@@ -56,18 +56,20 @@ async def _next_cue(coach: Coach, client: AsyncClient) -> Cue:
     """Also returns an unchanged cue now and then, so that a caller notices when its reader has gone."""
     before, deadline = coach.cue, asyncio.get_running_loop().time() + _SILENCE_S
     while coach.cue == before and asyncio.get_running_loop().time() < deadline:
-        message = await client.receive(_SILENCE_S)
-        if isinstance(message, Skeleton):
-            # In a thread, since the frame that ends a take waits for the disk.
-            await asyncio.to_thread(coach.push, Frame(message.t, points_of(message.points), message.person))
+        frames: list[Frame] = []
+        while isinstance(message := await client.receive(0 if frames else _SILENCE_S), Skeleton):
+            frames.append(Frame(message.t, points_of(message.points), message.person))
+        if frames:
+            await asyncio.to_thread(coach.push, frames)  # The end of a take waits for the disk.
         else:
             coach.lose()
     return coach.cue
 
 
 def _wish(movement: str, before: Cue, cue: Cue) -> dict[str, Any] | None:
-    if cue.phase == "other" and cue != before and cue.seconds_left % _EVERYDAY_S == _EVERYDAY_S - 1:
-        return {"gesture": "everyday"}
+    if cue.phase == "other":
+        due = cue.seconds_left // _EVERYDAY_S != before.seconds_left // _EVERYDAY_S
+        return {"gesture": "everyday"} if due else None
     if cue.phase == before.phase:
         return None
     if cue.phase == "go":

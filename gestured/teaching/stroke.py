@@ -14,6 +14,8 @@ _FEWEST_FRAMES = 8
 _LEAST_REACH_M = 0.06
 #: A 2-D source has no unit, so there the tracker's own jitter is the only yardstick.
 _LEAST_REACH_IN_JITTERS = 8.0
+#: In the last moments the hands may cover this share of their whole reach, which leaves room for noise.
+_FREEZE_S, _FROZEN_SHARE = 0.4, 0.35
 
 
 def find_stroke(recording: Recording) -> tuple[float, float]:
@@ -23,8 +25,12 @@ def find_stroke(recording: Recording) -> tuple[float, float]:
     paths = [path for path in paths if len(path) >= max(_LEAST_TRACKED * len(recording), _FEWEST_FRAMES)]
     if not paths:
         raise InputError("the hands were out of view")
-    if not any(map(_moves, paths)):
+    moving = [path for path in paths if _moves(path)]
+    if not moving:
         raise InputError("no movement was seen")
+    ending = int(np.count_nonzero(recording.t > recording.t[-1] - _FREEZE_S))
+    if max(_reach(path[-ending:]) for path in moving) > _FROZEN_SHARE * max(map(_reach, moving)):
+        raise InputError("the hands were still moving at the end")
     activity = Activity(recording)
     first, last = activity.trim(0, len(activity.t) - 1)
     return round(float(activity.t[first]), 3), round(float(activity.t[last]), 3)
@@ -32,8 +38,10 @@ def find_stroke(recording: Recording) -> tuple[float, float]:
 
 def _moves(path: Floats) -> bool:
     least = _LEAST_REACH_M if np.isfinite(path[:, 2]).any() else 0.0
-    path = np.nan_to_num(path)
-    jitter = np.median(np.linalg.norm(np.diff(path, 2, axis=0), axis=1)) / 2
+    jitter = np.median(np.linalg.norm(np.diff(np.nan_to_num(path), 2, axis=0), axis=1)) / 2
+    return bool(_reach(path) > max(least, _LEAST_REACH_IN_JITTERS * jitter))
+
+
+def _reach(path: Floats) -> float:
     # Percentiles, so that one mistracked frame is not a movement.
-    reach = np.linalg.norm(np.ptp(np.percentile(path, [3, 97], axis=0), axis=0))
-    return bool(reach > max(least, _LEAST_REACH_IN_JITTERS * jitter))
+    return float(np.linalg.norm(np.ptp(np.percentile(np.nan_to_num(path), [3, 97], axis=0), axis=0)))

@@ -13,13 +13,13 @@ from gestured.teaching.lesson import Lesson, Range
 from gestured.teaching.takes import TakeFolder, lesson_names
 
 LESSON = Lesson(name="height", parameters=[Range(name="height_m", low=0.25, high=0.7)], takes=4)
-TAKE_S = 8.1
+TAKE_S = 8.2
 
 
-def performance(height_m=0.5, seed=0, noise_m=0.003):
+def performance(height_m=0.5, seed=0, noise_m=0.003, wait_s=3.1):
     """One take's worth of frames, and the true label. With no height, the person only stands there."""
     scene = Scene(seed, Person(), Tracker(noise_m=noise_m))
-    scene.actor.wait(3.1)
+    scene.actor.wait(wait_s)
     label = height_m and enact(scene.actor, "height", {"height_m": height_m}, side="right", hold_s=2.5)
     scene.actor.wait(TAKE_S)
     return scene.record(0, TAKE_S), label
@@ -36,7 +36,7 @@ def takes(tmp_path):
 
 def coach(takes, *recordings):
     coach = Coach(takes)
-    return [coach.push(frame) for recording in recordings for frame in recording]
+    return [coach.push([frame]) for recording in recordings for frame in recording]
 
 
 @pytest.mark.parametrize("view", [lambda recording: recording, in_pixels], ids=["3-D", "pixels"])
@@ -48,7 +48,8 @@ def test_a_take_is_prompted_and_on_disk_as_soon_as_it_ends(takes, view):
     assert (cues[0].theta, cues[-1].theta, cues[-1].made) == ({"height_m": 0.25}, {"height_m": 0.7}, 1)
     ((label,),) = [take.labels for take in read_takes(takes.labels_path)]
     assert (label.gesture, label.theta) == ("height", {"height_m": 0.25})
-    assert (label.start, label.end) == pytest.approx((truth.start, truth.end), abs=0.3)
+    assert label.start == pytest.approx(truth.start, abs=0.2)
+    assert -0.2 < label.end - truth.end < 0.6  # The hand may settle after it has arrived.
 
 
 @pytest.mark.parametrize("noise_m", [0, 0.003, 0.02])
@@ -56,6 +57,23 @@ def test_a_take_in_which_nothing_moves_is_asked_for_again(takes, noise_m):
     last = coach(takes, performance(None, noise_m=noise_m)[0])[-1]
     assert (last.made, last.remark) == (0, "Once more: no movement was seen.")
     assert not list(takes.folder.glob("*.csv"))
+
+
+def test_a_gesture_that_is_cut_off_by_the_end_of_its_time_is_asked_for_again(takes):
+    _, label = performance()
+    late, _ = performance(wait_s=3.1 + 6.0 - (label.start + label.end) / 2)
+    assert "still moving" in coach(takes, late)[-1].remark
+
+
+def test_a_noisy_tracker_does_not_look_like_unfinished_movement(takes):
+    assert coach(takes, *(performance(0.25, seed, 0.015)[0] for seed in range(4)))[-1].made == 4
+
+
+def test_a_backlog_of_frames_skips_no_prompt(takes):
+    frames, late = list(performance()[0]), Coach(takes)
+    late.push(frames[:1])
+    cue = late.push(frames[1:])
+    assert (cue.phase, cue.seconds_left) == ("go", 3)
 
 
 def test_a_take_without_hands_is_asked_for_again(takes):

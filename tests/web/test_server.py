@@ -5,16 +5,19 @@ import json
 import shutil
 import socket
 import subprocess
+import sys
 import tomllib
 from http.client import HTTPConnection
 from pathlib import Path
 
 import aiohttp
 import pytest
+import zmq
 from pydantic import ValidationError
 
 from gestured.bundled_files import BUNDLED_CONFIG
-from gestured.protocol.messages import decode
+from gestured.protocol.messages import Note, decode, encode
+from gestured.protocol.stamping import Stamper
 from gestured.web.settings import WebSettings
 from tests.service.harness import gestured, wait_for
 
@@ -169,6 +172,39 @@ def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
         assert numbers == list(range(numbers[0], numbers[-1] + 1))
     assert len(detections) > 5
     assert "Traceback" not in daemon.log
+
+
+SERVER_ALONE = f"""
+import sys
+from gestured.web.server import WebSettings, serve
+settings = WebSettings(listen="127.0.0.1:0", origins=["{APP}"])
+serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, ready=print)
+"""
+
+
+def test_camera_pictures_reach_only_the_own_page():
+    async def first_topic(url, origin):
+        async with (
+            aiohttp.ClientSession() as session,
+            session.ws_connect(f"{url}/events", origin=origin) as events,
+        ):
+            while await asyncio.to_thread(camera.recv) != b"\x01":
+                pass
+            for topic in ("preview", "zone"):
+                camera.send_multipart(encode(Stamper().stamp(Note, note=topic)))
+            return (await events.receive_json(timeout=60))["topic"]
+
+    with zmq.Context.instance().socket(zmq.XPUB) as camera:
+        camera.linger, camera.xpub_verbose, camera.rcvtimeo = 0, 1, 60_000
+        camera.bind("tcp://127.0.0.1:*")
+        command = [sys.executable, "-uc", SERVER_ALONE, camera.last_endpoint]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                own = server.stdout.readline().rstrip("/\n")
+                firsts = [asyncio.run(first_topic(own, origin)) for origin in (own, APP, None)]
+            finally:
+                server.terminate()
+    assert (firsts, server.returncode) == (["preview", "zone", "zone"], 0)
 
 
 def test_a_port_that_is_taken_is_a_clear_error(scratch):
