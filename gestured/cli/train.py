@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from gestured.cli._options import Force
+
 
 def command(
     labels: Annotated[list[Path], typer.Argument(metavar="LABELS...", help="Labels files.")],
@@ -21,7 +23,7 @@ def command(
     mirror: Annotated[
         bool, typer.Option("--mirror", help="Teach the mirror image to the other arm.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace models that exist.")] = False,
+    force: Force = False,
 ) -> None:
     """Train one model for each gesture in the labels."""
     from gestured.cli._progress import kernel_progress_bar

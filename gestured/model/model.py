@@ -127,6 +127,22 @@ class HeldPose(Part):
         return self
 
 
+class Outline(Part):
+    """A chain over the whole body, with no θ, by which `classify` compares gestures that were trained together.
+
+    Patterns look only at the arms that take part, so their scores are not quite on one scale.
+    """
+
+    features: FeatureNames
+    chain: StoredChain
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.chain.emissions.shape[1:] != (len(self.features), 0):
+            raise ValueError("the chain must model the named features, with no parameter")
+        return self
+
+
 class Variant(Pattern):
     """A gesture as one arm makes it, or both together."""
 
@@ -136,6 +152,7 @@ class Variant(Pattern):
     #: θ from a whole stroke. The first whose features are all tracked is used.
     readouts: tuple[Readout, ...] = ()
     held: HeldPose | None = None
+    outline: Outline | None = None
 
     @property
     def all_features(self) -> list[str]:

@@ -15,6 +15,8 @@ _MOVERS = {"head": 1.0} | {
 }
 _STILL = 0.18  # of the peak speed
 _SMOOTHING_ROWS = 5
+_MARGIN_ROWS = 6
+_AROUND_INSTANT_S = (0.8, 0.3)
 _PAUSE_ROWS = 6
 _FAR_OUT = 0.5  # of the stroke's size
 _MANY = 0.25
@@ -48,6 +50,14 @@ class Activity:
             return first, last
         moving = np.flatnonzero(speed > max(_STILL * speed.max(), 1.5 * noise))
         return first + int(moving[0]), first + int(moving[-1])
+
+    def outlined(self, start: float, end: float) -> tuple[float, float]:
+        """The times of a label's movement with a little of the stillness around it, or of an instant's."""
+        if start == end:
+            return start - _AROUND_INSTANT_S[0], end + _AROUND_INSTANT_S[1]
+        first, last = self.rows(start, end)
+        begins, ends = self.trim(first, last)
+        return self.t[max(first, begins - _MARGIN_ROWS)], self.t[min(last, ends + _MARGIN_ROWS)]
 
     def turning_point(self, first: int, last: int) -> tuple[int, bool]:
         """For a movement out and back: the row on which it arrives, and whether it pauses there."""

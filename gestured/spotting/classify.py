@@ -9,6 +9,7 @@ from gestured.arrays import Floats, Ints
 from gestured.model.model import Model
 from gestured.motion.features import TICK, as_kernel_input
 from gestured.motion.recording import Recording
+from gestured.spotting.outline import outline_scores
 from gestured.spotting.readout import Reader
 from gestured.spotting.scanner import BATCH_FRAMES, UNMATCHED, Scanner
 from gestured.spotting.verdicts import LOGIT
@@ -16,7 +17,8 @@ from gestured.spotting.verdicts import LOGIT
 _BEFORE_S, _AFTER_S = 4.0, 0.35
 _AROUND_INSTANT_S = 0.35
 #: How many nats of a chain's evidence one logit of its verifier is worth, down to this logit.
-_VERIFIER_WEIGHT, _LOWEST_LOGIT = 20.0, -15.0
+_VERIFIER_WEIGHT, _LOWEST_LOGIT = 10.0, -15.0
+_OUTLINE_WEIGHT = 0.5
 #: θ is averaged over the rows on which the gesture is likeliest to fire.
 _ROWS_READ = 5
 
@@ -38,20 +40,24 @@ class Classifier:
         self._strides = np.array([variant.stride for _, _, variant in self._entries])
 
     def classify(self, recording: Recording, start: float, end: float) -> Classification:
-        if start == end:
-            start, end = start - _AROUND_INSTANT_S, end + _AROUND_INSTANT_S
-        recording = recording.between(start - _BEFORE_S, end + _AFTER_S)
+        leeway = _AROUND_INSTANT_S if start == end else 0.0
+        recording = recording.between(start - _BEFORE_S, end + leeway + _AFTER_S)
         scores, logits = np.full((2, len(self._entries)), -np.inf)
         readings: list[list[tuple[float, Floats, Floats]]] = [[] for _ in self._entries]
-        for rows, score, logit in self._scan(recording, start, end):
+        for rows, score, logit in self._scan(recording, start - leeway, end + leeway):
             scores, logits = np.maximum(scores, score.max(axis=0)), np.maximum(logits, logit.max(axis=0))
             for index, (_, model, _) in enumerate(self._entries):
                 if model.parameters:
                     readings[index] += self._read(index, rows, logit[:, index] + score[:, index] / 100)
-        best = int(np.argmax(scores * self._strides + _VERIFIER_WEIGHT * logits))
-        name, model, _ = self._entries[best]
-        if scores[best] < UNMATCHED:
+        matched = np.flatnonzero(scores > UNMATCHED)
+        if not len(matched):
             return Classification(None, {}, {})
+        outlines = outline_scores(
+            [self._entries[index][2].outline for index in matched], recording, start, end
+        )
+        totals = (scores * self._strides + _VERIFIER_WEIGHT * logits)[matched] + _OUTLINE_WEIGHT * outlines
+        best = int(matched[totals.argmax()])
+        name, model, _ = self._entries[best]
         if not model.parameters:
             return Classification(name, {}, {})
         likeliest = sorted(readings[best], key=lambda reading: -reading[0])[:_ROWS_READ]

@@ -18,7 +18,7 @@ _NEARLY_ALL = 0.85
 _FINGERS = ("index", "thumb")
 _RECENT_LAGS = (0, 2, 4)
 #: The verifier also looks back by these multiples of a typical stroke, to tell a stroke from a return.
-_EARLIER_LAGS = (0.2, 0.4, 0.6, 0.8, 1.05, 1.5, 2.1)
+_EARLIER_LAGS = (0.2, 0.4, 0.6, 0.8, 1.05, 1.4, 1.8, 2.2, 2.7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,8 @@ class Design:
     extras: tuple[str, ...]
     #: What θ is read from, richest first. The last needs no more points than `features` does.
     readings: tuple[tuple[str, ...], ...]
+    #: What the whole body does, whichever arm takes part.
+    whole: tuple[str, ...]
 
     @property
     def rows(self) -> float:
@@ -49,7 +51,12 @@ class Design:
 
     @property
     def all_features(self) -> list[str]:
-        return [*self.features, *self.extras, *(name for reading in self.readings for name in reading)]
+        return [
+            *self.features,
+            *self.extras,
+            *self.whole,
+            *(name for reading in self.readings for name in reading),
+        ]
 
 
 def design(gesture: str, arm: Arm, examples: Sequence[Example]) -> Design:
@@ -82,14 +89,9 @@ def design(gesture: str, arm: Arm, examples: Sequence[Example]) -> Design:
         having(points, reading) or features
         for points in (occasional, required | (usual & {"head"}), required)
     )
-    made = Design(
-        gesture,
-        arm,
-        tuple(examples),
-        features,
-        extras,
-        tuple(dict.fromkeys(tiers)) * bool(len(examples[0].theta)),
-    )
+    readings = tuple(dict.fromkeys(tiers)) if len(examples[0].theta) else ()
+    whole = _movement([_hand(side, usual) for side in SIDES], "both", usual, handiwork) + _elbows(SIDES)
+    made = Design(gesture, arm, tuple(examples), features, extras, readings, having(usual, whole))
     if made.stride > MAX_STRIDE:
         longest = MAX_STRIDE * _FRAMES_PER_STROKE / RATE_HZ
         raise InputError(
@@ -124,6 +126,10 @@ def _fingers(hand: str) -> list[str]:
     return [name for tip in tips if tip != hand for name in _position(f"{tip}-{hand}")]
 
 
+def _elbows(sides: Sequence[str]) -> list[str]:
+    return [name for side in sides for name in _position(f"{side}_elbow-{side}_shoulder")]
+
+
 def _movement(hands: list[str], arm: Arm, points: set[str], handiwork: bool) -> list[str]:
     """Nothing here depends on the source's origin, or on an arm that takes no part."""
     names = []
@@ -142,8 +148,7 @@ def _surroundings(arm: Arm, points: set[str]) -> list[str]:
     names = _velocity("head")
     for side in SIDES:
         names += _velocity(_from_shoulder(f"{side}_wrist", points))
-        if arm in (side, "both"):
-            names += _position(f"{side}_elbow-{side}_shoulder")
+        names += _elbows([side] if arm in (side, "both") else [])
     return names + (_position("head-right_shoulder") if arm == "both" else [])
 
 

@@ -28,6 +28,7 @@ class Example:
     label: Label
     take: Take
     labelled: tuple[float, float]
+    outlined: tuple[float, float]
     start: float
     end: float
     theta: Floats
@@ -101,7 +102,9 @@ def _examples(reel: Reel, activity: Activity, labels: list[tuple[int, Label]]) -
         start, end = max(activity.t[first], reel.time(take, -math.inf)), activity.t[last]
         theta = np.array([label.theta[name] for name in parameters])
         shape = _shape(reel.points_between(start, end))
-        examples.append(Example(label, reel.takes[take], span, start, end, theta, *shape))
+        examples.append(
+            Example(label, reel.takes[take], span, activity.outlined(*span), start, end, theta, *shape)
+        )
     return examples
 
 

@@ -50,12 +50,14 @@ class Material:
         )
 
         people = len({example.take.subject for example in examples})
-        strength = float(np.interp(people, _PEOPLE, _STRENGTHS))
+        self.strength = float(np.interp(people, _PEOPLE, _STRENGTHS))
 
         def make(seed: int) -> Copy:
             if not seed:
                 return plain_copy(reel, names)
-            return varied_copy(reel, names, np.inf if seed == 1 else self.borrowed_from, size, strength, seed)
+            return varied_copy(
+                reel, names, np.inf if seed == 1 else self.borrowed_from, size, self.strength, seed
+            )
 
         self.copies = list(parallel(make, range(count + 1)))
         self.rows = sum(len(copy.t) for copy in self.copies)

@@ -11,8 +11,7 @@ _HIDDEN = 24  # for each fold
 _BATCH = 256
 _ROUNDS = 4
 _LEARNING_RATE = 6e-3
-_DECAY = 0.3
-_INPUT_NOISE = 0.3
+_DECAY = 0.8
 _POSITIVE_SHARE = 0.3  # of each batch
 _HARD_SHARE = 0.7  # of its negatives
 
@@ -40,7 +39,7 @@ class Committee:
 
 
 def fit_committee(
-    x: Singles, positive: Bools, weight: Floats, fold: Ints, folds: int, steps: int
+    x: Singles, positive: Bools, weight: Floats, fold: Ints, folds: int, steps: int, noise_sd: float
 ) -> Committee:
     """Member k never sees the samples of fold k. It minimises the weighted cross-entropy, by AdamW.
 
@@ -54,7 +53,7 @@ def fit_committee(
     net, slope = _views(flat, inputs, width), _views(gradient, inputs, width)
     net.weights[:] = rng.standard_normal((inputs, width)) * np.sqrt(0.5 / inputs)
     net.outputs[:] = rng.standard_normal(width) * np.sqrt(1 / _HIDDEN)
-    noise = _INPUT_NOISE * rng.standard_normal((8 * _BATCH, inputs), np.float32)
+    noise = noise_sd * rng.standard_normal((8 * _BATCH, inputs), np.float32)
     sees = (fold[:, None] != np.arange(folds)).astype(np.float32)
     target = positive.astype(np.float32)[:, None]
     step = 0

@@ -16,6 +16,7 @@ from gestured.hmm.emissions import family
 from gestured.model.model import Pattern
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ
+from gestured.spotting.outline import outline_frames
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.variation import Copy
@@ -59,11 +60,8 @@ def fit_pattern(
 def sequence(copy: Copy, example: Example, features: tuple[str, ...], stride: int, shortest: int) -> Floats:
     """An example's stroke as a chain sees it, slowed down if it has fewer than `shortest` frames."""
     first, last = copy.row_at([example.start, example.end])
-    rows = copy.rows[first : last + 2, copy.columns(features)].astype(np.float64)
-    rows = rows[np.isfinite(rows).all(axis=1)]
-    if len(rows) >= shortest * stride or not len(rows):
-        return rows[::-stride][::-1]
-    return rows[np.linspace(0, len(rows) - 1, shortest).round().astype(np.int64)]
+    rows = outline_frames(copy.rows[first : last + 2, copy.columns(features)], shortest * stride)
+    return rows[::-stride][::-1]
 
 
 class _Fitter:
@@ -91,9 +89,8 @@ class _Fitter:
         if discrete:
             self._options["dead_zone"] = default_dead_zone(strokes)
         else:
-            self._options["floor"] = _floor(self.features, self._frames, strokes) * (
-                1 + _DOUBT / len(design.examples)
-            )
+            floor = variance_floor(self.features, (self._frames.var(axis=0) + strokes.var(axis=0)) / 2)
+            self._options["floor"] = floor * (1 + _DOUBT / len(design.examples))
 
     def fit(self, states: int | None) -> Chain:
         candidates = {"states": [states] if states else self._candidates}
@@ -171,11 +168,10 @@ def _for_shape(linear: _Fitter, design: Design, copies: Sequence[Copy]) -> tuple
     return categorical if theirs > _CATEGORICAL_GAIN else linear, f"{why} and {theirs:.1f} with categorical"
 
 
-def _floor(names: tuple[str, ...], movement: Floats, strokes: Floats) -> Floats:
+def variance_floor(names: tuple[str, ...], variances: Floats) -> Floats:
     """The least variance of each feature. Axes and sides share theirs, since a still one shows only noise."""
     features = [Feature.parse(name) for name in names]
     likeness = np.array([f"{f.point.rpartition('_')[2]} {f.is_velocity}" for f in features])
-    variances = (movement.var(axis=0) + strokes.var(axis=0)) / 2
     pooled = np.array([variances[likeness == like].mean() for like in likeness])
     floor: Floats = _FLOOR * np.maximum(pooled, 1e-6 * pooled.max() + 1e-12)
     return floor

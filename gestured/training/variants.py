@@ -15,6 +15,7 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.material import Material
 from gestured.training.outcome import Outcome
+from gestured.training.outlines import fit_outline
 from gestured.training.patterns import fit_pattern
 from gestured.training.readouts import fit_held_pose, fit_readouts
 from gestured.training.reel import Reel
@@ -25,8 +26,8 @@ Report = Callable[[str, float], None]
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-#: The most rows of other movement that one verifier learns from.
-_MOST_CANDIDATES = 60_000
+#: The rows of other movement that a verifier learns from: so many for each example, within these limits.
+_CANDIDATES_PER_EXAMPLE, _CANDIDATES = 200, (50_000, 200_000)
 #: Roughly the shares of the time that the stages take.
 _VARYING, _FITTING, _SCANNING, _VERIFYING = 0.1, 0.2, 0.3, 0.4
 
@@ -73,18 +74,25 @@ def fit_variants(
         lessons = sorted((lesson for lesson, _ in planned), key=lambda lesson: lesson.pattern.stride)
         blocks = [lessons[first : first + WIDTH] for first in range(0, len(lessons), WIDTH)]
         outcomes = [
-            o for block in blocks for o in _teach(block, material, workers, len(block) / len(lessons))
+            o
+            for block in blocks
+            for o in _teach(block, material, workers, len(block) / len(lessons), len(examples) > 1)
         ]
     return sorted(outcomes, key=lambda outcome: designs.index(outcome.design)), [note for _, note in planned]
 
 
-def _teach(lessons: list[Lesson], material: Material, workers: _Workers, share: float) -> list[Outcome]:
+def _teach(
+    lessons: list[Lesson], material: Material, workers: _Workers, share: float, rivals: bool
+) -> list[Outcome]:
+    examples = max(len(lesson.design.examples) for lesson in lessons)
+    candidates = min(max(_CANDIDATES_PER_EXAMPLE * examples, _CANDIDATES[0]), _CANDIDATES[1])
+
     def scan(index: int) -> list[Candidates]:
-        room = _MOST_CANDIDATES * len(material.copies[index].t) // material.rows + 100
+        room = candidates * len(material.copies[index].t) // material.rows + 100
         return collect(lessons, material.copies[index], material.borrowed_from, room, index)
 
     def verify(index: int) -> tuple[Verifier, Validation]:
-        return fit_verifier(lessons[index], [found[index] for found in scans], material.subjects_at)
+        return fit_verifier(lessons[index], [found[index] for found in scans], material)
 
     def read(lesson: Lesson) -> tuple[tuple[Readout, ...], HeldPose | None, Floats]:
         readouts, errors = fit_readouts(lesson.design, lesson.pattern, material.copies[0])
@@ -93,12 +101,17 @@ def _teach(lessons: list[Lesson], material: Material, workers: _Workers, share: 
 
     scans = workers.map("finding near misses", share * _SCANNING, scan, range(len(material.copies)))
     readings = workers.pool.map(read, lessons)
+    outlines = workers.pool.map(
+        lambda lesson: fit_outline(lesson.design, material.copies) if rivals else None, lessons
+    )
     verifiers = workers.map("setting thresholds", share * _VERIFYING, verify, range(len(lessons)))
     outcomes = []
-    for lesson, (verifier, validation), (readouts, held, errors) in zip(
-        lessons, verifiers, readings, strict=True
+    for lesson, (verifier, validation), (readouts, held, errors), outline in zip(
+        lessons, verifiers, readings, outlines, strict=True
     ):
         parts = {name: getattr(lesson.pattern, name) for name in Pattern.model_fields}
-        variant = Variant(**parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held)
+        variant = Variant(
+            **parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held, outline=outline
+        )
         outcomes.append(Outcome(lesson.design, variant, validation, errors))
     return outcomes

@@ -1,6 +1,6 @@
 """Fitting a verifier, and setting its threshold on people or examples that it has not seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,13 +12,12 @@ from gestured.spotting.verdicts import CLIP
 from gestured.training.candidates import FIRE, UNSURE, Candidates, Lesson
 from gestured.training.design import Design
 from gestured.training.examples import Example
+from gestured.training.material import Material
 from gestured.training.network import Committee, fit_committee
 from gestured.training.rehearsal import rehearse
 from gestured.training.threshold import FEWEST_TO_GENERALISE, Validation, choose_threshold
 from gestured.training.timing import timing_of
 from gestured.training.variation import Copy
-
-SubjectsAt = Callable[[Floats], np.ndarray]
 
 _FOLDS = 4
 #: A few examples show a verifier few near misses, so the gate is set only this share below their scores.
@@ -27,7 +26,8 @@ _FEWEST_PEOPLE = 4
 #: With fewer people, a fold's examples are no strangers to its network, and score this many logits higher.
 _STRANGER_ALLOWANCE = 0.5
 _BLIND_SHARE = 0.3  # of samples are shown without the optional features
-_STEPS = (200, 3000)
+_INPUT_NOISE = 0.55  # standard deviations, at the full strength of variation
+_STEPS = (200, 5000)
 _POSITIVE_WEIGHT = 2.0
 
 
@@ -55,18 +55,18 @@ def plan_lesson(
 
 
 def fit_verifier(
-    lesson: Lesson, by_copy: Sequence[Candidates], subjects_at: SubjectsAt
+    lesson: Lesson, by_copy: Sequence[Candidates], material: Material
 ) -> tuple[Verifier, Validation]:
     """`by_copy[0]` is from the plain copy."""
     found = Candidates.join(by_copy)
     copy = np.repeat(np.arange(len(by_copy)), [len(part.row) for part in by_copy])
     fire, taught = found.role == FIRE, found.role != UNSURE
     x, centre, scale = _standardise(found.evidence, fire)
-    fold = _folds(lesson.design.examples, found, copy, subjects_at)
+    fold = _folds(lesson.design.examples, found, copy, material)
     weight = np.where(fire, _POSITIVE_WEIGHT, found.weight * taught)
     steps = int(np.clip(fire.sum() / 3, *_STEPS))
     _blind(x, lesson, copy > 0)
-    committee = fit_committee(x, fire, weight, fold, _FOLDS, steps)
+    committee = fit_committee(x, fire, weight, fold, _FOLDS, steps, _INPUT_NOISE * material.strength**0.75)
 
     logits = committee.logits(x)[np.arange(len(x)), fold].astype(np.float64)
     threshold, validation = choose_threshold(found, copy, logits, len(lesson.design.examples))
@@ -102,7 +102,7 @@ def _blind(x: Singles, lesson: Lesson, allowed: Bools) -> None:
         context[allowed & (rng.random(len(x)) < _BLIND_SHARE), :, columns[0] : columns[-1] + 1] = 0
 
 
-def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, subjects_at: SubjectsAt) -> Ints:
+def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, material: Material) -> Ints:
     """By person if there are enough people, else by example, and with fewer examples than folds by copy."""
     if len(examples) < _FOLDS:
         return copy % _FOLDS
@@ -110,7 +110,7 @@ def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, subjects_
     blocks = (found.t // 10).astype(np.int64)
     if len(people) < _FEWEST_PEOPLE:
         return np.where(found.example < 0, blocks, found.example) % _FOLDS
-    subjects, fold = subjects_at(found.t), blocks
+    subjects, fold = material.subjects_at(found.t), blocks
     for index, person in enumerate(people):
         fold[subjects == person] = index
     return fold % _FOLDS

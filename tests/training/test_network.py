@@ -26,7 +26,7 @@ def test_no_member_learns_from_its_own_fold():
     x = np.repeat([[3.0], [-3.0]], 200, axis=0).astype(np.float32)
     fold = np.arange(400) % 2
     positive = (x[:, 0] > 0) == (fold == 0)  # The two folds teach opposite lessons.
-    logits = network.fit_committee(x, positive, np.ones(400), fold, 2, 400).logits(x)
+    logits = network.fit_committee(x, positive, np.ones(400), fold, 2, 400, 0.3).logits(x)
     assert ((logits[np.arange(400), fold] > 0) != positive).all()
 
 

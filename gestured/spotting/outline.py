@@ -1,0 +1,37 @@
+"""Comparing gestures by what the whole body does over a whole stretch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats, Singles
+from gestured.hmm.inference import log_likelihood
+from gestured.model.model import Outline
+from gestured.motion.features import measure
+from gestured.motion.recording import Recording
+from gestured.motion.strokes import Activity
+
+
+def outline_frames(rows: Singles, shortest: int) -> Floats:
+    """The rows that lack nothing, slowed down if there are fewer than `shortest`."""
+    frames = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
+    if not 0 < len(frames) < shortest:
+        return frames
+    return frames[np.linspace(0, len(frames) - 1, shortest).round().astype(np.int64)]
+
+
+def outline_scores(
+    outlines: Sequence[Outline | None], recording: Recording, start: float, end: float
+) -> Floats:
+    """Each outline's log-likelihood, or all 0 where they cannot be compared."""
+    present = [outline for outline in outlines if outline]
+    if len(present) < len(outlines) or len({outline.features for outline in present}) != 1:
+        return np.zeros(len(outlines))
+    rows, t = measure(recording, present[0].features)
+    first, last = Activity(recording).outlined(start, end)
+    frames = outline_frames(rows[(t >= first) & (t <= last)], max(len(o.chain.start) for o in present))
+    if not len(frames):
+        return np.zeros(len(outlines))
+    return np.array(
+        [log_likelihood(o.chain.dynamics, o.chain.emissions.log_likelihoods(frames)) for o in present]
+    )
