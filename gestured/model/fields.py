@@ -68,6 +68,7 @@ def _feature_name(name: str) -> str:
     return name
 
 
+Single = Annotated[float, Field(gt=-_LARGEST, lt=_LARGEST)]
 Array = Annotated[Floats, PlainValidator(_array), PlainSerializer(np.ndarray.tolist)]
 StoredChain = Annotated[Chain, PlainValidator(lambda value: _read(Chain, value)), PlainSerializer(_write)]
 StoredBackground = Annotated[

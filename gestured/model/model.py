@@ -6,7 +6,15 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from gestured.arrays import Floats
-from gestured.model.fields import Array, FeatureNames, Part, StoredBackground, StoredChain, check_shapes
+from gestured.model.fields import (
+    Array,
+    FeatureNames,
+    Part,
+    Single,
+    StoredBackground,
+    StoredChain,
+    check_shapes,
+)
 from gestured.motion.body import Arm
 from gestured.motion.feature_names import Feature
 from gestured.motion.names import check_name
@@ -18,6 +26,7 @@ MAX_PARAMETERS = 8
 MAX_LAG = 1000
 #: A readout sees its features in this many spans of time: see `spotting.readout`.
 SPANS = 5
+_LEAST_SCALE = 1e-15
 
 
 class Parameter(Part):
@@ -71,20 +80,20 @@ class Verifier(Part):
     It is asked only while the engine's score is above `gate`, and its logit is 0 at the default threshold.
     """
 
-    gate: float
+    gate: Single
     centre: Array
     scale: Array
     hidden_weights: Array
     hidden_biases: Array
     output_weights: Array
-    output_bias: float
+    output_bias: Single
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         inputs, hidden = self.centre.size, self.hidden_biases.size
         check_shapes(self, centre=(inputs,), scale=(inputs,), hidden_weights=(hidden, inputs))
         check_shapes(self, hidden_biases=(hidden,), output_weights=(hidden,))
-        if (self.scale <= 0).any():
+        if (self.scale < _LEAST_SCALE).any():
             raise ValueError("scale must be positive")
         return self
 
@@ -107,7 +116,7 @@ class Readout(Part):
         inputs, d, curved = self.centre.size, self.sd.size, len(self.curved)
         check_shapes(self, centre=(inputs,), scale=(inputs,), intercept=(d,), sd=(d,))
         check_shapes(self, linear=(d, inputs), quadratic=(d, curved, curved))
-        if (self.scale <= 0).any() or max(self.curved) >= inputs:
+        if (self.scale < _LEAST_SCALE).any() or max(self.curved) >= inputs:
             raise ValueError("scale must be positive, and curved must list inputs")
         return self
 
@@ -117,7 +126,7 @@ class HeldPose(Part):
 
     features: FeatureNames
     poses: Array
-    radius: float = Field(gt=0)
+    radius: Single = Field(gt=0)
     #: θ from one frame. The first whose features are all tracked is used.
     readouts: tuple[Readout, ...] = Field(min_length=1)
 
@@ -128,7 +137,7 @@ class HeldPose(Part):
 
 
 class Outline(Part):
-    """A chain over the whole body, with no θ, by which `classify` compares gestures that were trained together.
+    """A chain over the whole body, with no θ, by which `classify` compares gestures.
 
     Patterns look only at the arms that take part, so their scores are not quite on one scale.
     """
@@ -148,7 +157,7 @@ class Variant(Pattern):
 
     verifier: Verifier
     #: The score of a part-way match above which the gesture counts as under way.
-    onset: float
+    onset: Single
     #: θ from a whole stroke. The first whose features are all tracked is used.
     readouts: tuple[Readout, ...] = ()
     held: HeldPose | None = None

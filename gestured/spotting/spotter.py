@@ -57,7 +57,7 @@ class Spotter:
                 logit, progress = -math.inf, 0.0
             if logit > floor and self._ready(watch, logit - floor, watch is held) and logit > best:
                 winner, best = watch, logit
-            if (progress and watch is not held) or watch in attempts:
+            if (progress and not held) or watch in attempts:
                 announced += self.announcer.follow(watch, progress)
         # A slow source completes several rows with one frame, and is reported on only once.
         events: list[Event] = [event for event in announced if new_frame or event.cancelled]

@@ -50,7 +50,7 @@ def plan_lesson(
     gate = min(low - 0.25 * (median - low), 0) - pattern.states
     if len(design.examples) < FEWEST_TO_GENERALISE:
         gate = max(gate, low - _FEW_LEEWAY * abs(low))
-    onset = max(0.5 * np.percentile(scores[:, 1], 25), 3.0)
+    onset = max(0.7 * np.percentile(scores[:, 1], 25), 3.0)
     return Lesson(design, pattern, gate, onset, low / 2, high, tuple(unused))
 
 
