@@ -218,6 +218,8 @@ def test_a_kiosk_shows_only_the_demo_and_every_view_fits_a_phone(page, serve):
     daemon = serve(speed=1)
     page.goto(daemon.url + "?kiosk#fish")
     assert page.locator("#fish").bounding_box() == {"x": 0, "y": 0, "width": 1100, "height": 700}
+    expect(page.get_by_text("Simulated person", exact=True)).to_be_visible()
+    expect(page.get_by_role("button")).to_have_count(0)
     page.set_viewport_size({"width": 360, "height": 740})
     visit(page, daemon)
     for key, view in enumerate(("point", "fish", "player", "live", "teach", "screen"), 2):
