@@ -28,8 +28,8 @@ class Window(NamedTuple):
         inside = pixels.clip(0, picture.size)
         left, top = np.maximum(inside.min(axis=0) - margin, 0).astype(int).tolist()
         right, bottom = np.minimum(inside.max(axis=0) + margin, picture.size).astype(int).tolist()
-        size = max(2, round((right - left) / reduction)), max(2, round((bottom - top) / reduction))
         box = left, top, right, bottom
+        size = max(2, round((right - left) / reduction)), max(2, round((bottom - top) / reduction))
         return cls(box, _grey(picture.part(box, size)))
 
     def onto(self, picture: Picture) -> "Window":

@@ -28,6 +28,8 @@ from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting
 _POINT_GAP, _BODY_GAP = 0.09, 0.07
 _SHOULDER_WIDTH, _SHOULDER_WIDTHS = 0.42, (0.2, 0.65)
 _RADIUS_RATIO = 1.6
+#: A pairing this good is taken without trying the other.
+_SURE_COST = 0.025
 #: Shoulders that shrink or turn by more than this at once are a view's mistake.
 _LEAST_KEPT_WIDTH = 0.65
 #: Cameras that face each other have rays that meet for almost any two points, so they can verify nothing.
@@ -56,9 +58,10 @@ class _Joined(NamedTuple):
 def match(rig: Rig, left: Pose, right: Pose, previous: Sighting | None = None) -> Sighting | None:
     """The body that both poses show, with a left/right swap in either undone; None if they are two people."""
     left_rays, right_rays = rig.left.rays(left.pixels), rig.right.rays(right.pixels)
-    straight = _join(rig, left, right, left_rays, right_rays)
-    crossed = _join(rig, left, right.swapped(), left_rays, right_rays[OTHER_SIDE])
-    joined = min(straight, crossed, key=lambda way: (not way.is_plausible, way.cost))
+    joined = straight = _join(rig, left, right, left_rays, right_rays)
+    if not (straight.is_plausible and straight.cost < _SURE_COST):
+        crossed = _join(rig, left, right.swapped(), left_rays, right_rays[OTHER_SIDE])
+        joined = min(straight, crossed, key=lambda way: (not way.is_plausible, way.cost))
     if not joined.is_plausible:
         return None
     shoulders = joined.points[SHOULDERS]
@@ -68,10 +71,10 @@ def match(rig: Rig, left: Pose, right: Pose, previous: Sighting | None = None) -
     if previous is not None:
         if abs(across @ previous.across) < _LEAST_KEPT_WIDTH * (previous.across @ previous.across):
             return None
-        return sighting.continuing(previous, disputed=joined is crossed)
+        return sighting.continuing(previous, disputed=joined is not straight)
     # Where the views disagree on left and right and there is no past to go by, the person faces the cameras.
     faces_away = np.cross(joined.points[HEAD] - neck, across) @ (rig.middle - neck) < 0
-    return sighting.swapped() if joined is crossed and faces_away else sighting
+    return sighting.swapped() if joined is not straight and faces_away else sighting
 
 
 def misalignment(rig: Rig, left: Pose, right: Pose) -> float:

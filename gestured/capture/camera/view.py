@@ -12,7 +12,17 @@ from gestured.arrays import Bools, Ints
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.flow import Window
 from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import HEAD, OTHER_SIDE, VISIBLE, WRISTS, Pose
+from gestured.capture.camera.pose import (
+    ELBOWS,
+    HEAD,
+    INDEXES,
+    OTHER_SIDE,
+    SHOULDERS,
+    THUMBS,
+    VISIBLE,
+    WRISTS,
+    Pose,
+)
 from gestured.motion.body import POINTS
 
 # Distances are in pixels of the network's crop, which are about 8 mm on an adult.
@@ -21,6 +31,9 @@ _FLOW_REACH_PX, _FLOW_LIFE_S = 6.0, 0.2
 #: The most weight that flow has in a blend, and the disagreement at which that falls away.
 _FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
 _ARMS = len(POINTS)
+_JOINTS = [HEAD, *SHOULDERS, *ELBOWS, *WRISTS]
+_CARRIER = np.full(len(OTHER_SIDE), HEAD)
+_CARRIER[INDEXES] = _CARRIER[THUMBS] = WRISTS
 
 
 class ViewTracker:
@@ -59,7 +72,8 @@ class ViewTracker:
         moves, found = np.zeros_like(pose.pixels), np.zeros(len(pose.pixels), bool)
         moves[:_ARMS], found[:_ARMS] = self._window.flow(window, pose.pixels[:_ARMS])
         found &= pose.visibility > VISIBLE
-        moves[~found] = moves[HEAD] * found[HEAD]
+        # Fingers blur and turn, so flow often loses them. They go with the wrist, the rest with the head.
+        moves = np.where(found[:, None], moves, (moves * found[:, None])[_CARRIER])
         return pose._replace(pixels=pose.pixels + moves), found
 
     def _is_enough(self, t: float, carried: Pose, found: Bools, window: Window) -> bool:
@@ -68,7 +82,7 @@ class ViewTracker:
         return bool(
             t - self._anchor_t < _FLOW_LIFE_S
             and moved_px < _FLOW_REACH_PX
-            and (found == seen)[:_ARMS].all()
+            and (found == seen)[_JOINTS].all()
             # Flow cannot see a hidden hand come into view.
             and (seen[WRISTS].all() or not self._window.differs(window))
         )

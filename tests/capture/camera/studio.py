@@ -135,7 +135,7 @@ def _draw(image, camera, body):
         limb(face(side * 0.018, 0.04, 0.08), face(side * 0.05, 0.04, 0.08), 0.004, HAIR, outline=False)
     limb(face(-0.01, -0.028, 0.1), face(0.01, -0.028, 0.1), 0.006, (90, 110, 160), outline=False)
     limb(face(-0.022, -0.06, 0.08), face(0.022, -0.06, 0.08), 0.01, (80, 80, 160), outline=False)
-    for side in SIDES:
+    for side in sorted(SIDES, key=lambda side: -body[ROW[f"{side}_wrist"], 2]):
         shoulder, elbow, wrist, index, thumb = body[ROW[f"{side}_shoulder"] :][:5]
         limb(shoulder, elbow, 0.08, SKIN)
         limb(shoulder, (shoulder + elbow) / 2, 0.1, SHIRT)
