@@ -21,7 +21,7 @@ _PAUSE_ROWS = 6
 _FAR_OUT = 0.5  # of the stroke's size
 _MANY = 0.25
 _CAME_BACK = 0.9
-_INSTANT_ROWS = (20, 48)
+_INSTANT_ROWS = (28, 48)
 
 
 class Activity:

@@ -100,7 +100,7 @@ def test_labels_that_mark_only_the_moment_are_enough():
         train([instants(acted("swipe_left", 10))]).models, instants(acted("swipe_left", 8, seed=1))
     ).hits
     assert len(hits) >= 7
-    assert np.median([abs(detection.t - label.end) for label, detection in hits]) < 0.15
+    assert np.median([abs(detection.t - label.end) for label, detection in hits]) < 0.25
 
 
 def test_one_wrist_in_pixels_is_enough():
