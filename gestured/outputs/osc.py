@@ -27,7 +27,8 @@ class Osc(Output):
             found = socket.getaddrinfo(settings.address.host, settings.address.port, type=socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
             raise InputError(f"cannot send OSC to {settings.address}: {error}") from None
-        family, _, _, _, self._target = min(found)
+        family, _, _, _, target = min(found)
+        self._target: tuple[object, ...] = target
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
 

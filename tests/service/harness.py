@@ -15,6 +15,8 @@ from gestured.protocol.control import Control, NoAnswer
 GESTURED = [sys.executable, "-m", "gestured"]
 #: The first daemon on a machine compiles its kernels.
 START_S = 180
+#: A simulated person who waits to be asked, and whose frames survive a busy test machine.
+ON_REQUEST = "sources.simulator.auto = false\ncapture.speed = 4\ncapture.stale_s = 60"
 #: A request that makes the simulated person point and stay so.
 HELD_POINT = {"gesture": "point", "theta": {"azimuth_deg": 20, "elevation_deg": 0}, "hold_s": 600}
 

@@ -9,7 +9,7 @@ import pytest
 
 from gestured.errors import InputError
 from gestured.motion.recording_file import read_recording
-from tests.service.harness import GESTURED, HELD_POINT, START_S, gestured, wait_for
+from tests.service.harness import GESTURED, HELD_POINT, ON_REQUEST, START_S, gestured, wait_for
 
 
 def test_commands_find_a_daemon_by_its_endpoint_alone(scratch):
@@ -82,7 +82,7 @@ def test_reload_swaps_in_models_and_settings_without_losing_a_frame(start, show,
 
 
 def test_sighup_loads_taught_gestures_and_keeps_a_hold_when_nothing_changed(start, scratch, models):
-    daemon = start(config="sources.simulator.auto = false\ncapture.speed = 4")
+    daemon = start(config=ON_REQUEST)
     subscriber = daemon.subscribe("hold.", "status")
     subscriber.next("status", state="ok")
     daemon.control.tell_source("perform", HELD_POINT)

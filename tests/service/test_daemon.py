@@ -17,7 +17,7 @@ from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 from gestured.screen.file import save_screen
 from gestured.screen.geometry import Screen
-from tests.service.harness import GESTURED, HELD_POINT, START_S, gestured, is_gone, wait_for
+from tests.service.harness import GESTURED, HELD_POINT, ON_REQUEST, START_S, gestured, is_gone, wait_for
 
 FLAT_OUT = ("--speed", 0, "--wait-for-subscriber")
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "protocol.schema.json").read_text())
@@ -68,7 +68,7 @@ def test_flat_out_drops_nothing_for_a_slow_subscriber_and_outlasts_a_stalled_one
 
 def test_every_topic_follows_the_schema_and_a_held_point_selects(start, scratch):
     save_screen(scratch / "screen.json", Screen(centre_m=(0, 1.4, -2), width_m=8, height_m=6))
-    config = f'screen.file = "{scratch}/screen.json"\nsources.simulator.auto = false\ncapture.speed = 4'
+    config = f'screen.file = "{scratch}/screen.json"\n{ON_REQUEST}'
     daemon = start(config=config)
     subscriber = daemon.subscribe("")
     subscriber.next("frame")
@@ -108,7 +108,7 @@ def test_status_tells_an_empty_room_and_names_inactive_gestures(start, scratch, 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
 def test_stopping_releases_holds_says_goodbye_and_leaves_nothing(start, number):
-    daemon = start("--web", "127.0.0.1:0", config="sources.simulator.auto = false\ncapture.speed = 4")
+    daemon = start("--web", "127.0.0.1:0", config=ON_REQUEST)
     subscriber = daemon.subscribe("hold.", "status")
     subscriber.next("status", state="ok")
     daemon.control.tell_source("perform", HELD_POINT)
