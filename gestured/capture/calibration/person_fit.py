@@ -1,0 +1,166 @@
+"""A rig from views of a person: the two rays to each joint must meet, and bones must keep their lengths."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from gestured.arrays import Bools, Floats
+from gestured.capture.calibration import unknowns
+from gestured.capture.calibration.adjustment import Adjusted, adjust
+from gestured.capture.calibration.measurements import Measurements
+from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
+from gestured.capture.camera.picture import Size
+from gestured.capture.camera.pose import ELBOWS, HEAD, HIPS, NOSE, SHOULDERS, VISIBLE, WRISTS, Pose
+from gestured.capture.camera.single_space import SingleSpace
+
+FEWEST_VIEWS = 15
+_JOINTS = [HEAD, NOSE, *SHOULDERS, *ELBOWS, *WRISTS, *HIPS]
+# The two ends of each kind of bone, and its length in a usual adult as the pose network marks it.
+_BONES = (
+    (SHOULDERS, ELBOWS, 0.28),
+    (ELBOWS, WRISTS, 0.255),
+    (SHOULDERS[:1], SHOULDERS[1:], 0.35),
+    ([HEAD], [NOSE], 0.065),
+    (SHOULDERS, HIPS, 0.5),
+)
+_INNER = [_JOINTS.index(row) for rows, _, _ in _BONES for row in rows]
+_OUTER = [_JOINTS.index(row) for _, rows, _ in _BONES for row in rows]
+_KINDS = [kind for kind, bone in enumerate(_BONES) for _ in bone[0]]
+_USUAL_LOG_LENGTHS = np.log([bone[2] for bone in _BONES])
+
+# Standard deviations. The first is a share of the body's radius, which makes it about 1 cm.
+_JOINT_SD, _BONE_SD_M = 0.012, 0.012
+_BUILD_SD, _STATURE_SD = 0.08, 0.08
+_BASELINE_SD_M, _ARM_SD_M = 0.003, 0.01
+_FOCAL_SD, _KNOWN_FOCAL_SD, _TWIN_FOCAL_SD = 0.25, 0.02, 0.08
+#: A person shows nothing of a lens but its focal length. The rest is held to this share of its usual spread.
+_PLAIN = 0.1
+#: The network repeats its mistakes, so any number of views is worth only this many independent ones.
+_INDEPENDENT_VIEWS = 20
+_WORST_ERROR, _WORST_DOUBT = 0.015, 0.05
+_LEAST_SWEEP = 0.03
+
+
+def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Measurements) -> Calibration:
+    """Each view is one person's pose in the left camera and in the right."""
+    _check_movement(views)
+    field_of_view_deg = known.field_of_view_deg or unknowns.USUAL_FIELD_OF_VIEW_DEG
+    lens = unknowns.plain_lens(field_of_view_deg)
+    rotation, translation, views, joints = _first_guess(views, sizes, field_of_view_deg)
+    pixels = np.array([[pose.pixels[_JOINTS] for pose in view] for view in views])
+    radii_px = np.array([[pose.region.radius_px for pose in view] for view in views])[:, :, None]
+    seen = np.array([_seen(view)[_JOINTS] for view in views])
+    seen_bones = seen[:, _INNER] & seen[:, _OUTER]
+
+    def offsets_px(shared: Floats, own: Floats) -> Floats:
+        rig = unknowns.rig_of(shared, sizes)
+        return np.asarray(unknowns.pixels_of(rig, own.reshape(len(own), -1, 3)) - pixels)
+
+    def misfits(shared: Floats, own: Floats) -> Floats:
+        joints = own.reshape(len(own), -1, 3)
+        offsets = offsets_px(shared, own) * (seen[:, None] / (_JOINT_SD * radii_px))[..., None]
+        lengths_m = np.linalg.norm(joints[:, _OUTER] - joints[:, _INNER], axis=2)
+        stretches = (lengths_m - np.exp(shared[unknowns.RIG_UNKNOWNS :][_KINDS])) * seen_bones
+        # Taken as shares of the body's size, or else a smaller world would always fit better.
+        stretches /= _BONE_SD_M * math.exp(_stature(shared))
+        return np.hstack([offsets.reshape(len(own), -1), stretches])
+
+    repeats = max(1, len(views) / _INDEPENDENT_VIEWS)
+    first = np.concatenate([unknowns.unknowns_of([lens, lens], rotation, translation), _USUAL_LOG_LENGTHS])
+    adjusted = adjust(
+        misfits,
+        lambda shared: repeats**0.5 * _beliefs(shared, lens, known),
+        first,
+        joints.reshape(len(views), -1),
+    )
+    adjusted = adjusted._replace(covariance=repeats * adjusted.covariance)
+    errors_px = np.where(seen[:, None], np.linalg.norm(offsets_px(*adjusted[:2]), axis=3), np.nan)
+    _check_fit(float(np.nanmedian(errors_px / radii_px)), adjusted)
+    doubt = length_doubt(adjusted, sizes, np.median(adjusted.own.reshape(len(views), -1, 3)[seen], axis=0))
+    if doubt > _WORST_DOUBT:
+        raise PoorCalibration(
+            f"the views leave lengths uncertain by {doubt:.0%}, and {_WORST_DOUBT:.0%} is the limit. Wave "
+            "wider, step forwards and sideways; or give both --baseline-m and --arm-m; or use a board"
+        )
+    rig = unknowns.rig_of(adjusted.shared, sizes)
+    return Calibration(rig, "person", len(views), float(np.nanmedian(errors_px)), doubt)
+
+
+def _seen(view: Sequence[Pose]) -> Bools:
+    return np.minimum(view[0].visibility, view[1].visibility) > VISIBLE
+
+
+def _stature(shared: Floats) -> float:
+    """The log of the body's size over a usual adult's."""
+    return float((shared[unknowns.RIG_UNKNOWNS :] - _USUAL_LOG_LENGTHS)[:3].mean())
+
+
+def _beliefs(shared: Floats, lens: Floats, known: Measurements) -> Floats:
+    lenses, log_lengths = unknowns.lenses_in(shared) - lens, shared[unknowns.RIG_UNKNOWNS :]
+    doubts = [
+        *(lenses[:, 1:] / (_PLAIN * unknowns.LENS_SPREAD[1:])).ravel(),
+        *lenses[:, 0] / (_KNOWN_FOCAL_SD if known.field_of_view_deg else _FOCAL_SD),
+        (lenses[0, 0] - lenses[1, 0]) / _TWIN_FOCAL_SD,
+        *(log_lengths - _USUAL_LOG_LENGTHS - _stature(shared)) / _BUILD_SD,
+    ]
+    if known.arm_m:
+        doubts.append((np.exp(log_lengths[:2]).sum() - known.arm_m) / _ARM_SD_M)
+    else:
+        doubts.append(_stature(shared) / _STATURE_SD)
+    if known.baseline_m:
+        doubts.append((unknowns.baseline_in(shared) - known.baseline_m) / _BASELINE_SD_M)
+    return np.array(doubts)
+
+
+def _first_guess(
+    views: Sequence[Sequence[Pose]], sizes: Sequence[Size], field_of_view_deg: float
+) -> tuple[Rotation, Floats, list[Sequence[Pose]], Floats]:
+    """Lay the bodies that each camera makes out alone on one another, undoing any swap of left and right.
+
+    Gives the right camera's pose, the repaired views, and their (views, joints, 3) joints.
+    """
+    spaces = [SingleSpace(field_of_view_deg) for _ in sizes]
+    for space, size in zip(spaces, sizes, strict=True):
+        space.resize([size])
+
+    def joints(side: int, poses: Sequence[Pose]) -> Floats:
+        whole = (pose._replace(visibility=np.ones_like(pose.visibility)) for pose in poses)
+        bodies = [sighting.body for pose in whole if (sighting := spaces[side].sight([pose], None))]
+        return np.nan_to_num(np.array(bodies)[:, _JOINTS] * (-1, -1, 1), nan=1)  # to OpenCV's axes
+
+    ways = [[right for _, right in views], [right.swapped() for _, right in views]]
+    lefts, rights = joints(0, [left for left, _ in views]), np.array([joints(1, way) for way in ways])
+    chosen = np.zeros(len(views), int)
+    for _ in range(3):
+        right = rights[chosen, np.arange(len(views))].reshape(-1, 3)
+        left = lefts.reshape(-1, 3)
+        rotation = Rotation.align_vectors(right - right.mean(axis=0), left - left.mean(axis=0))[0]
+        translation = right.mean(axis=0) - rotation.apply(left.mean(axis=0))
+        moved = lefts @ rotation.as_matrix().T + translation
+        chosen = np.linalg.norm(rights - moved, axis=3).sum(axis=2).argmin(axis=0)
+    return rotation, translation, [(view[0], ways[chosen[i]][i]) for i, view in enumerate(views)], lefts
+
+
+def _check_movement(views: Sequence[Sequence[Pose]]) -> None:
+    wrists = [view[0].pixels[row] for view in views for row in WRISTS if _seen(view)[row]]
+    if len(views) < FEWEST_VIEWS or len(wrists) < FEWEST_VIEWS:
+        raise PoorCalibration(
+            f"both cameras saw somebody's hands in {min(len(views), len(wrists))} different poses, and "
+            f"{FEWEST_VIEWS} are needed. Stand alone where both see you from the waist up, and wave both arms"
+        )
+    if np.std(wrists, axis=0).min() < _LEAST_SWEEP * np.median([view[0].region.radius_px for view in views]):
+        raise PoorCalibration("the hands stayed near one line. Wave them in wide circles, high and low")
+
+
+def _check_fit(error: float, adjusted: Adjusted) -> None:
+    if not error <= _WORST_ERROR:
+        raise PoorCalibration(
+            "the two cameras do not show the same movement. Stand there alone and wave slowly. Two videos "
+            "must start at the same moment, and neither may be mirrored"
+        )
+    if not 0.5 < (stature := math.exp(_stature(adjusted.shared))) < 1.4:
+        raise PoorCalibration(
+            f"the length given makes the person {stature:.1f} times a usual adult's size; measure it again"
+        )

@@ -1,0 +1,68 @@
+"""From two cameras, videos or folders of pictures to a calibration in the kiosk's axes."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gestured.capture.calibration.board import Board, Charuco
+from gestured.capture.calibration.board_fit import fit_board
+from gestured.capture.calibration.board_views import collect_board
+from gestured.capture.calibration.footage import Footage, Report
+from gestured.capture.calibration.measurements import Measurements
+from gestured.capture.calibration.person_fit import fit_person
+from gestured.capture.calibration.person_views import collect_standing, collect_waving
+from gestured.capture.calibration.result import Calibration, PoorCalibration
+from gestured.capture.camera.axes import orient
+from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.picture import Size
+from gestured.capture.camera.pose import SHOULDERS
+from gestured.capture.camera.rig import Rig
+from gestured.errors import InputError
+
+_HUMAN_SHOULDERS_M = 0.2, 0.5
+
+log = logging.getLogger(__name__)
+
+
+def calibrate(
+    left: str | Path,
+    right: str | Path,
+    using: Board | Measurements | None = None,
+    *,
+    size: Size = (1280, 720),
+    duration_s: float = 120.0,
+    report: Report = lambda what, fraction: None,
+) -> Calibration:
+    """Calibrate with a board, by default the printed `Charuco()`, or from a person and `Measurements`.
+
+    Cameras are asked for `size`, and each step takes them at most `duration_s`. A result that is not worth
+    keeping raises `PoorCalibration`.
+    """
+    footage = Footage(str(left), str(right), size, duration_s)
+    if isinstance(using, Measurements):
+        estimator = PoseEstimator()
+        calibration = fit_person(collect_waving(footage, estimator, report), footage.sizes, using)
+    else:
+        calibration = fit_board(*collect_board(footage, using or Charuco(), report), footage.sizes)
+        try:
+            estimator = PoseEstimator()
+        except InputError as error:
+            log.warning("up and forward are left open: %s", error)
+            return calibration
+    return replace(calibration, rig=_oriented(calibration.rig, footage, estimator, report))
+
+
+def _oriented(rig: Rig, footage: Footage, estimator: PoseEstimator, report: Report) -> Rig:
+    """The rig in the kiosk's axes, or as it is if nobody shows them."""
+    bodies = collect_standing(footage, rig, estimator, report)
+    if bodies is None:
+        return rig
+    width_m = np.median(np.linalg.norm(np.diff(bodies[:, SHOULDERS], axis=1), axis=2))
+    if not _HUMAN_SHOULDERS_M[0] < width_m < _HUMAN_SHOULDERS_M[1]:
+        raise PoorCalibration(
+            f"the person's shoulders come out {width_m:.2f} m apart, so the scale is wrong. Measure a square "
+            "of the board for --square-mm, or check the length that was given"
+        )
+    return orient(rig, bodies)

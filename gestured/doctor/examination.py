@@ -1,0 +1,150 @@
+"""The checks, in the order in which a new installation needs them to pass."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from gestured.capture.camera.cameras import Cameras
+from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.rig_file import load_rig
+from gestured.capture.source import open_source
+from gestured.capture.sources import polhemus, stereo, webcam
+from gestured.config import Config, load_config
+from gestured.doctor.cameras import attached_cameras, check_networks, check_rates
+from gestured.doctor.finding import Finding
+from gestured.doctor.stereo import check_alignment, describe_rig
+from gestured.doctor.trackers import check_frames, check_polhemus, list_ports
+from gestured.errors import InputError
+from gestured.protocol.control import Control, NoAnswer
+from gestured.protocol.endpoints import control_path
+from gestured.protocol.messages import Status
+from gestured.service.setup import load_setup
+
+
+def examine(
+    config_file: Path | None = None, overrides: Mapping[str, Any] | None = None, *, duration_s: float = 3.0
+) -> Iterator[Finding]:
+    """Check what `run_daemon` would use, given the same first two arguments. Findings come as they are made.
+
+    The source is watched for `duration_s`. No serial port is opened unless it is the source's.
+    """
+    yield from list_ports()
+    attached = attached_cameras()
+    yield from (Finding("note", "camera", name) for name in attached)
+    if not attached:
+        yield Finding("note", "cameras", "none found")
+    try:
+        config = load_config(config_file, overrides)
+    except InputError as error:
+        yield Finding("fault", "configuration", str(error))
+        return
+    yield Finding("ok", "configuration", f"{config_file or 'the defaults'}, with the source {config.source}")
+    yield from _guarded("models", _check_models(config))
+    finding, estimator = check_networks(needed=config.scheme in ("stereo", "webcam"))
+    yield finding
+
+    status = _daemon_status(config)
+    if status:
+        yield from _describe_daemon(status)
+    is_named = bool(config_file or (overrides or {}).get("source"))
+    if status and (status.source == config.scheme or not is_named):
+        yield Finding("note", "source", "left alone, as the daemon may hold it. Stop that to measure it here")
+    elif is_named:
+        yield from _guarded("source", _check_source(config, estimator, duration_s))
+    else:
+        yield from _survey(config, attached)
+
+
+def _guarded(subject: str, findings: Iterable[Finding]) -> Iterator[Finding]:
+    try:
+        yield from findings
+    except InputError as error:
+        yield Finding("fault", subject, str(error))
+
+
+def _check_models(config: Config) -> Iterator[Finding]:
+    """Also reads the screen's calibration and the keys, as the daemon does."""
+    yield Finding("ok", "models", ", ".join(load_setup(config).models))
+
+
+def _daemon_status(config: Config) -> Status | None:
+    try:
+        path = config.control or control_path(config.publish)
+        return Control(path, timeout_s=1.0).status() if path.is_socket() else None
+    except (NoAnswer, InputError, PermissionError):
+        return None
+
+
+def _describe_daemon(status: Status) -> Iterator[Finding]:
+    text = f"running on the source {status.source}, at {status.fps:g} frames a second"
+    if status.state == "ok":
+        yield Finding("ok", "daemon", text)
+    else:
+        yield Finding(
+            "fault" if status.state == "lost" else "warning",
+            "daemon",
+            f"{text}: {status.detail or status.state}",
+        )
+    if status.problem:
+        yield Finding("warning", "daemon", f"its last reload was refused: {status.problem}")
+
+
+def _survey(config: Config, attached: list[str]) -> Iterator[Finding]:
+    """With no source named: try each camera alone, and say what could be done next."""
+    working = []
+    for name in attached:
+        try:
+            yield from check_rates([name], Cameras([name]))
+            working.append(name)
+        except InputError as error:
+            yield Finding("fault", "camera", str(error))
+    settings = config.sources.get("stereo")
+    if isinstance(settings, stereo.Settings) and settings.calibration:
+        try:
+            yield describe_rig(settings.calibration, load_rig(settings.calibration))
+        except InputError as error:
+            yield Finding("fault", "calibration", str(error))
+    elif len(working) > 1:
+        yield Finding("note", "next", f"gestured calibrate {working[0]} {working[1]}")
+    elif working:
+        yield Finding("note", "next", f"gestured demo --source webcam:{working[0]}")
+
+
+def _check_source(config: Config, estimator: PoseEstimator | None, duration_s: float) -> Iterator[Finding]:
+    target, settings = config.source.partition(":")[2], config.source_settings
+    if config.scheme == "stereo":
+        settings = settings if isinstance(settings, stereo.Settings) else stereo.Settings()
+        yield from _check_stereo(
+            [part.strip() for part in target.split(",")], settings, estimator, duration_s
+        )
+        return
+    if config.scheme == "polhemus" and target:
+        yield from check_polhemus(
+            target, settings if isinstance(settings, polhemus.Settings) else polhemus.Settings()
+        )
+        return
+    if config.scheme == "webcam":
+        settings = settings if isinstance(settings, webcam.Settings) else webcam.Settings()
+        targets = [target or "0"]
+        yield from check_rates(targets, Cameras(targets, [settings.size], settings.fps))
+        if estimator is None:
+            return
+    yield from check_frames(config.source, open_source(config.source, settings), duration_s)
+
+
+def _check_stereo(
+    targets: list[str], settings: stereo.Settings, estimator: PoseEstimator | None, duration_s: float
+) -> Iterator[Finding]:
+    rig = None
+    try:
+        if settings.calibration is None:
+            raise InputError("none was given. `gestured calibrate` makes one, for --calibration FILE")
+        rig = load_rig(settings.calibration)
+        yield describe_rig(settings.calibration, rig)
+    except InputError as error:
+        yield Finding("fault", "calibration", str(error))
+    calibrated = [camera.size for camera in rig.cameras] if rig else None
+    cameras = Cameras(targets, [settings.size] * 2 if settings.size else calibrated, settings.fps)
+    yield from check_rates(targets, cameras)
+    if rig and estimator:
+        yield from _guarded("calibration", check_alignment(rig, cameras, estimator, duration_s))

@@ -1,0 +1,66 @@
+"""Checking a calibration against what the cameras show now."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gestured.capture.camera.cameras import Cameras
+from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.follower import Follower
+from gestured.capture.camera.matching import misalignment
+from gestured.capture.camera.rig import Rig
+from gestured.capture.camera.space import ADULT_RADIUS_M
+from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.doctor.cameras import watch
+from gestured.doctor.finding import Finding
+
+_NARROWEST_M = 0.25
+_FEWEST_LOOKS = 3
+MISALIGNED = 0.05
+
+
+def describe_rig(path: Path, rig: Rig) -> Finding:
+    text = f"{path}: two cameras {rig.baseline:.2f} {'m' if rig.metric else 'units'} apart"
+    if rig.metric and rig.baseline < _NARROWEST_M:
+        advice = "Depth will be noisy; mount them 0.5 m or more apart, and calibrate again"
+        return Finding("warning", "calibration", f"{text}. {advice}")
+    return Finding("ok", "calibration", text if rig.oriented else f"{text}; axes are learnt from visitors")
+
+
+def check_alignment(
+    rig: Rig, cameras: Cameras, estimator: PoseEstimator, duration_s: float
+) -> Iterator[Finding]:
+    space = StereoSpace(rig)
+    follower = Follower(estimator, space)
+    misses, followed, pairs, started_s = [], 0, 0, time.thread_time()
+    for pictures in watch(cameras, duration_s):
+        follower.see(pictures)
+        pairs += 1
+        followed += follower.sighting is not None
+        if follower.poses:
+            misses.append(misalignment(space.rig, *follower.poses))
+    cost_ms = 1000 * (time.thread_time() - started_s) / pairs
+    if len(misses) < _FEWEST_LOOKS:
+        text = "both cameras saw nobody, so it was not tried. Stand there alone, and run this again"
+        yield Finding("warning", "calibration", text)
+        return
+    miss = abs(float(np.median(np.nan_to_num(misses, nan=np.inf))))
+    if miss == np.inf:
+        text = "the person comes out inside out. Swap the cameras' names, or run `gestured calibrate`"
+        yield Finding("fault", "calibration", text)
+    elif miss > MISALIGNED or not followed:
+        text = "the views do not fit it: a camera was moved, or the two are swapped. Run `gestured calibrate`"
+        yield Finding("fault", "calibration", text)
+    else:
+        yield Finding(
+            "ok", "calibration", f"the rays to a person meet within {100 * ADULT_RADIUS_M * miss:.1f} cm"
+        )
+        text = f"somebody was followed in {followed} of {pairs} pairs, for {cost_ms:.0f} ms of CPU a pair"
+        if cameras.live and cost_ms * cameras.fps > 1000:
+            yield Finding(
+                "warning", "tracking", f"{text}. That drops pictures; lower `size`, or use a faster CPU"
+            )
+        else:
+            yield Finding("ok", "tracking", text)
