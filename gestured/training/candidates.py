@@ -32,6 +32,8 @@ class Lesson:
 
     design: Design
     pattern: Pattern
+    #: As in `patterns.Fitted`.
+    unseen: list[Pattern]
     gate: float
     onset: float
     #: Nearly every example scores above this.

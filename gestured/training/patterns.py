@@ -1,7 +1,9 @@
 """Fitting the chain and background of a design, with its kind and size chosen by cross-validation."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +32,7 @@ _DOUBT = 4.0
 _SHRINK = 0.3
 _ITERATIONS = 8
 _MOST_SEQUENCES = 300
+_FEWEST_TO_SPARE = 8
 _MOST_FOR_CHOOSING = 40
 _FEWEST_FOR_NEURAL, _FEWEST_FOR_CATEGORICAL = 15, 8
 #: A neural chain costs more to run, so it must leave at most this share of a linear one's error.
@@ -39,12 +42,20 @@ _CATEGORICAL_GAIN = 1.0
 _BACKGROUND_FRAMES = 4000
 
 
-def fit_pattern(
-    design: Design, copies: Sequence[Copy], kind: str | None, states: int | None
-) -> tuple[Pattern, str]:
-    """The pattern, and a sentence on why it is of that kind. `copies[0]` is the plain one."""
+class Fitted(NamedTuple):
+    pattern: Pattern
+    #: What kind it is, and why.
+    why: str
+    #: For each example, the pattern as it would be without that example's person. Or the pattern itself,
+    #: if there is no θ to read or too few examples to spare any.
+    unseen: list[Pattern]
+
+
+def fit_pattern(design: Design, copies: Sequence[Copy], kind: str | None, states: int | None) -> Fitted:
+    """`copies[0]` is the plain one."""
     fitter, why = _choose_kind(design, copies, kind)
-    chain = fitter.fit(states)
+    sizes = fitter.choose_sizes(states)
+    chain = fitter.fit(design.examples, sizes)
     pattern = Pattern(
         arm=design.arm,
         features=fitter.features,
@@ -54,7 +65,14 @@ def fit_pattern(
         context=design.features + design.extras,
         lags=design.lags,
     )
-    return pattern, f"{fitter.kind} with {pattern.states} states, {why}"
+    unseen = [pattern] * len(design.examples)
+    if len(chain.bounds) and len(unseen) >= _FEWEST_TO_SPARE:
+        folds = selection.assign_folds(len(unseen), [example.take.subject for example in design.examples])
+        for fold in np.unique(folds):
+            others = fitter.fit(list(compress(design.examples, folds != fold)), sizes)
+            without = pattern.model_copy(update={"chain": replace(others, bounds=chain.bounds)})
+            unseen = [without if held else kept for kept, held in zip(unseen, folds == fold, strict=True)]
+    return Fitted(pattern, f"{fitter.kind} with {pattern.states} states, {why}", unseen)
 
 
 def sequence(copy: Copy, example: Example, features: tuple[str, ...], stride: int, shortest: int) -> Floats:
@@ -92,18 +110,18 @@ class _Fitter:
             floor = variance_floor(self.features, (self._frames.var(axis=0) + strokes.var(axis=0)) / 2)
             self._options["floor"] = floor * (1 + _DOUBT / len(design.examples))
 
-    def fit(self, states: int | None) -> Chain:
+    def choose_sizes(self, states: int | None) -> dict[str, Any]:
         candidates = {"states": [states] if states else self._candidates}
         if self.kind == "neural":
             candidates["hidden"] = list(selection.HIDDEN[:3])
         sequences, thetas, _ = self._sequences(self._trial, self._copies[:1], max(candidates["states"]))
-        chosen = selection.choose(
-            sequences, thetas, candidates, groups=self._groups(), **self._options
-        ).options
+        return selection.choose(sequences, thetas, candidates, groups=self._groups(), **self._options).options
+
+    def fit(self, examples: Sequence[Example], sizes: dict[str, Any]) -> Chain:
         # Variation changes what θ would have been, so a parametric chain learns from the takes as they are.
-        wanted = 1 if self._parametric else 1 + _MOST_SEQUENCES // len(self._design.examples)
-        sequences, thetas, _ = self._sequences(self._design.examples, self._copies[:wanted], chosen["states"])
-        return fit(sequences, thetas, **chosen, **self._options)
+        wanted = 1 if self._parametric else 1 + _MOST_SEQUENCES // len(examples)
+        sequences, thetas, _ = self._sequences(examples, self._copies[:wanted], sizes["states"])
+        return fit(sequences, thetas, **sizes, **self._options)
 
     def background(self, chain: Chain) -> Background:
         return fit_background(self._frames, chain.emissions, floor=self._options.get("floor"))

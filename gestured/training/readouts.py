@@ -29,14 +29,25 @@ _MOST_POSES = 64
 _HOLD_RADIUS = 0.25  # of the distance from where a stroke starts to where it ends
 
 
-def fit_readouts(design: Design, pattern: Pattern, plain: Copy) -> tuple[tuple[Readout, ...], Floats]:
-    """The readouts, and each example's held-out error under the first that can read it (else NaN)."""
-    d, examples = len(pattern.chain.bounds), design.examples
-    if not d:
+def fit_readouts(
+    design: Design, unseen: Sequence[Pattern], plain: Copy
+) -> tuple[tuple[Readout, ...], Floats]:
+    """The readouts, and each example's held-out error under the first that can read it (else NaN).
+
+    Each example is aligned by its entry in `unseen`. A chain reads its own examples too well, and the
+    regression would trust it too much.
+    """
+    examples = design.examples
+    if not (d := len(examples[0].theta)):
         return (), np.empty((len(examples), 0))
     owners = np.repeat(np.arange(len(examples)), len(_FIRING_OFFSETS))
     offsets = [timing_of(examples[0]).fire[0] + offset for offset in _FIRING_OFFSETS]
-    moments = [(r.end + k, *r.aligned(k)) for r in rehearse(pattern, examples, [plain]) for k in offsets]
+    aligned = {}
+    for pattern in {id(pattern): pattern for pattern in unseen}.values():
+        own = [example for example, its in zip(examples, unseen, strict=True) if its is pattern]
+        for example, rehearsal in zip(own, rehearse(pattern, own, [plain]), strict=True):
+            aligned[example] = [(rehearsal.end + offset, *rehearsal.aligned(offset)) for offset in offsets]
+    moments = [moment for example in examples for moment in aligned[example]]
     matched = np.array([score > UNMATCHED for _, score, _, _ in moments])
     readouts, errors = [], np.full((len(owners), d), np.nan)
     for features in design.readings:

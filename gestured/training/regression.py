@@ -9,7 +9,7 @@ import numpy as np
 from gestured.arrays import Floats, Ints
 from gestured.model.model import Readout
 
-_CURVES = (0.0, 0.3)
+_CURVES = (0.0, 0.15)
 _PENALTIES = (1e-4, 2e-3, 2e-2, 0.2)
 #: The best few forms are averaged, which is steadier than trusting the one that happened to win.
 _AVERAGED, _NEARLY_BEST = 6, 1.15

@@ -59,11 +59,11 @@ def fit_variants(
     """An outcome for each design, and a note on what was chosen for it."""
 
     def plan(design: Design) -> tuple[Lesson, str]:
-        pattern, why = fit_pattern(design, material.copies, kind, states)
+        fitted = fit_pattern(design, material.copies, kind, states)
         unused = set(examples[design.gesture]) - set(design.examples)
         arm = "both arms" if design.arm == "both" else f"{design.arm} arm"
-        note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {why}"
-        return plan_lesson(design, pattern, material.copies, list(unused)), note
+        note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {fitted.why}"
+        return plan_lesson(design, fitted, material.copies, list(unused)), note
 
     # Kernels and large array operations release the interpreter, so threads fill the cores.
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -95,7 +95,7 @@ def _teach(
         return fit_verifier(lessons[index], [found[index] for found in scans], material)
 
     def read(lesson: Lesson) -> tuple[tuple[Readout, ...], HeldPose | None, Floats]:
-        readouts, errors = fit_readouts(lesson.design, lesson.pattern, material.copies[0])
+        readouts, errors = fit_readouts(lesson.design, lesson.unseen, material.copies[0])
         held = fit_held_pose(lesson.design, material.copies[0], readouts[0].sd) if readouts else None
         return readouts, held, errors
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.errors import InputError
-from gestured.model.model import Pattern, Verifier
+from gestured.model.model import Verifier
 from gestured.spotting.scanner import UNMATCHED
 from gestured.spotting.verdicts import CLIP
 from gestured.training.candidates import FIRE, UNSURE, Candidates, Lesson
@@ -14,6 +14,7 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.material import Material
 from gestured.training.network import Committee, fit_committee
+from gestured.training.patterns import Fitted
 from gestured.training.rehearsal import rehearse
 from gestured.training.threshold import FEWEST_TO_GENERALISE, Validation, choose_threshold
 from gestured.training.timing import timing_of
@@ -31,10 +32,9 @@ _STEPS = (200, 5000)
 _POSITIVE_WEIGHT = 2.0
 
 
-def plan_lesson(
-    design: Design, pattern: Pattern, copies: Sequence[Copy], unused: Sequence[Example]
-) -> Lesson:
+def plan_lesson(design: Design, fitted: Fitted, copies: Sequence[Copy], unused: Sequence[Example]) -> Lesson:
     """The gate lets through nearly every varied example, with room to spare for strangers."""
+    pattern = fitted.pattern
     examples = design.examples[:: 1 + len(design.examples) // 150]
     varied = copies[1 : 2 + 100 // len(examples)]
     scores = np.array(
@@ -51,7 +51,7 @@ def plan_lesson(
     if len(design.examples) < FEWEST_TO_GENERALISE:
         gate = max(gate, low - _FEW_LEEWAY * abs(low))
     onset = max(0.7 * np.percentile(scores[:, 1], 25), 3.0)
-    return Lesson(design, pattern, gate, onset, low / 2, high, tuple(unused))
+    return Lesson(design, pattern, fitted.unseen, gate, onset, low / 2, high, tuple(unused))
 
 
 def fit_verifier(
