@@ -40,8 +40,8 @@ function onDetection({ gesture, confidence, arm }) {
 
 function onStatus({ gestures, state }) {
   if (state !== "ok" && state !== "degraded") clear();
-  byId("known").hidden = isSimulated();
   const usable = Object.entries(gestures).filter(([, gesture]) => gesture.enabled && gesture.active);
+  byId("known").hidden = isSimulated() || !usable.length;
   byId("known-gestures").replaceChildren(...usable.map(([name, { parameters }]) =>
     element("li", {}, spoken(name), element("span", {}, parameters.map((p) => parameterName(p.name)).join(", ")))));
 }

@@ -1,6 +1,6 @@
 // The first thing that stands between a gesture and its detection, from the device upwards.
 
-import { sentence, spoken } from "../format.js";
+import { sentence, spoken, spokenPoints } from "../format.js";
 
 const SLOWEST_FPS = 12;
 
@@ -21,9 +21,9 @@ export function diagnose(status, { dropping, outsideZone }) {
   if (!present) return [`The source works, and sees nobody${zone ? " in the interaction zone" : ""}.`, "warn"];
   if (outsideZone) return ["The person is at the edge of the interaction zone, or past it.", "warn"];
   if (dropping) return ["Recognition is falling behind and skipping frames. Is the computer busy?", "warn"];
-  if (fps && fps < SLOWEST_FPS) return [`Only ${fps.toFixed(0)} frames a second arrive, so quick gestures will be missed.`, "warn"];
+  if (fps && fps < SLOWEST_FPS) return [`The frame rate is only ${fps.toFixed(0)} a second, so quick gestures will be missed.`, "warn"];
   if (blind.length) {
-    const missing = new Set(blind.flatMap(([, gesture]) => gesture.missing.map(spoken)));
+    const missing = new Set(blind.flatMap(([, gesture]) => gesture.missing.map(spokenPoints)));
     return [`These cannot fire: ${names(blind)}. The source does not see: ${[...missing].join(", ")}.`, "warn"];
   }
   if (off.length) return [`Tracking is good. Switched off: ${names(off)}.`, "warn"];

@@ -2,7 +2,7 @@
 
 import { post, reporting } from "../api.js";
 import { byId, element, say, shape } from "../dom.js";
-import { percent, sentence, spoken } from "../format.js";
+import { percent, sentence, spoken, spokenPoints } from "../format.js";
 
 const SHOWN_S = 15;
 const REMEMBERED_S = 4; // Long enough to gesture, and then look at the reason.
@@ -54,12 +54,12 @@ class Row {
     const curve = this.#history.map(({ t, confidence }) => `${(t - now.t).toFixed(2)} ${-confidence.toFixed(3)}`);
     this.#trace.setAttribute("d", `M${this.#history[0].t - now.t} 0L${curve.join(" ")}V0`);
     this.#threshold.setAttribute("d", `M${-SHOWN_S} ${-now.threshold}H0`);
-    say(this.#figures, `score ${now.score.toFixed(0)}`.replace("-", "−"));
+    say(this.#figures, now.active ? `score ${now.score.toFixed(0)}`.replace("-", "−") : "");
     say(this.#reason, ...this.#explain(now));
   }
 
   #explain(now) {
-    if (!now.active || !now.enabled) return [sentence(spoken(now.reason)), "warn"];
+    if (!now.active || !now.enabled) return [sentence(spokenPoints(now.reason)), "warn"];
     if (now.reason === "held") return ["Held.", "good"];
     if (this.#firedAt > now.t - REMEMBERED_S) return ["Fired.", "good"];
     const best = this.#history.filter(({ t }) => t > Math.max(now.t, this.#firedAt + REMEMBERED_S + SETTLED_S) - REMEMBERED_S)
