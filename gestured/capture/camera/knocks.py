@@ -25,7 +25,7 @@ _MOST_STRANGE_LOOKS = 15
 
 _RAYS_EVERY_S = 0.25
 _RAYS_SAMPLES = 20
-_MISALIGNED = 0.05  # body radii: about 4 cm on an adult
+MISALIGNED = 0.05  # body radii: about 4 cm on an adult
 
 
 class KnockWatch:
@@ -58,7 +58,7 @@ class KnockWatch:
             if scene.has_moved:
                 return f"the {side} camera has been moved. {_ADVICE}"
         samples = np.array(self._misalignments)
-        counts = (samples > _MISALIGNED).sum(), (samples < -_MISALIGNED).sum(), np.isnan(samples).sum()
+        counts = (samples > MISALIGNED).sum(), (samples < -MISALIGNED).sum(), np.isnan(samples).sum()
         if max(counts) >= 0.8 * _RAYS_SAMPLES:
             return (
                 f"the views do not fit the calibration: a camera was moved, or the two are swapped. {_ADVICE}"

@@ -17,6 +17,15 @@ class Settings(CameraSettings):
     zone: Zone | None = Field(None, description="Where somebody must stand to be followed.")
 
 
+def two_targets(target: str) -> list[str]:
+    targets = [part.strip() for part in target.split(",")]
+    if len(targets) != 2 or not all(targets):
+        raise InputError(
+            f"stereo:{target} must name two cameras or videos with one comma, such as stereo:0,2"
+        )
+    return targets
+
+
 def open_source(target: str, settings: Settings) -> Source:
     from gestured.capture.camera.cameras import Cameras
     from gestured.capture.camera.estimator import PoseEstimator
@@ -24,11 +33,7 @@ def open_source(target: str, settings: Settings) -> Source:
     from gestured.capture.camera.source import StereoSource
     from gestured.capture.camera.stereo_space import StereoSpace
 
-    targets = [part.strip() for part in target.split(",")]
-    if len(targets) != 2 or not all(targets):
-        raise InputError(
-            f"stereo:{target} must name two cameras or videos with one comma, such as stereo:0,2"
-        )
+    targets = two_targets(target)
     if settings.calibration is None:
         raise InputError("stereo needs --calibration FILE; `gestured calibrate` makes one")
     rig = load_rig(settings.calibration)
