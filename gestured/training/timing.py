@@ -15,8 +15,8 @@ class Timing(NamedTuple):
 
 
 #: A stroke ends as the hand slows. A pose needs a moment more, to settle and to differ from a wind-up.
-POSE = Timing(fire=(4, 8), unsure=(1, 16))
-PATH = Timing(fire=(0, 4), unsure=(-3, 14))
+POSE = Timing(fire=(5, 9), unsure=(3, 18))
+PATH = Timing(fire=(1, 5), unsure=(-1, 14))
 #: A label that marks the moment itself. People place it loosely, which makes a verifier fire early.
 INSTANT = Timing(fire=(-1, 5), unsure=(-3, 7), tolerated=(-10, 30))
 #: The end of a long path is vague by this share of its length.
