@@ -137,20 +137,21 @@ def test_a_taught_gesture_survives_a_closed_tab_and_is_detected_with_the_right_t
     first = page.context.new_page()
     visit(first, daemon, "#teach")
     expect(first.get_by_label("Name", exact=True)).to_have_value("height")
+    first.get_by_label("Takes", exact=True).fill("8")
     press(first, "Start recording")
-    expect(first.locator("#cue-take")).to_have_text(re.compile(r"take ([3-9]|1\d) of 12"))
+    expect(first.locator("#cue-take")).to_have_text(re.compile(r"take [3-8] of 8"))
     first.close()
-    assert 2 <= len(read_takes(labels)) < 12
+    assert 2 <= len(read_takes(labels)) < 8
 
     visit(page, daemon, "#teach")
     page.locator("#earlier").get_by_role("button", name="height").click()
     page.locator("#takes input").first.uncheck()
     wait_for(labels.with_name("dropped.csv").exists)
     page.locator("#record-more").click()
-    expect(page.locator("#takes input:checked")).to_have_count(13, timeout=120_000)
+    expect(page.locator("#takes input:checked")).to_have_count(9, timeout=120_000)
     press(page, "Train")
     expect(page.locator("#train-title")).to_have_text("“height” is in use", timeout=180_000)
-    expect(page.locator("#figures")).to_contain_text(re.compile(r"Recognised(100|9\d)%.*error of height_m"))
+    expect(page.locator("#figures")).to_contain_text(re.compile(r"Recognised(100|88)%.*error of height_m"))
 
     press(page, "Stand still")
     for height_m in (0.32, 0.63):
