@@ -18,32 +18,29 @@ from gestured.training.train import train
 
 #: Tests and demos use small seeds, so they meet only strangers.
 FIRST_SEED = 1_000_000
-GESTURING_S, EVERYDAY_S = 50.0, 35.0
+#: The poses have a range of θ to cover, and the vertical swipes are the most like everyday movement.
+ROUND = (*BUNDLED, *BUNDLED, "point", "point", "point", "size", "swipe_up", "swipe_down")
+STATES = 8
+GESTURING_S, EVERYDAY_S = 50.0, 28.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
-OPTIONAL_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
+UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
 
 
-def takes_of(seed: int) -> list[Take]:
-    """One person before one tracker: a take with gestures, and one without."""
-    unseen = OPTIONAL_JOINTS[seed // 10 % len(OPTIONAL_JOINTS)]
-    tracker = Tracker.random(seed)
-    tracker = replace(tracker, points=tuple(p for p in tracker.points if not p.endswith(unseen)))
-    person = Person.random(seed)
-    take = perform(seed, GESTURING_S, person=person, tracker=tracker, everyday=0.1)
-    everyday = perform(seed + 1, EVERYDAY_S, gestures=(), person=person, tracker=tracker)
+def takes_of(index: int) -> list[Take]:
+    """One person before one tracker: a take with gestures, one without, and two of a single gesture."""
+    seed = FIRST_SEED + 4 * index
+    person, tracker = Person.random(seed), Tracker.random(seed)
+    unseen = UNSEEN_JOINTS[index % len(UNSEEN_JOINTS)]
+    tracker = replace(tracker, points=tuple(name for name in tracker.points if not name.endswith(unseen)))
     takes = [
-        take,
-        everyday,
-        *(
-            arrival(seed + 2 + n, person, tracker, name)
-            for n, name in enumerate(("point", BUNDLED[seed // 10 % 6]))
-        ),
+        perform(seed, GESTURING_S, gestures=ROUND, person=person, tracker=tracker, everyday=0.15),
+        perform(seed + 1, EVERYDAY_S, gestures=(), person=person, tracker=tracker),
+        arrival(seed + 2, person, tracker, "point"),
+        arrival(seed + 3, person, tracker, BUNDLED[index % len(BUNDLED)]),
     ]
     if math.isfinite(tracker.camera_m):
-        takes = [
-            replace(take, labels=tuple(as_pictured(take, label) for label in take.labels)) for take in takes
-        ]
-    return [replace(take, subject=str(seed)) for take in takes]
+        takes = [replace(t, labels=tuple(as_pictured(t, label) for label in t.labels)) for t in takes]
+    return [replace(take, subject=str(index)) for take in takes]
 
 
 def arrival(seed: int, person: Person, tracker: Tracker, gesture: str) -> Take:
@@ -66,11 +63,11 @@ def as_pictured(take: Take, label: Label) -> Label:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=BUNDLED_MODELS, help="folder whose models are replaced")
-    parser.add_argument("--people", type=int, default=200, help="how many simulated people to train on")
+    parser.add_argument("--people", type=int, default=600, help="how many simulated people to train on")
     arguments = parser.parse_args()
-    takes = [take for person in range(arguments.people) for take in takes_of(FIRST_SEED + 10 * person)]
+    takes = [take for person in range(arguments.people) for take in takes_of(person)]
     with progress_bar("Training") as report:
-        training = train(takes, mirror=True, report=report)
+        training = train(takes, kind="linear", states=STATES, mirror=True, report=report)
     save_models(training.models, arguments.out, overwrite=True)
     for note in training.notes:
         print(note, file=sys.stderr)

@@ -12,22 +12,23 @@ from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Side
 from gestured.simulation.actor import Actor
 from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk
-from gestured.simulation.person import random_posture
+from gestured.simulation.person import RESTING
 
 Box = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
 
 _EAR: Box = ((-0.2, 0.05), (0.0, 0.3), (0.08, 0.3))
 _MOUTH: Box = ((-0.3, -0.05), (-0.1, 0.22), (0.22, 0.45))
 _CROWN: Box = ((-0.25, 0.1), (0.3, 0.6), (-0.15, 0.25))
-_CHEST: Box = ((-0.35, 0.0), (-0.5, -0.15), (0.25, 0.52))
+_CHEST: Box = ((-0.35, 0.0), (-0.5, -0.15), (0.25, 0.48))
 _FAR_SHOULDER: Box = ((-0.65, -0.4), (-0.45, 0.05), (0.12, 0.3))
 _POCKET: Box = ((0.0, 0.2), (-0.85, -0.6), (-0.2, 0.2))
 _TABLE: Box = ((-0.35, 0.5), (-0.88, -0.55), (0.3, 0.68))
 _SHELF: Box = ((-0.1, 0.4), (0.88, 1.0), (0.0, 0.3))
 _BOARD: Box = ((-0.25, 0.3), (-0.15, 0.42), (0.35, 0.56))
-_TALK: Box = ((-0.25, 0.35), (-0.7, -0.3), (0.25, 0.6))
+_TALK: Box = ((-0.25, 0.35), (-0.72, -0.32), (0.22, 0.5))
 _HELLO: Box = ((0.1, 0.5), (0.0, 0.55), (0.1, 0.38))
 _ASIDE: Box = ((0.75, 1.0), (-0.5, 0.4), (-0.15, 0.15))
+_ALOFT: Box = ((0.4, 0.9), (0.22, 0.7), (0.1, 0.7))
 _ANYWHERE: Box = ((-0.5, 0.9), (-1.0, 0.7), (-0.1, 0.6))
 
 
@@ -74,10 +75,13 @@ def idle(actor: Actor) -> None:
 
 
 def change_posture(actor: Actor) -> None:
-    habit = actor.person.posture
-    actor.posture = habit if actor.posture != habit else random_posture(actor.rng, actor.person.seated)
-    actor.rest()
-    actor.wait(actor.between(0.5, 2.0))
+    """Try a posture or two, and go back to the usual one."""
+    postures = list(RESTING)
+    for _ in range(actor.rng.integers(1, 3)):
+        actor.posture = postures[actor.rng.integers(len(postures))]
+        actor.rest(haste=actor.between(0.8, 1.5))
+        actor.wait(actor.between(0.3, 1.5))
+    actor.posture = actor.person.posture
 
 
 def phone(actor: Actor) -> None:
@@ -85,7 +89,7 @@ def phone(actor: Actor) -> None:
     if actor.chance(0.5):
         _go(actor, _POCKET, side)
     sides = SIDES if actor.chance(0.4) else (side,)
-    _go(actor, ((-0.3, -0.18), (-0.45, -0.15), (0.3, 0.55)), *sides)
+    _go(actor, ((-0.3, -0.18), (-0.5, -0.15), (0.28, 0.46)), *sides)
     _fiddle(actor, sides, 0.006, 1.5, actor.between(0.5, 2.5))
     if actor.chance(0.6):
         _go(actor, _EAR, side)
@@ -146,8 +150,8 @@ def wave(actor: Actor) -> None:
 
 
 def stretch(actor: Actor) -> None:
-    for box in (_SHELF, _ASIDE, _CROWN):
-        if actor.chance(0.55):
+    for box in (_ALOFT, _SHELF, _ASIDE, _CROWN):
+        if actor.chance(0.45):
             _go(actor, box, *SIDES, haste=0.8)
             actor.wait(actor.between(0.0, 1.5))
 
@@ -155,9 +159,9 @@ def stretch(actor: Actor) -> None:
 def raise_arm(actor: Actor) -> None:
     """Up, overhead or only from the elbow, a wait, and down again."""
     side = actor.some_side()
-    if actor.chance(0.4):
-        way = direction(OUTWARD[side] * actor.between(0, 60), actor.between(57, 88))
-        place = actor.person.shoulder(side) + way * actor.person.arm_m * actor.between(0.85, 1.03)
+    if actor.chance(0.5):
+        way = direction(OUTWARD[side] * actor.between(0, 60), actor.rng.triangular(52, 57, 88))
+        place = actor.person.shoulder(side) + way * actor.person.arm_m * actor.between(0.88, 1.06)
         actor.move({side: place}, haste=actor.between(0.9, 1.7))
     else:
         boxes = (_HELLO, _MOUTH, _BOARD, _ASIDE)
@@ -180,7 +184,7 @@ def open_and_close(actor: Actor) -> None:
     up, slant = actor.between(-0.5, 0.15), actor.rng.normal(0.0, 0.4)
     out, ahead = actor.between(0.5, 1.0), actor.between(0.05, 0.35)
     wide = {side: actor.person.spot(side, out, up + slant * OUTWARD[side], ahead) for side in SIDES}
-    close = {side: actor.person.spot(side, -0.24, up, actor.between(0.5, 0.6)) for side in SIDES}
+    close = {side: actor.person.spot(side, -0.24, up, actor.between(0.42, 0.58)) for side in SIDES}
     for places in (close, wide) if actor.chance(0.4) else (wide, close):
         actor.move(places, haste=actor.between(1.1, 1.8))
         actor.wait(actor.between(-0.15, 0.0))
@@ -189,7 +193,7 @@ def open_and_close(actor: Actor) -> None:
 
 def toss(actor: Actor) -> None:
     """Throw both arms up and let them fall."""
-    _go(actor, ((-0.1, 0.35), (-0.1, 0.7), (0.35, 0.75)), *SIDES, haste=actor.between(1.2, 2.0))
+    _go(actor, ((-0.1, 0.35), (0.1, 0.7), (0.35, 0.75)), *SIDES, haste=actor.between(1.2, 2.0))
     actor.wait(actor.between(-0.1, 0.15))
     actor.rest(haste=actor.between(1.0, 1.9))
 
@@ -197,20 +201,22 @@ def toss(actor: Actor) -> None:
 def circle(actor: Actor) -> None:
     """One or two turns of a hand in front of the body, either way round."""
     side, person = actor.some_side(), actor.person
-    tall = actor.between(0.3, 0.68)
+    tall = actor.rng.triangular(0.3, 0.62, 0.72)
     width = tall * actor.between(0.55, 1.1)
     centre = person.spot(side, actor.between(-0.05, 0.3), actor.between(-0.35, 0.0), actor.between(0.3, 0.55))
-    turns = actor.rng.triangular(0.85, 1.0, 2.2)
+    turns = actor.rng.normal(1.0, 0.1) if actor.chance(0.7) else actor.between(1.0, 2.2)
     sweep = np.linspace(0.0, 1.0, 96)[:, None]
     sweep = (sweep + minimum_jerk(sweep)) / 2
-    angle = actor.between(0, 2 * np.pi) + actor.rng.choice((-2, 2)) * np.pi * turns * sweep
+    # Half begin and end at the bottom, where the hand comes from.
+    first = actor.rng.normal(-np.pi / 2, 0.6) if actor.chance(0.5) else actor.between(0, 2 * np.pi)
+    angle = first + actor.rng.choice((-2, 2)) * np.pi * turns * sweep
     path = np.cos(angle) * person.offset(side, width, 0, actor.between(-0.2, 0.05))
     path += np.sin(angle) * person.offset(side, 0, tall, actor.between(0.0, 0.25))
     path += centre - person.shoulder(side)
     path = person.shoulder(side) + path / np.maximum(length(path) / person.arm_m, 1.0)
     actor.move({side: path[0]}, haste=actor.between(1.1, 1.7))
     actor.wait(-0.15)
-    duration_s = turns * actor.seconds(0.85, 1.6)
+    duration_s = turns * actor.seconds(0.9, 1.7)
     actor.trace(side, path - path[0], duration_s)
     actor.wait(duration_s - actor.between(0.0, 0.25))
     actor.rest(haste=actor.between(1.1, 1.9))
@@ -218,7 +224,7 @@ def circle(actor: Actor) -> None:
 
 def roll_hands(actor: Actor) -> None:
     """Clap, rub the hands, or roll them round each other."""
-    _go(actor, ((-0.28, -0.12), (-0.5, -0.15), (0.35, 0.6)), *SIDES, haste=1.2)
+    _go(actor, ((-0.28, -0.12), (-0.55, -0.15), (0.3, 0.48)), *SIDES, haste=1.2)
     actor.wait(-0.2)
     size = actor.between(0.04, 0.25)
     if actor.chance(0.5):
@@ -252,10 +258,23 @@ def walk(actor: Actor) -> None:
         duration_s = actor.between(1.5, 3.0)
         home[[0, 2]] = actor.rng.uniform(-0.6, 0.6, 2)
         actor.carry(np.array([*home[:3], *turned[3:]]), duration_s)
-        half = actor.person.offset("right", 0.0, 0.03, actor.between(0.1, 0.35))
+        half = actor.person.offset("right", 0.0, 0.03, actor.between(0.1, 0.55))
         actor.swing({"left": [half], "right": [-half]}, actor.between(0.8, 1.1), duration_s)
     actor.carry(home, 1.1)
     actor.wait(1.1)
+
+
+def swing_arms(actor: Actor) -> None:
+    """Loose arms swing low, together or in turn, while the trunk twists or faces elsewhere."""
+    before, duration_s = actor.trunk.goal, actor.between(1.5, 3.5)
+    actor.carry(before + np.array([0, 0, 0, actor.between(-1.6, 1.6), 0]), actor.between(0.5, 1.0))
+    _go(actor, ((0.0, 0.2), (-0.88, -0.68), (0.0, 0.3)), *SIDES)
+    half = direction(actor.between(-90, 90), 0.0) * actor.person.arm_m * actor.between(0.2, 0.5)
+    other = half * actor.rng.choice((-1, 1)) * actor.between(0.4, 1.0)
+    side = actor.some_side()
+    actor.swing({side: [half], OTHER[side]: [other]}, actor.between(0.6, 1.2), duration_s)
+    actor.carry(before, 0.8)
+    actor.wait(0.6)
 
 
 def wander(actor: Actor) -> None:
@@ -270,24 +289,12 @@ def wander(actor: Actor) -> None:
     actor.now = end
 
 
+#: Those that are most like a gesture come up most often.
 ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
-    *(idle, change_posture, phone, drink, groom, groom, work_at_table, write_on_board, talk, wave),
-    *(
-        stretch,
-        raise_arm,
-        raise_arm,
-        raise_arm,
-        toss,
-        throw,
-        open_and_close,
-        circle,
-        circle,
-        circle,
-        roll_hands,
-        fetch,
-        walk,
-        wander,
-    ),
+    *(idle, phone, drink, work_at_table, write_on_board, talk, wave, stretch, toss, throw, roll_hands, fetch),
+    *(walk, wander, change_posture),
+    *(groom, open_and_close, swing_arms) * 2,
+    *(raise_arm, circle) * 4,
 )
 
 

@@ -26,7 +26,7 @@ class Gesture(NamedTuple):
 
 REPERTOIRE: Mapping[str, Gesture] = {
     "point": Gesture(
-        poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 40.0)}, poses.point_elsewhere
+        poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 35.0)}, poses.point_elsewhere
     ),
     "size": Gesture(poses.size, {"size_m": (0.15, 1.05)}, poses.resize, two_handed=True),
     "swipe_left": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="left")),
@@ -67,7 +67,7 @@ def enact(
     label = Label(name, *gesture.stroke(actor, side, theta), theta)
     actor.performed.append(Performed(label, "both" if gesture.two_handed else side))
     if hold_s is None:
-        hold_s = actor.between(0.4, 1.6) if gesture.adjust else max(-0.08, actor.seconds(-0.3, 0.5))
+        hold_s = actor.between(0.45, 1.3) if gesture.adjust else max(-0.08, actor.seconds(-0.3, 0.5))
     actor.wait(hold_s)
     if gesture.adjust and then is not None:
         gesture.adjust(actor, side, {**theta, **then})

@@ -19,9 +19,9 @@ RESTING: dict[Posture, tuple[float, float, float]] = {
     "hips": (0.08, -0.68, 0.05),
     "folded": (-0.45, -0.38, 0.3),
     "ready": (-0.08, -0.52, 0.26),
-    "raised": (0.0, -0.36, 0.45),
+    "raised": (0.0, -0.42, 0.35),
     "lap": (-0.05, -0.72, 0.45),
-    "desk": (-0.08, -0.52, 0.55),
+    "desk": (-0.08, -0.6, 0.5),
 }
 _STANDING: tuple[Posture, ...] = (
     *("low",) * 8,
@@ -68,6 +68,7 @@ class Person:
         child = bool(young) if child is None else child
         seated = bool(sitting) if seated is None else seated
         arm_m = rng.uniform(0.36, 0.48) if child else rng.uniform(0.48, 0.64)
+        postures = _SEATED if seated else _STANDING
         return cls(
             arm_m=arm_m,
             shoulders_m=arm_m * rng.normal(0.63, 0.04),
@@ -77,10 +78,10 @@ class Person:
             dominant="left" if rng.random() < 0.25 else "right",
             seated=seated,
             turn_deg=rng.uniform(-30, 30) if rng.random() < 0.5 else rng.normal(0, 4),
-            posture=random_posture(rng, seated),
+            posture=postures[rng.integers(len(postures))],
             slowness=float(np.exp(rng.uniform(-0.28, 0.28))),
             sighting=rng.normal(0.95, 0.1),
-            extension=rng.triangular(0.78, 0.97, 1.0),
+            extension=rng.triangular(0.78, 0.95, 1.0),
             expansiveness=rng.random(),
             flare=rng.uniform(0.1, 1.3),
             unsteadiness=rng.uniform(0.6, 1.4),
@@ -102,8 +103,3 @@ class Person:
         """A place given in arm lengths from a shoulder, drawn in if it is out of reach."""
         beyond = max(1.0, (out * out + up * up + forward * forward) ** 0.5)
         return self.shoulder(side) + self.offset(side, out, up, forward) / beyond
-
-
-def random_posture(rng: np.random.Generator, seated: bool) -> Posture:
-    postures = _SEATED if seated else _STANDING
-    return postures[rng.integers(len(postures))]

@@ -29,10 +29,10 @@ def pointing_pose(actor: Actor, side: Side, theta: Theta) -> tuple[Floats, Float
     )
     toward = actor.to_torso(direction(azimuth_deg, elevation_deg))
     actor.look(toward)
-    eye = head_centre(person) + actor.head.goal + (0.018 * OUTWARD[side], 0.045, -0.05)
+    eye = head_centre(person) + actor.head.goal + (0.022 * OUTWARD[side], 0.045, -0.05)
     origin = person.sighting * (eye - shoulder)
     sight = unit(actor.between(2.0, 4.0) * toward - origin)
-    inward_deg, upward_deg = actor.rng.normal((12.0, 13.0), np.multiply((4.0, 5.0), person.unsteadiness))
+    inward_deg, upward_deg = actor.rng.normal((14.0, 13.0), np.multiply((4.0, 5.0), person.unsteadiness))
     aim = actor.to_torso(direction(azimuth_deg - OUTWARD[side] * inward_deg, elevation_deg + upward_deg))
     # Slide the hand along the line of sight until the wrist is as far out as this person holds it.
     reach_m = person.arm_m * min(1.05, person.extension + actor.between(-0.01, 0.09))
@@ -75,11 +75,12 @@ def _apart(actor: Actor, size_m: float, up: float, forward: float) -> dict[Side,
 
 def size(actor: Actor, _: Side, theta: Theta) -> Span:
     """The hands go straight to their places, or meet in front and then part."""
-    up, forward = actor.between(-0.42, 0.12), actor.between(0.52, 0.85)
+    lowest = max(-0.4, actor.wrist("right")[1] / actor.person.arm_m + 0.25)
+    up, forward = actor.between(min(lowest, 0.0), 0.08), actor.between(0.55, 0.85)
     places = _apart(actor, theta["size_m"], up, forward)
     if theta["size_m"] > 0.4 and actor.chance(0.3):
         actor.move(_apart(actor, actor.between(0.05, 0.12), up, forward), haste=1.2)
-        actor.wait(actor.between(-0.1, 0.15))
+        actor.wait(actor.between(-0.15, 0.05))
     return actor.reach(
         places,
         actor.travel_s(places) * actor.between(0.75, 1.25),

@@ -20,7 +20,10 @@ def _wind_up(actor: Actor, side: Side, place: Floats, detour: Floats, pause_s: f
     far = math.dist(place, actor.wrist(side)) / actor.person.arm_m
     duration_s = actor.travel_s({side: place}) / actor.between(1.0, 1.7)
     actor.reach({side: place}, duration_s, arc=actor.between(0.0, 0.7), bow=detour * min(far, 1.0))
-    # Half flow straight into the stroke, and the others pause.
+    # Half flow straight into the stroke and the others pause, though not with the arm out as if pointing.
+    reach = (place - actor.person.shoulder(side)) / actor.person.arm_m
+    if math.hypot(*reach) > 0.78 and -reach[2] > 0.35:
+        pause_s = 0.0
     actor.wait(-actor.between(0.05, 0.3) * duration_s if actor.chance(0.5) else actor.seconds(-0.05, pause_s))
 
 
@@ -33,6 +36,8 @@ def sideways(actor: Actor, side: Side, toward: Side) -> Span:
     outer = person.spot(side, out, up + actor.rng.normal(0.0, 0.12), actor.between(0.03, 0.7))
     inner = person.spot(side, across, up + actor.rng.normal(0.03, 0.08), actor.between(0.33, 0.8))
     first, last = (inner, outer) if OUTWARD[side] == OUTWARD[toward] else (outer, inner)
+    # Most cock the hand nearer to the body than they finish.
+    first = first * (1.0, 1.0, 0.72 if actor.chance(0.8) else 1.0)
     _wind_up(actor, side, first, person.offset(side, 0.0, actor.between(-0.2, -0.05), -0.08), pause_s=0.5)
     return actor.reach(
         {side: last},
@@ -56,7 +61,7 @@ def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
         detour = person.offset(side, actor.between(0.05, 0.25), 0.0, actor.between(-0.1, 0.0))
         _wind_up(actor, side, first, detour, pause_s=0.25)
     # Speed, in arm lengths a second, is what sets these apart from raising or dropping the arm.
-    speed = actor.between(2.05, 2.95) / person.slowness**0.3
+    speed = actor.between(2.05 if upward else 1.8, 3.0) / person.slowness**0.3
     return actor.reach(
         {side: last},
         math.dist(last, actor.wrist(side)) / person.arm_m / speed + 0.04,

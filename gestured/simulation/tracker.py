@@ -46,6 +46,8 @@ class Tracker:
     points: tuple[str, ...] = POINTS
     #: How far toward the fingertip the reported wrist lies.
     wrist_shift: float = 0.0
+    #: How far toward the fingertip the reported index lies. Pose networks give the knuckle.
+    index_shift: float = 1.0
     #: The reported distance between the shoulders, over the true one.
     shoulder_span: float = 1.0
     head_up_m: float = 0.0
@@ -65,7 +67,7 @@ class Tracker:
         rng = np.random.default_rng([seed, 2])
         between = rng.uniform
         common = cls(
-            rate_hz=float(rng.choice([15, 20, 24, 30, 30, 30, 45, 60, 120])),
+            rate_hz=float(rng.choice([15, 15, 20, 20, 24, 24, 25, 30, 30, 30, 30, 30, 45, 60, 120])),
             noise_m=between(0.001, 0.005),
             wander_m=between(0.002, 0.008),
             jitter=between(0.0, 0.3),
@@ -75,7 +77,13 @@ class Tracker:
         )
         match family or _FAMILIES[rng.integers(len(_FAMILIES))]:
             case "stereo":
-                return replace(common, noise_m=between(0.002, 0.01), depth_noise=between(1.0, 1.8))
+                return replace(
+                    common,
+                    noise_m=between(0.002, 0.01),
+                    wander_m=between(0.003, 0.018),
+                    depth_noise=between(1.0, 1.8),
+                    index_shift=float(rng.choice([0.4, 1.0])),
+                )
             case "depth":
                 return replace(
                     common,
@@ -92,7 +100,7 @@ class Tracker:
                     noise_m=between(0.0003, 0.002),
                     wander_m=0.0,
                     wrist_shift=between(0.0, 0.15),
-                    shoulder_span=between(0.62, 0.9),
+                    shoulder_span=between(0.6, 0.8),
                     head_up_m=between(0.0, 0.04),
                     head_forward_m=between(0.03, 0.09),
                 )
@@ -107,6 +115,7 @@ class Tracker:
                     depth_noise=between(2.5, 6.0),
                     head_up_m=between(-0.03, 0.01),
                     head_forward_m=between(0.0, 0.07),
+                    index_shift=0.4,
                     camera_m=between(1.5, 4.0),
                     depth_gain=between(0.7, 1.25),
                 )
@@ -165,7 +174,9 @@ class Sensor:
         chest = true_points[:, _SHOULDERS].mean(axis=1, keepdims=True)
         points: Floats = true_points - chest
         points[:, _SHOULDERS] *= tracker.shoulder_span
-        points[:, _WRISTS] += tracker.wrist_shift * (points[:, _FINGERTIPS] - points[:, _WRISTS])
+        hands = points[:, _FINGERTIPS] - points[:, _WRISTS]
+        points[:, _FINGERTIPS] -= (1 - tracker.index_shift) * hands
+        points[:, _WRISTS] += tracker.wrist_shift * hands
         points[:, ROW["head"]] += (0.0, tracker.head_up_m, -tracker.head_forward_m)
         points = points @ rotation(0.0, math.radians(tracker.tilt_deg))
         points[:, :, :2] /= 1 + points[:, :, 2:] / tracker.camera_m

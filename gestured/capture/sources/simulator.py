@@ -92,7 +92,6 @@ class Simulator(Source):
 
     def _grant(self, wish: Perform) -> None:
         actor = self._actor
-        actor.posture = actor.person.posture
         step_to(actor, wish.stand_x_m)
         if wish.gesture == "everyday":
             do_something(actor)
