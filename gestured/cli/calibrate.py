@@ -115,13 +115,15 @@ def _board(
 
 
 def _summary(calibration: "Calibration") -> str:
+    from gestured.capture.calibration.coverage import describe
     from gestured.capture.calibration.unknowns import field_of_view_deg
 
     rig = calibration.rig
     rows = {
         "views": f"{calibration.views} of the {calibration.method}",
+        "coverage": describe(calibration.coverage),
         "error": f"{calibration.error_px:.2f} px",
-        "lengths": f"uncertain by {calibration.length_doubt:.1%}",
+        "lengths": f"uncertain by {calibration.length_doubt:.1%} or more",
         "baseline": f"{rig.baseline:.3f} m",
         "lenses": " and ".join(f"{field_of_view_deg(camera):.0f}°" for camera in rig.cameras) + " wide",
         "axes": "found from the person" if rig.oriented else "nobody stood there; the daemon will learn them",

@@ -114,9 +114,7 @@ def _check_source(config: Config, estimator: PoseEstimator | None, duration_s: f
     target, settings = config.source.partition(":")[2], config.source_settings
     if config.scheme == "stereo":
         settings = settings if isinstance(settings, stereo.Settings) else stereo.Settings()
-        yield from _check_stereo(
-            [part.strip() for part in target.split(",")], settings, estimator, duration_s
-        )
+        yield from _check_stereo(stereo.two_targets(target), settings, estimator, duration_s)
         return
     if config.scheme == "polhemus" and target:
         yield from check_polhemus(

@@ -9,6 +9,7 @@ import numpy as np
 from gestured.capture.camera.cameras import Cameras
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
+from gestured.capture.camera.knocks import MISALIGNED
 from gestured.capture.camera.matching import misalignment
 from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.space import ADULT_RADIUS_M
@@ -18,7 +19,6 @@ from gestured.doctor.finding import Finding
 
 _NARROWEST_M = 0.25
 _FEWEST_LOOKS = 3
-MISALIGNED = 0.05
 
 
 def describe_rig(path: Path, rig: Rig) -> Finding:

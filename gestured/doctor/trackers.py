@@ -35,7 +35,7 @@ def list_ports() -> Iterator[Finding]:
 
 def check_polhemus(port: str, settings: Settings) -> Iterator[Finding]:
     state, rate_hz, positions_m = probe(port, settings)
-    yield _of_state("tracker", state, f"{state.detail} on {port}, at {rate_hz:.0f} frames a second")
+    yield _of_state("tracker", state, f"{state.detail}, at {rate_hz:.0f} frames a second")
     for point, position in positions_m.items():
         yield Finding("note", "sensor", f"{point} is at {np.round(position, 2).tolist()} m")
 

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from gestured.arrays import Bools, Floats
 from gestured.capture.calibration import unknowns
 from gestured.capture.calibration.adjustment import Adjusted, adjust
+from gestured.capture.calibration.coverage import covered
 from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.rig import Camera
@@ -60,9 +61,10 @@ def fit_board(places_m: Floats, pixels: Floats, sizes: Sequence[Size]) -> Calibr
     if doubt > _WORST_DOUBT:
         raise PoorCalibration(
             f"the views leave lengths uncertain by {doubt:.1%}, and {_WORST_DOUBT:.0%} is the limit. Show "
-            "the board nearer and in more places, tilted by about 30° in each direction, or print a larger one"
+            "the board nearer and in more places, tilted by about 30° in each direction, or use a larger one"
         )
-    return Calibration(unknowns.rig_of(adjusted.shared, sizes), "board", int(shared.sum()), error_px, doubt)
+    rig = unknowns.rig_of(adjusted.shared, sizes)
+    return Calibration(rig, "board", int(shared.sum()), error_px, doubt, covered(list(pixels), sizes))
 
 
 def seen_by(pixels: Floats) -> Bools:

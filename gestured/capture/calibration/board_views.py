@@ -17,7 +17,7 @@ from gestured.capture.calibration.result import PoorCalibration
 from gestured.capture.camera.picture import Image, Size
 
 _LOOK_EVERY_S = 0.09
-_SPACING = 0.012
+_SPACING = 0.005
 #: Faster than this, in picture widths a second, the board blurs, and moves between two cameras' shutters.
 _STILL = 0.05
 _LIVE_SPACING = 0.04

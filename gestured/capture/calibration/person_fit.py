@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from gestured.arrays import Bools, Floats
 from gestured.capture.calibration import unknowns
-from gestured.capture.calibration.adjustment import Adjusted, adjust
+from gestured.capture.calibration.adjustment import adjust
+from gestured.capture.calibration.coverage import covered
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
 from gestured.capture.camera.picture import Size
@@ -31,15 +32,20 @@ _KINDS = [kind for kind, bone in enumerate(_BONES) for _ in bone[0]]
 _USUAL_LOG_LENGTHS = np.log([bone[2] for bone in _BONES])
 
 # Standard deviations. The first is a share of the body's radius, which makes it about 1 cm.
-_JOINT_SD, _BONE_SD_M = 0.012, 0.012
-_BUILD_SD, _STATURE_SD = 0.08, 0.08
+# Bones are held loosely: held tightly, they favour rigs that squash the noise in depth, and depth with it.
+_JOINT_SD, _BONE_SD_M = 0.012, 0.04
+#: The network's own depths are rough, but two views alone hardly tell a deep scene from a flat one.
+_DEPTH_SD_M = 0.09
+_BUILD_SD, _STATURE_SD = 0.05, 0.05
 _BASELINE_SD_M, _ARM_SD_M = 0.003, 0.01
 _FOCAL_SD, _KNOWN_FOCAL_SD, _TWIN_FOCAL_SD = 0.25, 0.02, 0.08
 #: A person shows nothing of a lens but its focal length. The rest is held to this share of its usual spread.
 _PLAIN = 0.1
 #: The network repeats its mistakes, so any number of views is worth only this many independent ones.
 _INDEPENDENT_VIEWS = 20
-_WORST_ERROR, _WORST_DOUBT = 0.015, 0.05
+_WORST_ERROR, _WORST_DOUBT = 0.03, 0.08
+#: In standard deviations from what was measured, or is usual.
+_WORST_SURPRISE = 3.5
 _LEAST_SWEEP = 0.03
 
 
@@ -52,6 +58,7 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
     pixels = np.array([[pose.pixels[_JOINTS] for pose in view] for view in views])
     radii_px = np.array([[pose.region.radius_px for pose in view] for view in views])[:, :, None]
     seen = np.array([_seen(view)[_JOINTS] for view in views])
+    guessed_depths_m = np.array([[pose.shape_m[_JOINTS, 2] for pose in view] for view in views])
     seen_bones = seen[:, _INNER] & seen[:, _OUTER]
 
     def offsets_px(shared: Floats, own: Floats) -> Floats:
@@ -59,13 +66,16 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
         return np.asarray(unknowns.pixels_of(rig, own.reshape(len(own), -1, 3)) - pixels)
 
     def misfits(shared: Floats, own: Floats) -> Floats:
-        joints = own.reshape(len(own), -1, 3)
+        joints, stature = own.reshape(len(own), -1, 3), math.exp(_stature(shared))
         offsets = offsets_px(shared, own) * (seen[:, None] / (_JOINT_SD * radii_px))[..., None]
         lengths_m = np.linalg.norm(joints[:, _OUTER] - joints[:, _INNER], axis=2)
-        stretches = (lengths_m - np.exp(shared[unknowns.RIG_UNKNOWNS :][_KINDS])) * seen_bones
-        # Taken as shares of the body's size, or else a smaller world would always fit better.
-        stretches /= _BONE_SD_M * math.exp(_stature(shared))
-        return np.hstack([offsets.reshape(len(own), -1), stretches])
+        # Both are taken as shares of the body's size, or else a smaller world would always fit better.
+        stretches = (lengths_m - np.exp(shared[unknowns.RIG_UNKNOWNS :][_KINDS])) * seen_bones / stature
+        centres = np.array([camera.centre for camera in unknowns.rig_of(shared, sizes).cameras])
+        ranges_m = np.linalg.norm(joints[:, None] - centres[:, None], axis=3) / stature
+        reliefs = _centred(ranges_m - guessed_depths_m, seen[:, None])
+        parts = offsets, stretches / _BONE_SD_M, reliefs / _DEPTH_SD_M
+        return np.hstack([part.reshape(len(own), -1) for part in parts])
 
     repeats = max(1, len(views) / _INDEPENDENT_VIEWS)
     first = np.concatenate([unknowns.unknowns_of([lens, lens], rotation, translation), _USUAL_LOG_LENGTHS])
@@ -77,7 +87,9 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
     )
     adjusted = adjusted._replace(covariance=repeats * adjusted.covariance)
     errors_px = np.where(seen[:, None], np.linalg.norm(offsets_px(*adjusted[:2]), axis=3), np.nan)
-    _check_fit(float(np.nanmedian(errors_px / radii_px)), adjusted)
+    # A robust fit can suit half of the points whatever they are, so the median would pass almost anything.
+    wrist_error = np.nanpercentile((errors_px / radii_px).mean(axis=1)[:, np.isin(_JOINTS, WRISTS)], 75)
+    _check_fit(float(wrist_error), np.abs(_beliefs(adjusted.shared, lens, known)).max())
     doubt = length_doubt(adjusted, sizes, np.median(adjusted.own.reshape(len(views), -1, 3)[seen], axis=0))
     if doubt > _WORST_DOUBT:
         raise PoorCalibration(
@@ -85,11 +97,18 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
             "wider, step forwards and sideways; or give both --baseline-m and --arm-m; or use a board"
         )
     rig = unknowns.rig_of(adjusted.shared, sizes)
-    return Calibration(rig, "person", len(views), float(np.nanmedian(errors_px)), doubt)
+    coverage = covered(list(np.where(seen[:, None, :, None], pixels, np.nan)), sizes)
+    return Calibration(rig, "person", len(views), float(np.nanmedian(errors_px)), doubt, coverage)
 
 
 def _seen(view: Sequence[Pose]) -> Bools:
     return np.minimum(view[0].visibility, view[1].visibility) > VISIBLE
+
+
+def _centred(values: Floats, seen: Bools) -> Floats:
+    """Less the mean of those seen along the last axis, and 0 for the others."""
+    mean = (values * seen).sum(axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(1)
+    return np.asarray((values - mean) * seen)
 
 
 def _stature(shared: Floats) -> float:
@@ -154,13 +173,14 @@ def _check_movement(views: Sequence[Sequence[Pose]]) -> None:
         raise PoorCalibration("the hands stayed near one line. Wave them in wide circles, high and low")
 
 
-def _check_fit(error: float, adjusted: Adjusted) -> None:
-    if not error <= _WORST_ERROR:
+def _check_fit(wrist_error: float, surprise: float) -> None:
+    if not wrist_error <= _WORST_ERROR:
         raise PoorCalibration(
             "the two cameras do not show the same movement. Stand there alone and wave slowly. Two videos "
             "must start at the same moment, and neither may be mirrored"
         )
-    if not 0.5 < (stature := math.exp(_stature(adjusted.shared))) < 1.4:
+    if surprise > _WORST_SURPRISE:
         raise PoorCalibration(
-            f"the length given makes the person {stature:.1f} times a usual adult's size; measure it again"
+            "what was measured does not agree with what the cameras see; measure it again. Anybody who is "
+            "not of a usual adult's size must give --arm-m, and two unlike cameras need a board"
         )

@@ -56,7 +56,11 @@ def calibrate(
 
 def _oriented(rig: Rig, footage: Footage, estimator: PoseEstimator, report: Report) -> Rig:
     """The rig in the kiosk's axes, or as it is if nobody shows them."""
-    bodies = collect_standing(footage, rig, estimator, report)
+    try:
+        bodies = collect_standing(footage, rig, estimator, report)
+    except (KeyboardInterrupt, InputError) as error:  # the first step's work is good without this one
+        log.warning("up and forward are left open: %s", str(error) or "interrupted")
+        return rig
     if bodies is None:
         return rig
     width_m = np.median(np.linalg.norm(np.diff(bodies[:, SHOULDERS], axis=1), axis=2))

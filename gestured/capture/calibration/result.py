@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.arrays import Bools, Floats
 from gestured.capture.calibration.adjustment import Adjusted
 from gestured.capture.calibration.unknowns import pixels_of, rig_of
 from gestured.capture.camera.picture import Size
@@ -24,7 +24,7 @@ class PoorCalibration(InputError):
     """The views do not give a calibration worth keeping. The message says what to do differently."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calibration:
     rig: Rig
     method: Literal["board", "person"]
@@ -34,6 +34,8 @@ class Calibration:
     error_px: float
     #: The standard deviation of a measured length, as a share of it, that the views leave open.
     length_doubt: float
+    #: (2 cameras, 3 rows, 3 columns): the ninths of each picture that the views reached.
+    coverage: Bools
 
     def save(self, path: Path | str, *, overwrite: bool = False) -> None:
         notes = {"method": self.method, "views": self.views, "error": round(self.error_px, 3)}

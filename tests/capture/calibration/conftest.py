@@ -1,0 +1,1 @@
+from tests.capture.camera.conftest import bus, networks  # noqa: F401

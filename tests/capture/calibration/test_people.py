@@ -1,0 +1,123 @@
+"""With somebody in view, through the pose networks: real footage, and a puppet on live cameras."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gestured.capture.calibration import person_views, procedure
+from gestured.capture.calibration.board import Charuco, Chessboard
+from gestured.capture.calibration.footage import Footage
+from gestured.capture.calibration.measurements import Measurements
+from gestured.capture.calibration.procedure import calibrate
+from gestured.capture.calibration.result import PoorCalibration
+from gestured.capture.camera.axes import orient
+from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.networks import FOLDER_VARIABLE
+from gestured.capture.camera.pose import HEAD, SHOULDERS, WRISTS
+from gestured.capture.sources import stereo
+from gestured.motion.recording import Recording
+from tests.capture.calibration.scenes import misplacements_of, turn_error_deg
+from tests.capture.camera.fakes import FakeWebcam
+from tests.capture.camera.footage import HANDS_IN_VIEW, caliscope
+from tests.capture.camera.studio import kiosk_rig, render, room, standing
+
+BOARD = Charuco(4, 5, 0.054)
+
+
+@pytest.fixture(scope="module")
+def footage(shared):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(FOLDER_VARIABLE, str(shared / "camera" / "models"))
+        yield caliscope(shared, 2, 3)
+
+
+@pytest.fixture(scope="module")
+def by_board(footage):
+    return calibrate(footage.left, footage.right, BOARD)
+
+
+@pytest.fixture(scope="module")
+def tracked(footage, by_board, tmp_path_factory):
+    """(frames, points, 3), as the stereo source gives them from the saved file."""
+    path = tmp_path_factory.mktemp("rig") / "calibration.toml"
+    by_board.save(path)
+    readings = stereo.open_source(footage.target, stereo.Settings(calibration=path)).read()
+    return Recording.of(next(readings) for _ in range(HANDS_IN_VIEW.stop)).points[HANDS_IN_VIEW]
+
+
+def compare(name, calibration, truth, tracked, world):
+    """Degrees, share of the baseline, and median metres at the wrists. `tracked` is in `world`'s axes."""
+    wrists = tracked[:, WRISTS].reshape(-1, 3)
+    wrists = wrists[np.isfinite(wrists[:, 0])]
+    rig = calibration.rig
+    apart_m = misplacements_of(wrists, rig if truth is world else truth, world)
+    figures = turn_error_deg(rig, truth), rig.baseline / truth.baseline - 1, np.median(apart_m)
+    print(
+        f"\n{name}: {calibration.views} views, {calibration.error_px:.2f} px, "
+        f"doubt {calibration.length_doubt:.1%}; {figures[0]:.1f}°, baseline {figures[1]:+.1%}, "
+        f"wrists {1000 * figures[2]:.1f} mm, "
+        f"95% within {1000 * np.percentile(apart_m, 95):.1f} mm"
+    )
+    return figures
+
+
+def test_an_inverted_charuco_board_agrees_with_the_published_calibration(footage, by_board, tracked):
+    turn_deg, baseline, wrists_m = compare("board", by_board, footage.rig, tracked, by_board.rig)
+    assert by_board.error_px < 0.5
+    assert turn_deg < 2.5
+    assert abs(baseline) < 0.015
+    assert wrists_m < 0.003
+
+
+def test_the_saved_file_gives_frames_in_the_kiosks_axes(by_board, tracked):
+    left, right = np.nanmedian(tracked[:, SHOULDERS], axis=0).astype(float)
+    neck = (left + right) / 2
+    assert by_board.rig.oriented
+    np.testing.assert_allclose(right - left, (0.36, 0, 0), atol=0.05)
+    np.testing.assert_allclose(np.nanmedian(tracked[:, HEAD], axis=0) - neck, (0, 0.2, 0), atol=0.07)
+    assert 0.5 < neck[2] < 1.5
+    assert np.nanmedian(tracked[:, WRISTS, 2]) < neck[2] - 0.1
+
+
+@pytest.mark.parametrize(
+    "known", [{"baseline_m": 0.626}, {"arm_m": 0.566}, {"baseline_m": 0.626, "arm_m": 0.566}]
+)
+def test_with_no_board_the_wrists_are_near_where_the_board_puts_them(footage, by_board, tracked, known):
+    by_person = calibrate(footage.left, footage.right, Measurements(**known))
+    turn_deg, baseline, wrists_m = compare(known, by_person, by_board.rig, tracked, by_board.rig)
+    assert by_person.rig.oriented
+    assert turn_deg < 6
+    # An arm sizes the person, but a longer lens further away shows nearly the same, so the baseline is rough.
+    assert abs(baseline) < (0.02 if "baseline_m" in known else 0.3)
+    assert wrists_m < 0.03
+
+
+def test_a_wrong_size_of_square_shows_in_the_person(footage):
+    with pytest.raises(PoorCalibration, match=r"shoulders come out 0\.1\d m apart"):
+        calibrate(footage.left, footage.right, replace(BOARD, square_m=0.021))
+
+
+def test_an_interruption_while_standing_keeps_the_calibration(shared, networks, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(procedure, "collect_standing", interrupt)
+    folder = shared / "camera" / "opencv_chessboard"
+    result = calibrate(folder, folder, Chessboard(9, 6, 0.025))
+    assert (result.views, result.rig.oriented) == (13, False)
+
+
+def test_on_cameras_the_axes_come_from_somebody_who_stands_still(bus, networks, monkeypatch):
+    monkeypatch.setattr(person_views, "GET_READY_S", 0.2)
+    monkeypatch.setattr(person_views, "STAND_S", 0.5)
+    truth = kiosk_rig()
+    for number, camera in enumerate(truth.cameras):
+        picture = render(camera, [standing()], room(number))
+        bus.plug(number, FakeWebcam(lambda t, picture=picture: picture, fps=15))
+    in_left_camera = truth.reframed(truth.left.rotation, truth.left.centre)
+    cameras = Footage("0", "1", truth.left.size, 60)
+    bodies = person_views.collect_standing(cameras, in_left_camera, PoseEstimator(), lambda *_: None)
+    rig = orient(in_left_camera, bodies)
+    np.testing.assert_allclose(rig.left.rotation, truth.left.rotation, atol=0.2)
+    np.testing.assert_allclose(rig.right.centre, (0.4, 0, 0), atol=0.08)
