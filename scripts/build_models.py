@@ -18,8 +18,8 @@ from gestured.training.train import train
 
 #: Tests and demos use small seeds, so they meet only strangers.
 FIRST_SEED = 1_000_000
-#: The poses have a range of θ to cover, and the vertical swipes are the most like everyday movement.
-ROUND = (*BUNDLED, *BUNDLED, "point", "point", "point", "size", "swipe_up", "swipe_down")
+#: The poses have a range of θ to cover, and a swipe down is the most like everyday movement.
+ROUND = (*BUNDLED, *BUNDLED, "point", "point", "point", "size", "swipe_down")
 STATES = 8
 GESTURING_S, EVERYDAY_S = 50.0, 28.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
@@ -27,8 +27,8 @@ UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow
 
 
 def takes_of(index: int) -> list[Take]:
-    """One person before one tracker: a take with gestures, one without, and two of a single gesture."""
-    seed = FIRST_SEED + 4 * index
+    """One person before one tracker: a take with gestures, one without, and three of a single gesture."""
+    seed = FIRST_SEED + 5 * index
     person, tracker = Person.random(seed), Tracker.random(seed)
     unseen = UNSEEN_JOINTS[index % len(UNSEEN_JOINTS)]
     tracker = replace(tracker, points=tuple(name for name in tracker.points if not name.endswith(unseen)))
@@ -37,17 +37,19 @@ def takes_of(index: int) -> list[Take]:
         perform(seed + 1, EVERYDAY_S, gestures=(), person=person, tracker=tracker),
         arrival(seed + 2, person, tracker, "point"),
         arrival(seed + 3, person, tracker, BUNDLED[index % len(BUNDLED)]),
+        # A small size is the most like holding something, so it needs more examples.
+        arrival(seed + 4, person, tracker, "size", size_m=float(np.interp(index % 7, (0, 6), (0.15, 0.4)))),
     ]
     if math.isfinite(tracker.camera_m):
         takes = [replace(t, labels=tuple(as_pictured(t, label) for label in t.labels)) for t in takes]
     return [replace(take, subject=str(index)) for take in takes]
 
 
-def arrival(seed: int, person: Person, tracker: Tracker, gesture: str) -> Take:
+def arrival(seed: int, person: Person, tracker: Tracker, gesture: str, **theta: float) -> Take:
     """Someone who gestures the moment they are seen, before the recogniser knows how long their arms are."""
     scene = Scene(seed, person, tracker)
     scene.actor.wait(scene.actor.between(0.1, 0.6))
-    enact(scene.actor, gesture)
+    enact(scene.actor, gesture, theta)
     return scene.take()
 
 

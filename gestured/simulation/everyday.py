@@ -202,7 +202,7 @@ def circle(actor: Actor) -> None:
     """One or two turns of a hand in front of the body, either way round."""
     side, person = actor.some_side(), actor.person
     tall = actor.rng.triangular(0.3, 0.62, 0.72)
-    width = tall * actor.between(0.55, 1.1)
+    width = tall * actor.between(0.65, 1.1)
     centre = person.spot(side, actor.between(-0.05, 0.3), actor.between(-0.35, 0.0), actor.between(0.3, 0.55))
     turns = actor.rng.normal(1.0, 0.1) if actor.chance(0.7) else actor.between(1.0, 2.2)
     sweep = np.linspace(0.0, 1.0, 96)[:, None]

@@ -79,7 +79,7 @@ def size(actor: Actor, _: Side, theta: Theta) -> Span:
     up, forward = actor.between(min(lowest, 0.0), 0.08), actor.between(0.55, 0.85)
     places = _apart(actor, theta["size_m"], up, forward)
     if theta["size_m"] > 0.4 and actor.chance(0.3):
-        actor.move(_apart(actor, actor.between(0.05, 0.12), up, forward), haste=1.2)
+        actor.move(_apart(actor, actor.between(0.05, 0.1), up, 0.85 * forward), haste=1.2)
         actor.wait(actor.between(-0.15, 0.05))
     return actor.reach(
         places,

@@ -9,6 +9,9 @@ from gestured.motion.body import Side
 from gestured.simulation.actor import Actor, Span
 from gestured.simulation.geometry import OUTWARD
 
+#: One end of a sideways stroke, in arm lengths from the shoulder: outward and forward.
+_Stop = tuple[float, float]
+
 
 def _vigour(actor: Actor) -> float:
     """How large this swipe is, from 0 to 1."""
@@ -29,28 +32,50 @@ def _wind_up(actor: Actor, side: Side, place: Floats, detour: Floats, pause_s: f
 
 def sideways(actor: Actor, side: Side, toward: Side) -> Span:
     """Between a place beside the body and one in front of the chest or the other shoulder."""
-    person, vigour = actor.person, _vigour(actor)
-    up = actor.rng.triangular(-0.68, -0.35, 0.4)
+    vigour = _vigour(actor)
     out = 0.2 + 0.8 * vigour + actor.between(-0.12, 0.1)
     across = min(-0.2 - 0.45 * vigour + actor.between(-0.18, 0.12), out - 0.5)
-    outer = person.spot(side, out, up + actor.rng.normal(0.0, 0.12), actor.between(0.03, 0.7))
-    inner = person.spot(side, across, up + actor.rng.normal(0.03, 0.08), actor.between(0.33, 0.8))
-    first, last = (inner, outer) if OUTWARD[side] == OUTWARD[toward] else (outer, inner)
+    ends = [(out, actor.between(0.03, 0.7)), (across, actor.between(0.33, 0.8))]
+    first, last = ends[::-1] if OUTWARD[side] == OUTWARD[toward] else ends
+    if actor.chance(0.22):
+        return _sweep(actor, side, first, last)
+    return _level(actor, side, first, last, vigour)
+
+
+def _level(actor: Actor, side: Side, first: _Stop, last: _Stop, vigour: float) -> Span:
+    """The hand is cocked, then drawn straight across or swung like a pendulum."""
+    person, up = actor.person, actor.rng.triangular(-0.64, -0.36, 0.4)
     # Most cock the hand nearer to the body than they finish.
-    first = first * (1.0, 1.0, 0.72 if actor.chance(0.8) else 1.0)
-    _wind_up(actor, side, first, person.offset(side, 0.0, actor.between(-0.2, -0.05), -0.08), pause_s=0.5)
+    ahead = first[1] * (0.72 if actor.chance(0.7) else 1.0)
+    cocked = person.spot(side, first[0], up + actor.rng.normal(0.0, 0.11), ahead)
+    _wind_up(actor, side, cocked, person.offset(side, 0.0, actor.between(-0.2, -0.05), -0.08), pause_s=0.5)
     return actor.reach(
-        {side: last},
+        {side: person.spot(side, last[0], up + actor.rng.normal(0.03, 0.09), last[1])},
         actor.seconds(0.42, 0.9) * (0.85 + 0.5 * vigour),
         arc=actor.between(0.0, 0.9),
-        bow=person.offset(side, 0.0, vigour * actor.between(-0.3, 0.15), actor.between(-0.05, 0.25)),
+        bow=person.offset(side, 0.0, vigour * actor.between(-0.3, 0.12), actor.between(-0.05, 0.25)),
         skew=actor.between(0.85, 1.2),
+    )
+
+
+def _sweep(actor: Actor, side: Side, first: _Stop, last: _Stop) -> Span:
+    """The hand is thrown up and over in one flourish, and stops at about the height of the shoulder."""
+    person, up = actor.person, actor.between(-0.2, 0.35)
+    rise_s = actor.seconds(0.45, 0.7)
+    cocked = person.spot(side, 0.9 * first[0], up - actor.between(0.0, 0.3), first[1])
+    actor.reach({side: cocked}, rise_s, arc=actor.between(0.2, 0.9))
+    actor.wait(-actor.between(0.2, 0.4) * rise_s)
+    return actor.reach(
+        {side: person.spot(side, 1.15 * last[0], up, last[1])},
+        actor.seconds(0.42, 0.7),
+        arc=actor.between(0.3, 1.0),
+        bow=person.offset(side, 0.0, actor.between(0.05, 0.35), actor.between(0.0, 0.2)),
     )
 
 
 def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
     """Between the hip or waist and about the height of the face."""
-    person, vigour, out = actor.person, _vigour(actor), actor.between(-0.12, 0.25)
+    person, vigour, out = actor.person, _vigour(actor), actor.between(-0.12, 0.32)
     low = max(-0.6 - 0.55 * vigour + actor.between(-0.1, 0.1), -0.72 if person.seated else -0.95)
     ahead = float(np.interp(low, (-0.95, -0.5), (0.12, 0.6))) + actor.between(-0.08, 0.1)
     bottom = person.spot(side, 0.1 + out / 3, low, ahead)
@@ -58,10 +83,10 @@ def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
     first, last = (bottom, top) if upward else (top, bottom)
     # A hand that already hangs low flicks up from where it is.
     if math.dist(first, actor.wrist(side)) > 0.25 * person.arm_m:
-        detour = person.offset(side, actor.between(0.05, 0.25), 0.0, actor.between(-0.1, 0.0))
+        detour = person.offset(side, actor.between(0.05, 0.35), 0.0, actor.between(-0.1, 0.0))
         _wind_up(actor, side, first, detour, pause_s=0.25)
     # Speed, in arm lengths a second, is what sets these apart from raising or dropping the arm.
-    speed = actor.between(2.05 if upward else 1.8, 3.0) / person.slowness**0.3
+    speed = actor.between(2.05 if upward else 1.65, 3.0) / person.slowness**0.3
     return actor.reach(
         {side: last},
         math.dist(last, actor.wrist(side)) / person.arm_m / speed + 0.04,

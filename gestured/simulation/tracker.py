@@ -79,7 +79,7 @@ class Tracker:
             case "stereo":
                 return replace(
                     common,
-                    noise_m=between(0.002, 0.01),
+                    noise_m=between(0.003, 0.014),
                     wander_m=between(0.003, 0.018),
                     depth_noise=between(1.0, 1.8),
                     index_shift=float(rng.choice([0.4, 1.0])),
