@@ -16,6 +16,8 @@ SIDES: tuple[Side, Side] = ("left", "right")
 JOINTS = ("shoulder", "elbow", "wrist", "index", "thumb")
 POINTS = ("head", *(f"{side}_{joint}" for side in SIDES for joint in JOINTS))
 ROW = {name: row for row, name in enumerate(POINTS)}
+#: For each side, the rows of the points that hang from its shoulder.
+BELOW_SHOULDER = {side: slice(ROW[f"{side}_elbow"], ROW[f"{side}_thumb"] + 1) for side in SIDES}
 #: For each row, the row of the same point on the other side of the body.
 OPPOSITE = np.array([ROW["head"], *(ROW[f"{side}_{joint}"] for side in SIDES[::-1] for joint in JOINTS)])
 

@@ -84,6 +84,14 @@ def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats
     return rows[:count], stamps[:count, TICK]
 
 
+def complete_rows(rows: Singles, fewest: int) -> Floats:
+    """The rows that lack no feature, with some repeated if there are not `fewest` of them."""
+    complete = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
+    if not 0 < len(complete) < fewest:
+        return complete
+    return complete[np.linspace(0, len(complete) - 1, fewest).round().astype(np.int64)]
+
+
 def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
     """One array type for every caller, so that the kernel is compiled once."""
     t, points = (np.require(array, np.float64, ["C", "W"]) for array in (recording.t, recording.points))
