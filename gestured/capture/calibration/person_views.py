@@ -18,8 +18,8 @@ from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.single_space import SingleSpace
 from gestured.capture.camera.stereo_space import StereoSpace
 
-_SPACING, _LIVE_SPACING = 0.005, 0.02
-_ENOUGH_POSES, _ENOUGH_NINTHS = 80, 4
+_SPACING, _LIVE_SPACING = 0.005, 0.015
+_ENOUGH_POSES, _ENOUGH_NINTHS = 50, 4
 #: Time to walk back from the keyboard, or to put the board down.
 GET_READY_S = 4.0
 STAND_S = 2.0

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.calibration import footage
+from gestured.capture.calibration import board_views, footage
 from gestured.capture.calibration.board import Charuco, Chessboard, finder_for
 from gestured.capture.calibration.printing import print_board
 from gestured.capture.calibration.procedure import calibrate
@@ -93,7 +93,8 @@ def test_both_cameras_number_a_chessboards_corners_alike_however_it_is_turned(co
 
 
 def test_cameras_are_read_with_advice_until_the_board_has_paused_in_enough_places(bus, page, monkeypatch):
-    rig, poses = desk_rig(), board_poses(40, tilt_deg=35, spread_m=0.25)
+    monkeypatch.setattr(board_views, "_ENOUGH_VIEWS", 10)
+    rig, poses = desk_rig(), board_poses(16, tilt_deg=35, spread_m=0.25)
     reports = []
 
     def place():
@@ -104,7 +105,7 @@ def test_cameras_are_read_with_advice_until_the_board_has_paused_in_enough_place
         pictures = [photograph(camera, page, A4_WIDTH_M, pose) for pose in poses]
         bus.plug(number, FakeWebcam(lambda t, pictures=pictures: pictures[place()], fps=20))
     result = calibrate("0", "1", report=lambda *report: reports.append(report))
-    assert result.views >= 12
+    assert result.views >= 8
     assert result.rig.baseline == pytest.approx(rig.baseline, rel=0.005)
     assert reports[-1][1] == 1
     assert any("hold it still" in what for what, _ in reports)

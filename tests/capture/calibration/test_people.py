@@ -46,6 +46,13 @@ def tracked(footage, by_board, tmp_path_factory):
     return Recording.of(next(readings) for _ in range(HANDS_IN_VIEW.stop)).points[HANDS_IN_VIEW]
 
 
+@pytest.fixture(scope="module")
+def waving(footage):
+    """Finding the poses takes most of the time, and does not depend on what was measured."""
+    videos = Footage(str(footage.left), str(footage.right), (1280, 720), 0)
+    return person_views.collect_waving(videos, PoseEstimator(), lambda *_: None)
+
+
 def compare(name, calibration, truth, tracked, world):
     """Degrees, share of the baseline, and median metres at the wrists. `tracked` is in `world`'s axes."""
     wrists = tracked[:, WRISTS].reshape(-1, 3)
@@ -83,7 +90,11 @@ def test_the_saved_file_gives_frames_in_the_kiosks_axes(by_board, tracked):
 @pytest.mark.parametrize(
     "known", [{"baseline_m": 0.626}, {"arm_m": 0.566}, {"baseline_m": 0.626, "arm_m": 0.566}]
 )
-def test_with_no_board_the_wrists_are_near_where_the_board_puts_them(footage, by_board, tracked, known):
+def test_with_no_board_the_wrists_are_near_where_the_board_puts_them(
+    footage, by_board, tracked, waving, known, monkeypatch
+):
+    monkeypatch.setattr(procedure, "collect_waving", lambda videos, *_: next(videos.read()) and waving)
+    monkeypatch.setattr(person_views, "_MOST_BODIES", 10)
     by_person = calibrate(footage.left, footage.right, Measurements(**known))
     turn_deg, baseline, wrists_m = compare(known, by_person, by_board.rig, tracked, by_board.rig)
     assert by_person.rig.oriented
@@ -93,9 +104,13 @@ def test_with_no_board_the_wrists_are_near_where_the_board_puts_them(footage, by
     assert wrists_m < 0.03
 
 
-def test_a_wrong_size_of_square_shows_in_the_person(footage):
+def test_a_wrong_scale_shows_in_the_person(footage, by_board, monkeypatch):
+    shrunk = replace(by_board, rig=by_board.rig.reframed(np.eye(3), np.zeros(3), 0.4))
+    monkeypatch.setattr(procedure, "collect_board", lambda *_: ())
+    monkeypatch.setattr(procedure, "fit_board", lambda *_: shrunk)
+    monkeypatch.setattr(person_views, "_MOST_BODIES", 10)
     with pytest.raises(PoorCalibration, match=r"shoulders come out 0\.1\d m apart"):
-        calibrate(footage.left, footage.right, replace(BOARD, square_m=0.021))
+        calibrate(footage.left, footage.right, BOARD)
 
 
 def test_an_interruption_while_standing_keeps_the_calibration(shared, networks, monkeypatch):
