@@ -31,41 +31,52 @@ class Classification(NamedTuple):
     theta_sd: dict[str, float]
 
 
+class _Reading(NamedTuple):
+    """θ on one row, and how likely the gesture is to fire there."""
+
+    strength: float
+    theta: Floats
+    sd: Floats
+
+
 class Classifier:
     def __init__(self, models: Mapping[str, Model]) -> None:
-        self._entries = [
-            (name, model, variant) for name, model in models.items() for variant in model.variants
-        ]
-        self._scanner = Scanner([variant for _, _, variant in self._entries], steps=1)
-        self._strides = np.array([variant.stride for _, _, variant in self._entries])
+        self._models = dict(models)
+        self._names = [name for name, model in models.items() for _ in model.variants]
+        self._variants = [variant for model in models.values() for variant in model.variants]
+        self._scanner = Scanner(self._variants, steps=1)
+        self._strides = np.array([variant.stride for variant in self._variants])
 
     def classify(self, recording: Recording, start: float, end: float) -> Classification:
         leeway = _AROUND_INSTANT_S if start == end else 0.0
         recording = recording.between(start - _BEFORE_S, end + leeway + _AFTER_S)
-        scores, logits = np.full((2, len(self._entries)), -np.inf)
-        readings: list[list[tuple[float, Floats, Floats]]] = [[] for _ in self._entries]
-        for rows, score, logit in self._scan(recording, start - leeway, end + leeway):
-            scores, logits = np.maximum(scores, score.max(axis=0)), np.maximum(logits, logit.max(axis=0))
-            for index, (_, model, _) in enumerate(self._entries):
-                if model.parameters:
-                    readings[index] += self._read(index, rows, logit[:, index] + score[:, index] / 100)
+        scores, logits, readings = self._peaks(recording, start - leeway, end + leeway)
         matched = np.flatnonzero(scores > UNMATCHED)
         if not len(matched):
             return Classification(None, {}, {})
-        outlines = outline_scores(
-            [self._entries[index][2].outline for index in matched], recording, start, end
-        )
+        outlines = outline_scores([self._variants[index].outline for index in matched], recording, start, end)
         totals = (scores * self._strides + _VERIFIER_WEIGHT * logits)[matched] + _OUTLINE_WEIGHT * outlines
         best = int(matched[totals.argmax()])
-        name, model, _ = self._entries[best]
+        name = self._names[best]
+        model = self._models[name]
         if not model.parameters:
             return Classification(name, {}, {})
-        likeliest = sorted(readings[best], key=lambda reading: -reading[0])[:_ROWS_READ]
-        strengths, thetas, sds = map(np.array, zip(*likeliest, strict=True))
-        weights = np.exp((strengths - strengths[0]) / 2)
-        return Classification(
-            name, *(model.named(np.average(v, axis=0, weights=weights)) for v in (thetas, sds))
-        )
+        theta, sd = _average(readings[best])
+        return Classification(name, model.named(theta), model.named(sd))
+
+    def _peaks(
+        self, recording: Recording, start: float, end: float
+    ) -> tuple[Floats, Floats, list[list[_Reading]]]:
+        """Each variant's best score and best logit in the stretch, and its likeliest readings of θ."""
+        scores, logits = np.full((2, len(self._variants)), -np.inf)
+        readings: list[list[_Reading]] = [[] for _ in self._variants]
+        for rows, score, logit in self._scan(recording, start, end):
+            scores, logits = np.maximum(scores, score.max(axis=0)), np.maximum(logits, logit.max(axis=0))
+            strengths = logit + score / 100  # The score breaks ties between logits that are at their lowest.
+            for index, variant in enumerate(self._variants):
+                if variant.readouts:
+                    readings[index] += self._read(index, rows, strengths[:, index])
+        return scores, logits, readings
 
     def _scan(self, recording: Recording, start: float, end: float) -> Iterator[tuple[Ints, Floats, Floats]]:
         """Batches of the scanner's rows within the stretch, with each variant's scores and logits."""
@@ -82,9 +93,16 @@ class Classifier:
                 logits = np.maximum(scanner.verdicts[inside, :, LOGIT], _LOWEST_LOGIT)
                 yield scanner.first + inside, scanner.ratios()[inside], logits.astype(np.float64)
 
-    def _read(self, index: int, rows: Ints, strengths: Floats) -> Iterator[tuple[float, Floats, Floats]]:
-        scanner, variant = self._scanner, self._entries[index][2]
+    def _read(self, index: int, rows: Ints, strengths: Floats) -> Iterator[_Reading]:
+        scanner, variant = self._scanner, self._variants[index]
         reader = Reader(variant.readouts, scanner.features.names, variant.chain.bounds)
         for best in np.argsort(-strengths)[:_ROWS_READ]:
             row = int(rows[best])
-            yield strengths[best], *reader.stroke(scanner.rows, row, *scanner.alignment(index, row)[1:])
+            yield _Reading(strengths[best], *reader.stroke(scanner.rows, row, scanner.alignment(index, row)))
+
+
+def _average(readings: list[_Reading]) -> tuple[Floats, Floats]:
+    likeliest = sorted(readings, key=lambda reading: -reading.strength)[:_ROWS_READ]
+    strengths, thetas, sds = map(np.array, zip(*likeliest, strict=True))
+    weights = np.exp((strengths - strengths[0]) / 2)
+    return np.average(thetas, axis=0, weights=weights), np.average(sds, axis=0, weights=weights)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,15 @@ from gestured.model.model import Pattern
 LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _COLUMNS, _LAGS, _FIELDS = range(10)
 
 
+class Alignment(NamedTuple):
+    """How one pattern matches the window that ends on one row."""
+
+    score: float
+    theta: Floats
+    #: The rows spent in each state.
+    durations: Floats
+
+
 def build_engine(patterns: Sequence[Pattern], names: Sequence[str], steps: int = 1) -> tuple[Engine, Ints]:
     """An engine for these patterns over rows of the named features, and a plan for each."""
     column = {name: index for index, name in enumerate(names)}
@@ -23,27 +33,19 @@ def build_engine(patterns: Sequence[Pattern], names: Sequence[str], steps: int =
     engine = Engine(tracks, steps=steps)
     layout = engine.layout
     plans = np.zeros((len(patterns), _FIELDS + max(len(p.context) + len(p.lags) for p in patterns)), np.int64)
+    offsets = (layout.score, layout.reach, layout.theta, layout.occupancy, layout.ratio)
     for plan, pattern, lane in zip(plans, patterns, engine.lanes, strict=True):
-        entries = [
-            lane,
-            pattern.states,
-            layout.score,
-            layout.reach,
-            layout.theta,
-            layout.occupancy,
-            layout.ratio,
-        ]
-        entries += [len(pattern.context), len(pattern.lags), *(column[name] for name in pattern.context)]
-        entries += sorted(pattern.lags)
+        context, lags = [column[name] for name in pattern.context], sorted(pattern.lags)
+        entries = [lane, pattern.states, *offsets, len(context), len(lags), *context, *lags]
         plan[: len(entries)] = entries
     return engine, plans
 
 
-def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> tuple[float, Floats, Floats]:
-    """From the engine's output for one row: the score, θ, and the rows spent in each state."""
+def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> Alignment:
+    """From the engine's output for one row."""
     own = scores[:, plan[LANE]].astype(np.float64)
     theta = own[plan[_THETA] :][: len(pattern.chain.bounds)]
-    return own[plan[SCORE]], theta, own[plan[_OCCUPANCY] :][: pattern.states] * pattern.stride
+    return Alignment(own[plan[SCORE]], theta, own[plan[_OCCUPANCY] :][: pattern.states] * pattern.stride)
 
 
 @inlined

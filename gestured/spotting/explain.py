@@ -23,7 +23,7 @@ def explain(spotter: Spotter, floor: float, disabled: set[str], present: bool) -
             active=not missing,
             enabled=enabled,
             missing=missing,
-            score=max(scanner.alignment(watch.index, scanner.end - 1)[0], _LOWEST_SCORE),
+            score=max(scanner.alignment(watch.index, scanner.end - 1).score, _LOWEST_SCORE),
             confidence=probability(logit),
             threshold=probability(floor),
             reason=reason if enabled else "switched off",

@@ -51,6 +51,5 @@ class Holding:
         return True
 
     def event(self, released: bool) -> Hold:
-        return Hold(
-            *self.watch.head(self._id, self._theta, self._now), self.watch.model.named(self._sd), released
-        )
+        fields = self.watch.event_fields(self._id, self._theta, self._now)
+        return Hold(*fields, self.watch.model.named(self._sd), released)

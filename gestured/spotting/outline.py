@@ -4,20 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Singles
+from gestured.arrays import Floats
 from gestured.hmm.inference import log_likelihood
 from gestured.model.model import Outline
-from gestured.motion.features import measure
+from gestured.motion.features import complete_rows, measure
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity
-
-
-def outline_frames(rows: Singles, shortest: int) -> Floats:
-    """The rows that lack nothing, slowed down if there are fewer than `shortest`."""
-    frames = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
-    if not 0 < len(frames) < shortest:
-        return frames
-    return frames[np.linspace(0, len(frames) - 1, shortest).round().astype(np.int64)]
 
 
 def outline_scores(
@@ -29,7 +21,7 @@ def outline_scores(
         return np.zeros(len(outlines))
     rows, t = measure(recording, present[0].features)
     first, last = Activity(recording).outlined(start, end)
-    frames = outline_frames(rows[(t >= first) & (t <= last)], max(len(o.chain.start) for o in present))
+    frames = complete_rows(rows[(t >= first) & (t <= last)], max(len(o.chain.start) for o in present))
     if not len(frames):
         return np.zeros(len(outlines))
     return np.array(

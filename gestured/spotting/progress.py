@@ -44,7 +44,7 @@ class Announcer:
         elif progress > attempt.progress + 0.01:
             attempt.progress, attempt.advanced_at = progress, now.count
         attempt.theta = theta
-        return [Progress(*watch.head(attempt.id, theta, now), attempt.progress, cancelled=False)]
+        return [self._event(watch, attempt, cancelled=False)]
 
     def complete(self, watch: Watch) -> int:
         """The id for a detection: that of its announcement, if there was one."""
@@ -52,8 +52,14 @@ class Announcer:
         return attempt.id if attempt else next(self._ids)
 
     def cancel(self, *watches: Watch) -> list[Progress]:
-        ended = [(watch, attempt) for watch in watches if (attempt := self._end(watch))]
-        return [Progress(*w.head(a.id, a.theta, self._now), a.progress, cancelled=True) for w, a in ended]
+        return [
+            self._event(watch, attempt, cancelled=True) for watch in watches if (attempt := self._end(watch))
+        ]
+
+    def _event(self, watch: Watch, attempt: _Attempt, cancelled: bool) -> Progress:
+        return Progress(
+            *watch.event_fields(attempt.id, attempt.theta, self._now), attempt.progress, cancelled
+        )
 
     def _has_begun(self, watch: Watch, progress: float) -> bool:
         """A pose can match the middle of a chain for ever. A stroke moves along it."""

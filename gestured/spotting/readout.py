@@ -11,24 +11,23 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import realtime_kernel
 from gestured.model.model import SPANS, Readout
+from gestured.spotting.evidence import Alignment
 
 _RECENT_SPANS = ((0, 2), (0, 6))
 
 
-def stroke_inputs(rows: Singles, row: int, columns: Ints, theta: Floats, durations: Floats) -> Floats:
+def stroke_inputs(rows: Singles, row: int, columns: Ints, alignment: Alignment) -> Floats:
     """The engine's θ, then the features averaged over each of `SPANS` spans that end by `rows[row]`.
 
     The spans are the newest two rows, the newest six, and the last, middle and first third of the chain.
-    `durations` are the rows spent in each state.
     """
-    behind = np.concatenate([[0], np.cumsum(durations[::-1])])
-    edges = (
-        np.interp(np.linspace(0, len(durations), 4), np.arange(len(behind)), behind).round().astype(np.int64)
-    )
+    states = len(alignment.durations)
+    behind = np.concatenate([[0], np.cumsum(alignment.durations[::-1])])
+    edges = np.interp(np.linspace(0, states, 4), np.arange(states + 1), behind).round().astype(np.int64)
     spans = np.array([*_RECENT_SPANS, *zip(edges[:-1], edges[1:] + 1, strict=True)])
     means = np.empty((SPANS, len(columns)))
     _span_means(rows, row, columns, spans, means)
-    return np.concatenate([theta, means.ravel()])
+    return np.concatenate([alignment.theta, means.ravel()])
 
 
 def predict(readout: Readout, inputs: Floats) -> Floats:
@@ -45,12 +44,12 @@ class Reader:
         self._choices = [(r, np.array([names.index(name) for name in r.features])) for r in readouts]
         self._low, self._high = bounds.T
 
-    def stroke(self, rows: Singles, row: int, theta: Floats, durations: Floats) -> tuple[Floats, Floats]:
+    def stroke(self, rows: Singles, row: int, alignment: Alignment) -> tuple[Floats, Floats]:
         """θ and its standard deviation. With no usable readout, the engine's θ, no surer than its range."""
         for readout, columns in self._choices:
-            if found := self._read(readout, stroke_inputs(rows, row, columns, theta, durations)):
+            if found := self._read(readout, stroke_inputs(rows, row, columns, alignment)):
                 return found
-        return theta, (self._high - self._low) / np.sqrt(12)
+        return alignment.theta, (self._high - self._low) / np.sqrt(12)
 
     def pose(self, features: Singles) -> tuple[Floats, Floats] | None:
         for readout, columns in self._choices:

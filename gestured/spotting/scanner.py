@@ -7,7 +7,7 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.model.model import MAX_LAG, Variant
 from gestured.motion.features import ROWS_PER_FRAME, FeatureStream
-from gestured.spotting.evidence import LANE, alignment, build_engine
+from gestured.spotting.evidence import LANE, Alignment, alignment, build_engine
 from gestured.spotting.verdicts import GATED, Verifiers
 
 #: The most frames that one call of `scan` takes.
@@ -54,19 +54,16 @@ class Scanner:
         """The engine's score on each new row, shape (rows, variants)."""
         return self.scores[:, self._engine.layout.score, self._plans[:, LANE]].astype(np.float64)
 
-    def alignment(self, variant: int, row: int) -> tuple[float, Floats, Floats]:
+    def alignment(self, variant: int, row: int) -> Alignment:
         return alignment(self._variants[variant], self._plans[variant], self.scores[row - self.first])
 
     def theta(self, variant: int, row: int) -> Floats:
-        rows = slice(
-            self._engine.layout.theta, self._engine.layout.theta + len(self._variants[variant].chain.bounds)
-        )
-        return self.scores[row - self.first, rows, self._engine.lanes[variant]].astype(np.float64)
+        """The θ of `alignment` alone, which is quicker."""
+        own = self.scores[row - self.first, self._engine.layout.theta :, self._engine.lanes[variant]]
+        return own[: len(self._variants[variant].chain.bounds)].astype(np.float64)
 
     def _make_room(self) -> None:
         shift = self.end - MAX_LAG
-        self.rows[:MAX_LAG], self.stamps[:MAX_LAG] = (
-            self.rows[shift : self.end],
-            self.stamps[shift : self.end],
-        )
+        self.rows[:MAX_LAG] = self.rows[shift : self.end]
+        self.stamps[:MAX_LAG] = self.stamps[shift : self.end]
         self.first, self.end = self.first - shift, MAX_LAG

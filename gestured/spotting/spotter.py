@@ -17,6 +17,7 @@ from gestured.spotting.scanner import Scanner
 from gestured.spotting.watch import NEVER, Now, Watch
 
 _SHORTEST_INTERVAL_ROWS = 9
+#: Counting this many rows at once puts every remembered moment long ago.
 _AGES_ROWS = 2**20
 
 
@@ -50,9 +51,8 @@ class Spotter:
         held = self.holding.watch if self.holding else None
         announced: list[Progress] = []
         winner, best = None, floor
-        for watch, (logit, progress) in zip(
-            self.watches, scanner.verdicts[row - scanner.first].tolist(), strict=True
-        ):
+        verdicts = scanner.verdicts[row - scanner.first].tolist()
+        for watch, (logit, progress) in zip(self.watches, verdicts, strict=True):
             if disabled and watch.name in disabled:
                 logit, progress = -math.inf, 0.0
             if logit > floor and self._ready(watch, logit - floor, watch is held) and logit > best:
@@ -80,7 +80,7 @@ class Spotter:
         self.scanner.scan(np.zeros(1), no_points()[None], 0.0)
         row = self.scanner.first
         for watch in self.watches:
-            watch.reader.stroke(self.scanner.rows, row, *self.scanner.alignment(watch.index, row)[1:])
+            watch.reader.stroke(self.scanner.rows, row, self.scanner.alignment(watch.index, row))
         self.forget()
 
     def _ready(self, watch: Watch, margin: float, held: bool) -> bool:
@@ -93,14 +93,14 @@ class Spotter:
         if watch.spent or not is_moment(margin, previous):
             return False
         # A stroke that was half over when the last gesture fired is that same movement.
-        rows = self.scanner.alignment(watch.index, self._now.row)[2].sum()
+        rows = self.scanner.alignment(watch.index, self._now.row).durations.sum()
         watch.spent = held or count - self._fired_at < max(rows / 2, _SHORTEST_INTERVAL_ROWS)
         return not watch.spent
 
     def _fire(self, watch: Watch, logit: float) -> list[Event]:
         now, scanner = self._now, self.scanner
-        _, theta, durations = scanner.alignment(watch.index, now.row)
-        theta, sd = watch.reader.stroke(scanner.rows, now.row, theta, durations)
+        alignment = scanner.alignment(watch.index, now.row)
+        theta, sd = watch.reader.stroke(scanner.rows, now.row, alignment)
         identity = self.announcer.complete(watch)
         events = self.close()
         for rival in self.watches:
@@ -109,9 +109,9 @@ class Spotter:
         if watch.variant.held:
             self.holding = Holding(watch, watch.variant.held, scanner, now, identity, theta, sd)
         end = scanner.stamps.item(now.row, TICK)
-        start = end - max(float(durations.sum()) - 1, 1) / RATE_HZ
-        head = watch.head(identity, theta, now)
-        return [*events, Detection(*head, watch.model.named(sd), probability(logit), start, end)]
+        start = end - max(float(alignment.durations.sum()) - 1, 1) / RATE_HZ
+        fields = watch.event_fields(identity, theta, now)
+        return [*events, Detection(*fields, watch.model.named(sd), probability(logit), start, end)]
 
     def _release(self) -> list[Event]:
         holding, self.holding = self.holding, None

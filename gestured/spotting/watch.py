@@ -36,7 +36,7 @@ class Watch:
     #: Whether the movement that holds it above the threshold has already fired a gesture.
     spent: bool = False
 
-    def head(
+    def event_fields(
         self, identity: int, theta: Floats, now: Now
     ) -> tuple[int, int, Arm, str, dict[str, float], float]:
         """The fields that every event of a gesture begins with."""

@@ -9,16 +9,16 @@ import numpy as np
 from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.model.model import Pattern
 from gestured.spotting.evidence import LANE, SCORE, build_engine, gather_many
+from gestured.training.copies import Copy
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.timing import timing_of
-from gestured.training.variation import Copy
 
 #: What a row is to a verifier. `UNTIMELY` is within a performance, but too early or late to fire.
 OTHER, UNTIMELY, UNSURE, FIRE = range(4)
-#: Other movement is kept or dropped in blocks of this many rows, each of which could be one false alarm.
-BLOCK_ROWS = 30
 
+#: Other movement is kept or dropped in blocks of this many rows, each of which could be one false alarm.
+_BLOCK_ROWS = 30
 #: Rows that score far below the examples are many and easy, so only one in this many is kept.
 _THINNING = 4
 #: Simulated rows this near to one that may well be the gesture are left out with it.
@@ -27,8 +27,8 @@ _CHUNK_ROWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """One pattern, and what it takes to teach its verifier."""
+class Draft:
+    """A variant that has its pattern, with what it takes to fit the rest."""
 
     design: Design
     pattern: Pattern
@@ -63,16 +63,16 @@ class Candidates(NamedTuple):
 
 
 def collect(
-    lessons: Sequence[Lesson], copy: Copy, borrowed_from: float, room: int, seed: int
+    drafts: Sequence[Draft], copy: Copy, simulated_from: float, room: int, seed: int
 ) -> list[Candidates]:
-    """Each lesson's candidates in one copy, with about `room` rows of other movement at most.
+    """Each draft's candidates in one copy, with about `room` rows of other movement at most.
 
-    The reel is simulated movement from `borrowed_from` on.
+    The reel is simulated movement from `simulated_from` on.
     """
-    engine, plans = build_engine([lesson.pattern for lesson in lessons], copy.names)
+    engine, plans = build_engine([draft.pattern for draft in drafts], copy.names)
     pools = [
-        _Pool(lesson, plan, copy, borrowed_from, room, seed)
-        for lesson, plan in zip(lessons, plans, strict=True)
+        _Pool(draft, plan, copy, simulated_from, room, seed)
+        for draft, plan in zip(drafts, plans, strict=True)
     ]
     for first in range(0, len(copy.rows), _CHUNK_ROWS):
         scores = engine.push(copy.rows[first : first + _CHUNK_ROWS])
@@ -82,71 +82,79 @@ def collect(
 
 
 class _Pool:
-    """Whenever it overflows it drops half of the blocks of other movement, and weights up the rest."""
+    """One draft's candidates in one copy.
+
+    Each block of other movement has a lot from 0 to 1, and is kept while that is below `_kept_share`.
+    Whenever the pool overflows the share is halved. In the end the rows that are left are weighted to match.
+    """
 
     def __init__(
-        self, lesson: Lesson, plan: Ints, copy: Copy, borrowed_from: float, room: int, seed: int
+        self, draft: Draft, plan: Ints, copy: Copy, simulated_from: float, room: int, seed: int
     ) -> None:
-        self._lesson, self._plan, self._copy, self._room = lesson, plan, copy, room
-        self._role, self._example = _roles(lesson, copy)
-        self._borrowed = copy.t >= borrowed_from
-        draws = np.random.default_rng(seed).random(len(copy.t) // BLOCK_ROWS + 1)
-        self._draw = np.where(self._example < 0, np.repeat(draws, BLOCK_ROWS)[: len(copy.t)], 0)
-        self._weight = np.ones(len(copy.t))
-        self._share = 1.0
+        self._draft, self._plan, self._copy, self._room = draft, plan, copy, room
+        self._role, self._example = _roles(draft, copy)
+        self._simulated = copy.t >= simulated_from
+        lots = np.random.default_rng(seed).random(len(copy.t) // _BLOCK_ROWS + 1)
+        self._lot = np.where(self._example < 0, np.repeat(lots, _BLOCK_ROWS)[: len(copy.t)], 0)
+        self._thinning = np.ones(len(copy.t))
+        self._kept_share = 1.0
         self._parts: list[Candidates] = []
 
     def add(self, first: int, scores: Singles) -> None:
+        """Take in the engine's output for the rows from `first` on."""
         span = slice(first, first + len(scores))
         score = scores[:, self._plan[SCORE], self._plan[LANE]]
-        self._weight[span] = np.where((score < self._lesson.usual) & (self._example[span] < 0), _THINNING, 1)
-        wanted = (score > self._lesson.gate) & self._drawn(span)
-        wanted &= (self._role[span] != UNSURE) | (self._example[span] >= 0)
-        alike = (score > self._lesson.lookalike) & self._borrowed[span]
-        wanted &= np.convolve(alike, np.ones(2 * _NEAR_ROWS + 1))[_NEAR_ROWS:-_NEAR_ROWS] == 0
-        indices = np.flatnonzero(wanted)
-        evidence = np.empty((len(indices), self._lesson.pattern.evidence_size), np.float32)
-        gather_many(self._copy.rows, first, scores, indices, self._plan, evidence)
-        rows = first + indices
-        self._parts.append(
-            Candidates(
-                evidence, rows, self._copy.t[rows], self._role[rows], self._example[rows], self._weight[rows]
-            )
-        )
+        other = self._example[span] < 0
+        self._thinning[span] = np.where(other & (score < self._draft.usual), _THINNING, 1)
+        unused_performance = other & (self._role[span] == UNSURE)
+        lookalike = _widened(self._simulated[span] & (score > self._draft.lookalike))
+        wanted = (score > self._draft.gate) & self._is_kept(span) & ~unused_performance & ~lookalike
+        self._parts.append(self._gather(first, scores, np.flatnonzero(wanted)))
         while sum((part.example < 0).sum() for part in self._parts) > self._room:
-            self._share /= 2
-            self._parts = [part.where(self._drawn(part.row)) for part in self._parts]
+            self._kept_share /= 2
+            self._parts = [part.where(self._is_kept(part.row)) for part in self._parts]
 
     def finish(self) -> Candidates:
         found = Candidates.join(self._parts)
-        return found._replace(weight=np.where(found.example < 0, found.weight / self._share, 1.0))
+        return found._replace(weight=np.where(found.example < 0, found.weight / self._kept_share, 1.0))
 
-    def _drawn(self, rows: slice | Ints) -> Bools:
-        return self._draw[rows] * self._weight[rows] < self._share
+    def _is_kept(self, rows: slice | Ints) -> Bools:
+        return self._lot[rows] * self._thinning[rows] < self._kept_share
 
-
-def _roles(lesson: Lesson, copy: Copy) -> tuple[Ints, Ints]:
-    role, owner = np.full(len(copy.t), OTHER), np.full(len(copy.t), -1)
-
-    def rows(example: Example, first: int, last: int, ends: tuple[float, float] | None = None) -> slice:
-        start, end = copy.row_at(list(ends or (example.end, example.end)))
-        return slice(max(start + first, 0), max(end + last + 1, 0))
-
-    def whole(example: Example) -> slice:
-        return rows(
-            example,
-            *timing_of(example).tolerated,
-            (min(example.start, example.labelled[0]), example.labelled[1]),
+    def _gather(self, first: int, scores: Singles, indices: Ints) -> Candidates:
+        evidence = np.empty((len(indices), self._draft.pattern.evidence_size), np.float32)
+        gather_many(self._copy.rows, first, scores, indices, self._plan, evidence)
+        rows = first + indices
+        return Candidates(
+            evidence, rows, self._copy.t[rows], self._role[rows], self._example[rows], self._thinning[rows]
         )
 
-    examples = lesson.design.examples
-    for example in lesson.unused:
-        role[whole(example)] = UNSURE
-    for index, example in enumerate(examples):
-        role[whole(example)], owner[whole(example)] = UNTIMELY, index
-    for index, example in enumerate(examples):
+
+def _widened(marked: Bools) -> Bools:
+    """The rows within `_NEAR_ROWS` of a marked one."""
+    return np.convolve(marked, np.ones(2 * _NEAR_ROWS + 1))[_NEAR_ROWS:-_NEAR_ROWS] > 0
+
+
+def _roles(draft: Draft, copy: Copy) -> tuple[Ints, Ints]:
+    """Each row's role, and the example that it belongs to or -1. Where spans overlap, the later loop wins."""
+    role, owner = np.full(len(copy.t), OTHER), np.full(len(copy.t), -1)
+
+    def rows(start: float, end: float, offsets: tuple[int, int]) -> slice:
+        first, last = copy.row_at([start, end]) + np.array(offsets)
+        return slice(max(first, 0), max(last + 1, 0))
+
+    def performance(example: Example) -> slice:
+        start, end = example.labelled
+        return rows(min(example.start, start), end, timing_of(example).tolerated)
+
+    for example in draft.unused:
+        role[performance(example)] = UNSURE
+    for index, example in enumerate(draft.design.examples):
+        untimely = performance(example)
+        role[untimely], owner[untimely] = UNTIMELY, index
+    for index, example in enumerate(draft.design.examples):
         timing = timing_of(example)
-        unsure = rows(example, *timing.unsure)
+        unsure = rows(example.end, example.end, timing.unsure)
         role[unsure], owner[unsure] = UNSURE, index
-        role[rows(example, *timing.fire)] = FIRE
+        role[rows(example.end, example.end, timing.fire)] = FIRE
     return role, owner

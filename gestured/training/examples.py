@@ -10,7 +10,7 @@ import numpy as np
 from gestured.arrays import Bools, Floats
 from gestured.errors import InputError
 from gestured.model.model import MAX_PARAMETERS
-from gestured.motion.body import POINTS, ROW, SIDES, Arm
+from gestured.motion.body import BELOW_SHOULDER, ROW, SIDES, Arm
 from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
 from gestured.motion.strokes import Activity
@@ -28,6 +28,7 @@ class Example:
     label: Label
     take: Take
     labelled: tuple[float, float]
+    #: The span that an outline is fitted to: the stroke with a little stillness around it.
     outlined: tuple[float, float]
     start: float
     end: float
@@ -101,10 +102,10 @@ def _examples(reel: Reel, activity: Activity, labels: list[tuple[int, Label]]) -
     for (take, label), span, (first, last) in zip(labels, spans, strokes, strict=True):
         start, end = max(activity.t[first], reel.time(take, -math.inf)), activity.t[last]
         theta = np.array([label.theta[name] for name in parameters])
-        shape = _shape(reel.points_between(start, end))
-        examples.append(
-            Example(label, reel.takes[take], span, activity.outlined(*span), start, end, theta, *shape)
-        )
+        points, outlined = reel.points_between(start, end), activity.outlined(*span)
+        tracked = np.isfinite(points).sum(axis=0) >= max(_TRACKED * len(points), 1)
+        extents = _extents(points, tracked)
+        examples.append(Example(label, reel.takes[take], span, outlined, start, end, theta, tracked, extents))
     return examples
 
 
@@ -129,21 +130,20 @@ def _strokes(
     return strokes
 
 
-def _shape(points: Floats) -> tuple[Bools, Floats]:
-    tracked = np.isfinite(points).sum(axis=0) >= max(_TRACKED * len(points), 1)
+def _extents(points: Floats, tracked: Bools) -> Floats:
     anchors = np.zeros_like(points)
     for side in SIDES:
         shoulder = ROW[f"{side}_shoulder"]
         if tracked[shoulder, 0]:
-            anchors[:, shoulder + 1 : shoulder + 5] = points[:, shoulder, None]
+            anchors[:, BELOW_SHOULDER[side]] = points[:, shoulder, None]
     offsets = points - anchors
     ranges = np.fmax.reduce(offsets, initial=-np.inf) - np.fmin.reduce(offsets, initial=np.inf)
-    return tracked, np.linalg.norm(np.where(tracked & np.isfinite(ranges), ranges, 0), axis=1).reshape(
-        len(POINTS)
-    )
+    extents: Floats = np.linalg.norm(np.where(tracked & np.isfinite(ranges), ranges, 0), axis=1)
+    return extents
 
 
 def _with_arms(examples: list[Example]) -> list[Example]:
+    """If the gesture is one-armed, each example gets the arm that moves more in it."""
     hands = [[ROW[f"{side}_{joint}"] for joint in ("wrist", "index")] for side in SIDES]
     reach = np.array([example.extents[hands].max(axis=1) for example in examples])
     body = np.array([example.extents[ROW["head"]] for example in examples])

@@ -18,6 +18,7 @@ _OTHER_SIDE = {
     "RIGHT": "LEFT",
 }
 _SIDE = re.compile(rf"(?<![A-Za-z])({'|'.join(_OTHER_SIDE)})(?![a-z])")
+_BEFORE_INSTANT_S = 1.0
 _SIDEWAYS = 0.7  # The correlation with the hands' x above which a parameter is a sideways quantity.
 
 
@@ -47,9 +48,8 @@ def _sideways_parameters(takes: Sequence[Take]) -> set[tuple[str, str]]:
     wrists = [ROW[f"{side}_wrist"] for side in SIDES]
     for take in takes:
         for label in take.labels:
-            x = take.recording.between(label.start - (label.start == label.end), label.end).points[
-                :, wrists, 0
-            ]
+            start = label.start - _BEFORE_INSTANT_S if label.start == label.end else label.start
+            x = take.recording.between(start, label.end).points[:, wrists, 0]
             shift = float(np.nansum(x - x[:1])) / max(len(x), 1)
             for name, value in label.theta.items():
                 pairs.setdefault((label.gesture, name), []).append((value, shift))

@@ -11,6 +11,7 @@ _HIDDEN = 24  # for each fold
 _BATCH = 256
 _ROUNDS = 4
 _LEARNING_RATE = 6e-3
+_WARM_UP_STEPS = 20
 _DECAY = 0.8
 _POSITIVE_SHARE = 0.3  # of each batch
 _HARD_SHARE = 0.7  # of its negatives
@@ -49,34 +50,41 @@ def fit_committee(
     rng = np.random.default_rng(0)
     inputs, width = x.shape[1], folds * _HIDDEN
     flat = np.zeros((inputs + 2) * width + folds, np.float32)
-    gradient, mean, square = np.zeros_like(flat), np.zeros_like(flat), np.zeros_like(flat)
+    gradient = np.zeros_like(flat)
+    optimiser = _AdamW(flat, flat[: inputs * width], steps)
     net, slope = _views(flat, inputs, width), _views(gradient, inputs, width)
     net.weights[:] = rng.standard_normal((inputs, width)) * np.sqrt(0.5 / inputs)
     net.outputs[:] = rng.standard_normal(width) * np.sqrt(1 / _HIDDEN)
     noise = noise_sd * rng.standard_normal((8 * _BATCH, inputs), np.float32)
     sees = (fold[:, None] != np.arange(folds)).astype(np.float32)
     target = positive.astype(np.float32)[:, None]
-    step = 0
     for round_ in range(_ROUNDS):
-        chance = _chances(
-            net.logits(x).mean(axis=1) if round_ else np.zeros(len(x), np.float32), positive, weight
-        )
-        importance = (
-            sees
-            * (weight / np.maximum(chance, 1e-30) / weight[positive].sum() / _BATCH).astype(np.float32)[
-                :, None
-            ]
-        )
+        logits = net.logits(x).mean(axis=1) if round_ else np.zeros(len(x), np.float32)
+        chance = _chances(logits, positive, weight)
+        correction = weight / np.maximum(chance, 1e-30) / weight[positive].sum() / _BATCH
+        importance = sees * correction.astype(np.float32)[:, None]
         for batch in rng.choice(len(x), (steps // _ROUNDS, _BATCH), p=chance):
-            step += 1
             noisy = x[batch] + noise[rng.integers(len(noise) - _BATCH) :][:_BATCH]
             _backpropagate(net, slope, noisy, target[batch], importance[batch])
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            rate = _LEARNING_RATE * min(step / 20, 1 - step / (steps + 1))
-            flat[: inputs * width] *= 1 - rate * _DECAY
-            flat -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
+            optimiser.descend(gradient)
     return net
+
+
+class _AdamW:
+    """Updates `values` in place, at a rate that warms up and then falls to 0. `decayed` is a view of them."""
+
+    def __init__(self, values: Singles, decayed: Singles, steps: int) -> None:
+        self._values, self._decayed, self._steps = values, decayed, steps
+        self._mean, self._square = np.zeros_like(values), np.zeros_like(values)
+        self._step = 0
+
+    def descend(self, gradient: Singles) -> None:
+        self._step += 1
+        self._mean += 0.1 * (gradient - self._mean)
+        self._square += 0.01 * (gradient * gradient - self._square)
+        rate = _LEARNING_RATE * min(self._step / _WARM_UP_STEPS, 1 - self._step / (self._steps + 1))
+        self._decayed *= 1 - rate * _DECAY
+        self._values -= rate * (1 - 0.99**self._step) ** 0.5 * self._mean / (np.sqrt(self._square) + 1e-8)
 
 
 def _views(flat: Singles, inputs: int, width: int) -> Committee:

@@ -67,6 +67,14 @@ def regress(
     return readout, error
 
 
+def relevance(samples: Samples) -> Floats:
+    """Each input's best correlation with a parameter, as a share of the best that any input has with it."""
+    inputs, thetas = ((v - v.mean(axis=0)) / np.maximum(v.std(axis=0), 1e-12) for v in samples[:2])
+    correlations = np.abs(inputs.T @ thetas) + 1e-12
+    shares: Floats = (correlations / correlations.max(axis=0)).max(axis=1)
+    return shares
+
+
 def _unshrunk(coefficients: Floats, errors: Floats, thetas: Floats) -> tuple[Floats, Floats]:
     """Regression pulls a noisy θ toward its mean. Stretch it back, so that it reaches its extremes."""
     mean, predicted = thetas.mean(axis=0), thetas + errors

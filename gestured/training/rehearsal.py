@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
+from gestured.arrays import Ints, Singles
 from gestured.engine import WINDOW
 from gestured.model.model import Pattern
-from gestured.spotting.evidence import LANE, REACH, SCORE, alignment, build_engine
+from gestured.spotting.evidence import LANE, REACH, SCORE, Alignment, alignment, build_engine
+from gestured.training.copies import Copy
 from gestured.training.examples import Example
 from gestured.training.timing import LATEST_ROWS
-from gestured.training.variation import Copy
 
 _WARM_UP_ROWS = 10
+_STILL_TO_COME = 0.4  # of a stroke, midway
 
 
 class Rehearsal(NamedTuple):
@@ -25,8 +26,8 @@ class Rehearsal(NamedTuple):
     start: int
     end: int
 
-    def aligned(self, offset: int) -> tuple[float, Floats, Floats]:
-        """The score, θ and state durations, `offset` rows after the stroke's end."""
+    def aligned(self, offset: int) -> Alignment:
+        """The match `offset` rows after the stroke's end."""
         return alignment(self.pattern, self.plan, self.scores[offset - LATEST_ROWS - 1])
 
     def score_when(self, offsets: tuple[int, int]) -> float:
@@ -37,7 +38,7 @@ class Rehearsal(NamedTuple):
     @property
     def midway_score(self) -> float:
         """The best part-way match when the stroke is somewhat over half done."""
-        row = max(len(self.scores) - 1 - LATEST_ROWS - round(0.4 * (self.end - self.start)), 0)
+        row = max(len(self.scores) - 1 - LATEST_ROWS - round(_STILL_TO_COME * (self.end - self.start)), 0)
         return float(self.scores[row, self.plan[REACH] :][: self.pattern.states, self.plan[LANE]].max())
 
 

@@ -9,7 +9,7 @@ from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import ROW, Arm
 from gestured.motion.feature_names import Feature
-from gestured.training.design import Design, design
+from gestured.training.design import Design, choose_design
 from gestured.training.examples import Example
 from gestured.training.threshold import Validation
 
@@ -19,31 +19,18 @@ _RARE_ARM = 0.05
 _MOST_NAMED = 5
 _CONFUSED_SHARE = 0.25
 _LATE_S = 0.4
+#: A model that finds fewer of its own examples than this is no judge of them.
+_BELIEVED_RECALL = 0.7
 _CLEARLY_MISSED = -3.0
 _WILD_SD = 5.0
 
 
 def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -> list[Design]:
     """A design for each arm that makes the gesture, the commonest first, without unusable takes."""
-    usual = np.median([example.duration for example in examples])
+    usual_s = float(np.median([example.duration for example in examples]))
     moving = [example for example in examples if example.extents.any()]
-    needed = {arm: _needed(design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(moving).items()}
-
-    def fault(example: Example) -> str:
-        t = example.take.recording.t
-        if example.label.start > t.max() + _SHORTEST_S or example.label.end < t.min() - _SHORTEST_S:
-            return f"it lies outside the recording, which runs from {t.min():g} to {t.max():g} s"
-        if not example.tracked.any():
-            return "nobody is tracked"
-        if lacking := [name for name, index in needed.get(example.arm, []) if not example.tracked[index]]:
-            return f"{lacking[0]} is not tracked"
-        if not example.extents.any():
-            return "nothing moves"
-        if example.duration < max(_SHORTEST_S, _SHORTEST_SHARE * usual):
-            return f"its movement is far too short, at {example.duration:.2f} s"
-        return ""
-
-    faults = {example: fault(example) for example in examples}
+    needed = {arm: _needed(choose_design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(moving).items()}
+    faults = {example: _fault(example, needed.get(example.arm, []), usual_s) for example in examples}
     sound = [example for example in examples if not faults[example]]
     if not sound:
         raise InputError(f"no example of {gesture} can be used. {examples[0]}: {faults[examples[0]]}")
@@ -52,19 +39,19 @@ def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -
     for arm in [arm for arm, of_arm in by_arm.items() if len(of_arm) < _RARE_ARM * commonest]:
         faults |= dict.fromkeys(by_arm.pop(arm), f"it uses the {arm} arm, which too few examples do")
     notes += _some(gesture, [f"left out {example}: {fault}" for example, fault in faults.items() if fault])
-    return [design(gesture, arm, of_arm) for arm, of_arm in by_arm.items()]
+    return [choose_design(gesture, arm, of_arm) for arm, of_arm in by_arm.items()]
 
 
-def doubts(made: Design, validation: Validation, errors: Floats, sd: Floats) -> list[str]:
+def doubts(design: Design, validation: Validation, errors: Floats, sd: Floats) -> list[str]:
     """Examples that a model trained without them does not believe."""
-    believed = np.mean(validation.found) >= 0.7
+    believed = np.mean(validation.found) >= _BELIEVED_RECALL
     found = []
-    for example, margin, error in zip(made.examples, validation.margins, errors, strict=True):
+    for example, margin, error in zip(design.examples, validation.margins, errors, strict=True):
         if believed and margin < _CLEARLY_MISSED:
             found.append(f"{example} looks unlike the other examples; is it mislabelled?")
         elif (np.abs(error) > _WILD_SD * sd).any():
             found.append(f"{example} shows another θ than its label gives; is it mislabelled?")
-    return _some(made.gesture, found)
+    return _some(design.gesture, found)
 
 
 def confusions(gesture: str, alike_t: Floats, examples: Mapping[str, Sequence[Example]]) -> list[str]:
@@ -83,11 +70,28 @@ def _by_arm(examples: Sequence[Example]) -> dict[Arm, list[Example]]:
     return {arm: [example for example in examples if example.arm == arm] for arm, _ in arms}
 
 
-def _needed(made: Design) -> list[tuple[str, tuple[int, int]]]:
-    features = [Feature.parse(name) for name in made.features]
-    return [
-        (f"{p}.z" if f.needs_depth else p, (ROW[p], 2 * f.needs_depth)) for f in features for p in f.points
-    ]
+def _needed(design: Design) -> list[str]:
+    """The points that its features require, as `point.z` for those that need depth."""
+    features = map(Feature.parse, design.features)
+    return [f"{point}.z" if f.needs_depth else point for f in features for point in f.points]
+
+
+def _fault(example: Example, needed: list[str], usual_s: float) -> str:
+    """Why an example cannot be used, or nothing."""
+    t = example.take.recording.t
+    if example.label.start > t.max() + _SHORTEST_S or example.label.end < t.min() - _SHORTEST_S:
+        return f"it lies outside the recording, which runs from {t.min():g} to {t.max():g} s"
+    if not example.tracked.any():
+        return "nobody is tracked"
+    for name in needed:
+        point, _, depth = name.partition(".")
+        if not example.tracked[ROW[point], 2 if depth else 0]:
+            return f"{name} is not tracked"
+    if not example.extents.any():
+        return "nothing moves"
+    if example.duration < max(_SHORTEST_S, _SHORTEST_SHARE * usual_s):
+        return f"its movement is far too short, at {example.duration:.2f} s"
+    return ""
 
 
 def _some(gesture: str, notes: list[str]) -> list[str]:

@@ -35,42 +35,54 @@ class Validation(NamedTuple):
 
 def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int) -> tuple[float, Validation]:
     """`copy` says which copy of the takes each candidate is from; 0 is the plain one."""
-    position = copy * 2**32 + rows.row
-    previous = np.where(np.diff(position, prepend=-2) == 1, np.roll(logits, 1), GATED)
-
-    def play(threshold: float) -> tuple[Ints, Ints]:
-        """The candidates that would fire, as hits and false alarms."""
-        above = np.flatnonzero(logits > threshold)
-        burst = np.cumsum(np.diff(position[above], prepend=-2 * REARM_ROWS) > REARM_ROWS)
-        moments = is_moment(logits[above] - threshold, previous[above] - threshold)
-        fired = above[moments][np.unique(burst[moments], return_index=True)[1]]
-        own = fired[rows.role[fired] != OTHER]
-        hits = own[np.unique(copy[own] * examples + rows.example[own], return_index=True)[1]]
-        return hits, np.setdiff1d(fired, hits)
-
-    def worth(hits: Ints, alarms: Ints) -> float:
-        timely = rows.role[hits] >= UNSURE
-        return float(
-            np.where(timely, 1, _UNTIMELY_WORTH).sum() - _FALSE_ALARM_COST * rows.weight[alarms].sum()
-        )
-
+    playback = _Playback(rows, copy, logits, examples)
     performances = examples * (copy[rows.example >= 0].max() + 1)
-    worths = np.array([worth(*play(threshold)) for threshold in _THRESHOLDS]) / performances
-    blur = np.exp(-0.5 * np.square(np.subtract.outer(_THRESHOLDS, _THRESHOLDS) / _SOFTNESS))
-    blurred = blur @ np.maximum(worths, worths.max() - 0.5) / blur.sum(axis=1)
-    threshold = float(_THRESHOLDS[np.argmax(blurred - 0.002 * np.square(_THRESHOLDS - _PREFERRED))])
+    worths = np.array([_worth(rows, *playback.fire(threshold)) for threshold in _THRESHOLDS]) / performances
+    threshold = _safest(worths)
 
-    hits, alarms = (fired[copy[fired] == 0] for fired in play(threshold))
+    hits, alarms = (fired[copy[fired] == 0] for fired in playback.fire(threshold))
     margins, own = np.full(examples, GATED), (copy == 0) & (rows.example >= 0)
     np.maximum.at(margins, rows.example[own], logits[own] - threshold)
     found = np.isin(np.arange(examples), rows.example[hits])
-    alike = _alike(
-        rows,
-        logits if examples >= FEWEST_TO_GENERALISE else rows.evidence[:, 0].astype(float),
-        copy,
-        examples,
-    )
+    strength = logits if examples >= FEWEST_TO_GENERALISE else rows.evidence[:, 0].astype(float)
+    alike = _alike(rows, strength, copy, examples)
     return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms], rows.t[alike])
+
+
+class _Playback:
+    """The spotter's firing rule, over all candidates at once."""
+
+    def __init__(self, rows: Candidates, copy: Ints, logits: Floats, examples: int) -> None:
+        self._logits, self._own = logits, rows.role != OTHER
+        self._performance = copy * examples + rows.example
+        self._position = copy * 2**32 + rows.row  # So far apart that no burst spans two copies.
+        self._previous = np.where(np.diff(self._position, prepend=-2) == 1, np.roll(logits, 1), GATED)
+
+    def fire(self, threshold: float) -> tuple[Ints, Ints]:
+        """The candidates that would fire, as hits and false alarms. A performance's second is an alarm."""
+        above = np.flatnonzero(self._logits > threshold)
+        burst = np.cumsum(np.diff(self._position[above], prepend=-2 * REARM_ROWS) > REARM_ROWS)
+        moments = is_moment(self._logits[above] - threshold, self._previous[above] - threshold)
+        fired = above[moments][_first_of_each(burst[moments])]
+        own = fired[self._own[fired]]
+        hits = own[_first_of_each(self._performance[own])]
+        return hits, np.setdiff1d(fired, hits)
+
+
+def _first_of_each(groups: Ints) -> Ints:
+    return np.unique(groups, return_index=True)[1]
+
+
+def _worth(rows: Candidates, hits: Ints, alarms: Ints) -> float:
+    timely = rows.role[hits] >= UNSURE
+    return float(np.where(timely, 1, _UNTIMELY_WORTH).sum() - _FALSE_ALARM_COST * rows.weight[alarms].sum())
+
+
+def _safest(worths: Floats) -> float:
+    """The one of `_THRESHOLDS` that is worth most together with its neighbours."""
+    blur = np.exp(-0.5 * np.square(np.subtract.outer(_THRESHOLDS, _THRESHOLDS) / _SOFTNESS))
+    blurred = blur @ np.maximum(worths, worths.max() - 0.5) / blur.sum(axis=1)
+    return float(_THRESHOLDS[np.argmax(blurred - 0.002 * np.square(_THRESHOLDS - _PREFERRED))])
 
 
 def _alike(rows: Candidates, strength: Floats, copy: Ints, examples: int) -> Bools:

@@ -10,17 +10,18 @@ from threadpoolctl import threadpool_limits
 from gestured.arrays import Floats
 from gestured.engine.lanes import WIDTH
 from gestured.model.model import HeldPose, Pattern, Readout, Variant, Verifier
-from gestured.training.candidates import Candidates, Lesson, collect
+from gestured.training.candidates import Candidates, Draft, collect
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.material import Material
 from gestured.training.outcome import Outcome
 from gestured.training.outlines import fit_outline
 from gestured.training.patterns import fit_pattern
-from gestured.training.readouts import fit_held_pose, fit_readouts
+from gestured.training.poses import fit_held_pose
+from gestured.training.readouts import fit_readouts
 from gestured.training.reel import Reel
 from gestured.training.threshold import Validation
-from gestured.training.verifiers import fit_verifier, plan_lesson
+from gestured.training.verifiers import draft_variant, fit_verifier
 
 Report = Callable[[str, float], None]
 Job = TypeVar("Job")
@@ -58,12 +59,12 @@ def fit_variants(
 ) -> tuple[list[Outcome], list[str]]:
     """An outcome for each design, and a note on what was chosen for it."""
 
-    def plan(design: Design) -> tuple[Lesson, str]:
+    def plan(design: Design) -> tuple[Draft, str]:
         fitted = fit_pattern(design, material.copies, kind, states)
         unused = set(examples[design.gesture]) - set(design.examples)
         arm = "both arms" if design.arm == "both" else f"{design.arm} arm"
         note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {fitted.why}"
-        return plan_lesson(design, fitted, material.copies, list(unused)), note
+        return draft_variant(design, fitted, material.copies, list(unused)), note
 
     # Kernels and large array operations release the interpreter, so threads fill the cores.
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -71,47 +72,48 @@ def fit_variants(
         material = Material(reel, designs, lambda *task: workers.map("varying the takes", _VARYING, *task))
         planned = workers.map("fitting chains", _FITTING, plan, designs)
         # The engine scores a block of patterns with one stride for the price of one.
-        lessons = sorted((lesson for lesson, _ in planned), key=lambda lesson: lesson.pattern.stride)
-        blocks = [lessons[first : first + WIDTH] for first in range(0, len(lessons), WIDTH)]
-        outcomes = [
-            o
-            for block in blocks
-            for o in _teach(block, material, workers, len(block) / len(lessons), len(examples) > 1)
-        ]
+        drafts = sorted((draft for draft, _ in planned), key=lambda draft: draft.pattern.stride)
+        outcomes = []
+        for first in range(0, len(drafts), WIDTH):
+            block = drafts[first : first + WIDTH]
+            outcomes += _complete(
+                block, material, workers, len(block) / len(drafts), outlined=len(examples) > 1
+            )
     return sorted(outcomes, key=lambda outcome: designs.index(outcome.design)), [note for _, note in planned]
 
 
-def _teach(
-    lessons: list[Lesson], material: Material, workers: _Workers, share: float, rivals: bool
+def _complete(
+    drafts: list[Draft], material: Material, workers: _Workers, share: float, outlined: bool
 ) -> list[Outcome]:
-    examples = max(len(lesson.design.examples) for lesson in lessons)
+    """Fit the verifiers, readouts and any outlines of one block, which is `share` of all drafts."""
+    examples = max(len(draft.design.examples) for draft in drafts)
     candidates = min(max(_CANDIDATES_PER_EXAMPLE * examples, _CANDIDATES[0]), _CANDIDATES[1])
 
     def scan(index: int) -> list[Candidates]:
         room = candidates * len(material.copies[index].t) // material.rows + 100
-        return collect(lessons, material.copies[index], material.borrowed_from, room, index)
+        return collect(drafts, material.copies[index], material.simulated_from, room, index)
 
     def verify(index: int) -> tuple[Verifier, Validation]:
-        return fit_verifier(lessons[index], [found[index] for found in scans], material)
+        return fit_verifier(drafts[index], [found[index] for found in scans], material)
 
-    def read(lesson: Lesson) -> tuple[tuple[Readout, ...], HeldPose | None, Floats]:
-        readouts, errors = fit_readouts(lesson.design, lesson.unseen, material.copies[0])
-        held = fit_held_pose(lesson.design, material.copies[0], readouts[0].sd) if readouts else None
+    def read(draft: Draft) -> tuple[tuple[Readout, ...], HeldPose | None, Floats]:
+        readouts, errors = fit_readouts(draft.design, draft.unseen, material.copies[0])
+        held = fit_held_pose(draft.design, material.copies[0], readouts[0].sd) if readouts else None
         return readouts, held, errors
 
     scans = workers.map("finding near misses", share * _SCANNING, scan, range(len(material.copies)))
-    readings = workers.pool.map(read, lessons)
+    readings = workers.pool.map(read, drafts)
     outlines = workers.pool.map(
-        lambda lesson: fit_outline(lesson.design, material.copies) if rivals else None, lessons
+        lambda draft: fit_outline(draft.design, material.copies) if outlined else None, drafts
     )
-    verifiers = workers.map("setting thresholds", share * _VERIFYING, verify, range(len(lessons)))
+    verifiers = workers.map("setting thresholds", share * _VERIFYING, verify, range(len(drafts)))
     outcomes = []
-    for lesson, (verifier, validation), (readouts, held, errors), outline in zip(
-        lessons, verifiers, readings, outlines, strict=True
+    for draft, (verifier, validation), (readouts, held, errors), outline in zip(
+        drafts, verifiers, readings, outlines, strict=True
     ):
-        parts = {name: getattr(lesson.pattern, name) for name in Pattern.model_fields}
+        parts = {name: getattr(draft.pattern, name) for name in Pattern.model_fields}
         variant = Variant(
-            **parts, verifier=verifier, onset=lesson.onset, readouts=readouts, held=held, outline=outline
+            **parts, verifier=verifier, onset=draft.onset, readouts=readouts, held=held, outline=outline
         )
-        outcomes.append(Outcome(lesson.design, variant, validation, errors))
+        outcomes.append(Outcome(draft.design, variant, validation, errors))
     return outcomes

@@ -9,7 +9,8 @@ from gestured.errors import InputError
 from gestured.model.model import Verifier
 from gestured.spotting.scanner import UNMATCHED
 from gestured.spotting.verdicts import CLIP
-from gestured.training.candidates import FIRE, UNSURE, Candidates, Lesson
+from gestured.training.candidates import FIRE, UNSURE, Candidates, Draft
+from gestured.training.copies import Copy
 from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.material import Material
@@ -18,9 +19,9 @@ from gestured.training.patterns import Fitted
 from gestured.training.rehearsal import rehearse
 from gestured.training.threshold import FEWEST_TO_GENERALISE, Validation, choose_threshold
 from gestured.training.timing import timing_of
-from gestured.training.variation import Copy
 
 _FOLDS = 4
+_MOST_REHEARSED, _FEWEST_REHEARSALS = 150, 100
 #: A few examples show a verifier few near misses, so the gate is set only this share below their scores.
 _FEW_LEEWAY = 0.4
 _FEWEST_PEOPLE = 4
@@ -32,17 +33,13 @@ _STEPS = (200, 5000)
 _POSITIVE_WEIGHT = 2.0
 
 
-def plan_lesson(design: Design, fitted: Fitted, copies: Sequence[Copy], unused: Sequence[Example]) -> Lesson:
+def draft_variant(design: Design, fitted: Fitted, copies: Sequence[Copy], unused: Sequence[Example]) -> Draft:
     """The gate lets through nearly every varied example, with room to spare for strangers."""
     pattern = fitted.pattern
-    examples = design.examples[:: 1 + len(design.examples) // 150]
-    varied = copies[1 : 2 + 100 // len(examples)]
-    scores = np.array(
-        [
-            (r.score_when(timing_of(examples[0]).fire), r.midway_score)
-            for r in rehearse(pattern, examples, varied)
-        ]
-    )
+    examples = design.examples[:: 1 + len(design.examples) // _MOST_REHEARSED]
+    varied = copies[1 : 2 + _FEWEST_REHEARSALS // len(examples)]
+    firing = timing_of(examples[0]).fire
+    scores = np.array([(r.score_when(firing), r.midway_score) for r in rehearse(pattern, examples, varied)])
     scores = scores[scores[:, 0] > UNMATCHED]
     if not len(scores):
         raise InputError(f"{examples[0]}: {design.gesture} is too brief or too poorly tracked to learn from")
@@ -51,36 +48,37 @@ def plan_lesson(design: Design, fitted: Fitted, copies: Sequence[Copy], unused: 
     if len(design.examples) < FEWEST_TO_GENERALISE:
         gate = max(gate, low - _FEW_LEEWAY * abs(low))
     onset = max(0.7 * np.percentile(scores[:, 1], 25), 3.0)
-    return Lesson(design, pattern, fitted.unseen, gate, onset, low / 2, high, tuple(unused))
+    return Draft(
+        design, pattern, fitted.unseen, gate, onset, usual=low / 2, lookalike=high, unused=tuple(unused)
+    )
 
 
 def fit_verifier(
-    lesson: Lesson, by_copy: Sequence[Candidates], material: Material
+    draft: Draft, by_copy: Sequence[Candidates], material: Material
 ) -> tuple[Verifier, Validation]:
     """`by_copy[0]` is from the plain copy."""
     found = Candidates.join(by_copy)
     copy = np.repeat(np.arange(len(by_copy)), [len(part.row) for part in by_copy])
     fire, taught = found.role == FIRE, found.role != UNSURE
     x, centre, scale = _standardise(found.evidence, fire)
-    fold = _folds(lesson.design.examples, found, copy, material)
+    fold = _folds(draft.design.examples, found, copy, material)
     weight = np.where(fire, _POSITIVE_WEIGHT, found.weight * taught)
     steps = int(np.clip(fire.sum() / 3, *_STEPS))
-    _blind(x, lesson, copy > 0)
+    _blind(x, draft, copy > 0)
     committee = fit_committee(x, fire, weight, fold, _FOLDS, steps, _INPUT_NOISE * material.strength**0.75)
 
     logits = committee.logits(x)[np.arange(len(x)), fold].astype(np.float64)
-    threshold, validation = choose_threshold(found, copy, logits, len(lesson.design.examples))
-    if len({example.take.subject for example in lesson.design.examples}) < _FEWEST_PEOPLE:
+    threshold, validation = choose_threshold(found, copy, logits, len(draft.design.examples))
+    if len({example.take.subject for example in draft.design.examples}) < _FEWEST_PEOPLE:
         threshold -= _STRANGER_ALLOWANCE
-    return _verifier(lesson.gate, centre, scale, committee, threshold), validation
+    return _verifier(draft.gate, centre, scale, committee, threshold), validation
 
 
 def _standardise(evidence: Singles, fire: Bools) -> tuple[Singles, Floats, Floats]:
     """In place, as `spotting.verdicts` does it. Positives and the rest count alike toward the scale."""
     halves = [np.flatnonzero(half) for half in (fire, ~fire)]
-    sample = evidence[
-        np.concatenate([half[np.linspace(0, len(half) - 1, 1000, dtype=int)] for half in halves if len(half)])
-    ]
+    picked = [half[np.linspace(0, len(half) - 1, 1000, dtype=int)] for half in halves if len(half)]
+    sample = evidence[np.concatenate(picked)]
     known = np.isfinite(sample)
     counts = np.maximum(known.sum(axis=0), 1)
     centre = np.where(known, sample, 0).sum(axis=0, dtype=np.float64) / counts
@@ -92,12 +90,12 @@ def _standardise(evidence: Singles, fire: Bools) -> tuple[Singles, Floats, Float
     return np.clip(evidence, -CLIP, CLIP, out=evidence), centre, scale
 
 
-def _blind(x: Singles, lesson: Lesson, allowed: Bools) -> None:
+def _blind(x: Singles, draft: Draft, allowed: Bools) -> None:
     """Hide the optional features from some samples, so that it also works on sources without them."""
-    pattern, rng = lesson.pattern, np.random.default_rng(0)
+    pattern, rng = draft.pattern, np.random.default_rng(0)
     context = x[:, 1 + 2 * pattern.states :].reshape(len(x), len(pattern.lags), len(pattern.context))
     vectors = np.array([name.partition(".")[0] for name in pattern.context])
-    for vector in dict.fromkeys(name.partition(".")[0] for name in lesson.design.extras):
+    for vector in dict.fromkeys(name.partition(".")[0] for name in draft.design.extras):
         columns = np.flatnonzero(vectors == vector)
         context[allowed & (rng.random(len(x)) < _BLIND_SHARE), :, columns[0] : columns[-1] + 1] = 0
 
