@@ -15,8 +15,8 @@ from gestured.evaluation.scores import Evaluation
 from gestured.events import Detection
 from gestured.model.file import load_models
 from gestured.model.model import Model
-from gestured.motion.body import POINTS, ROW
-from gestured.motion.feature_names import Feature
+from gestured.motion.body import POINTS
+from gestured.motion.feature_names import lacking_points
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import stream_recording
@@ -51,19 +51,13 @@ class Player:
         """Name the gestures that could not have fired, because nothing played so far has their points."""
         inactive = defaultdict(list)
         for name, model in self.models.items():
-            if lacking := min((self._lacking(variant.features) for variant in model.variants), key=len):
-                inactive[lacking].append(name)
+            lacking = min(
+                (lacking_points(variant.features, self._seen) for variant in model.variants), key=len
+            )
+            if lacking:
+                inactive[tuple(sorted(lacking))].append(name)
         for lacking, names in inactive.items():
             log.warning("inactive, as no frame has %s: %s", " or ".join(lacking), ", ".join(names))
-
-    def _lacking(self, features: Sequence[str]) -> tuple[str, ...]:
-        lacked = {
-            f"{point}.z" if self._seen[ROW[point], 0] else point
-            for feature in map(Feature.parse, features)
-            for point in feature.points
-            if not self._seen[ROW[point], 2 if feature.needs_depth else 0]
-        }
-        return tuple(sorted(lacked))
 
 
 def detect(

@@ -1,6 +1,5 @@
 """A trained gesture. Each model stands alone, so adding or removing one leaves the others as they were."""
 
-from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -16,7 +15,6 @@ from gestured.model.fields import (
     check_shapes,
 )
 from gestured.motion.body import Arm
-from gestured.motion.feature_names import Feature
 from gestured.motion.names import check_name
 
 FORMAT = 1
@@ -57,10 +55,6 @@ class Pattern(Part):
     def evidence_size(self) -> int:
         """The score, two figures for each state, and the context at each lag."""
         return 1 + 2 * self.states + len(self.context) * len(self.lags)
-
-    @cached_property
-    def points(self) -> frozenset[str]:
-        return frozenset(point for name in self.features for point in Feature.parse(name).points)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

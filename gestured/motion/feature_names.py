@@ -4,9 +4,11 @@ A name is a point, or a point less another, and then a measure: `right_wrist.vx`
 Offsets and velocities from a shoulder are in arm lengths, so they are the same for a child and an adult.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from gestured.arrays import Bools
 from gestured.errors import InputError
 from gestured.motion.body import ROW
 
@@ -44,3 +46,18 @@ class Feature(NamedTuple):
     def is_place(self) -> bool:
         """Whether it depends on where the source's origin is."""
         return not self.origin and not self.is_velocity
+
+
+def lacking_points(features: Iterable[str], tracked: Bools) -> tuple[str, ...]:
+    """The points that these features need and that are not tracked: `point.z` for one that is, but in 2-D.
+
+    `tracked` has shape (len(POINTS), 3).
+    """
+    has = tracked.tolist()
+    lacked = (
+        f"{point}.z" if has[ROW[point]][0] else point
+        for feature in map(Feature.parse, features)
+        for point in feature.points
+        if not has[ROW[point]][2 if feature.needs_depth else 0]
+    )
+    return tuple(dict.fromkeys(lacked))

@@ -9,7 +9,7 @@ from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion.body import POINTS, ROW, SIDES
-from gestured.motion.feature_names import MEASURES, Feature
+from gestured.motion.feature_names import MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
 
 RATE_HZ = 30.0
@@ -63,15 +63,8 @@ class FeatureStream:
         return _push(t, points, self._recipes, self._state, rows, stamps, at)
 
     def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
-        """The points that these features need and the newest row lacks: `point.z` for one in 2-D only."""
-        absent = np.isnan(self._state[:_POINTS, _AT_TICK : _AT_TICK + 3]).tolist()
-        lacked = (
-            point if absent[ROW[point]][0] else f"{point}.z"
-            for feature in map(Feature.parse, names)
-            for point in feature.points
-            if absent[ROW[point]][2 if feature.needs_depth else 0]
-        )
-        return tuple(dict.fromkeys(lacked))
+        """The points that these features need and the newest row lacks."""
+        return lacking_points(names, ~np.isnan(self._state[:_POINTS, _AT_TICK : _AT_TICK + 3]))
 
 
 def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats]:

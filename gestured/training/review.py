@@ -7,8 +7,8 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import ROW, Arm
-from gestured.motion.feature_names import Feature
+from gestured.motion.body import Arm
+from gestured.motion.feature_names import lacking_points
 from gestured.training.design import Design, choose_design
 from gestured.training.examples import Example
 from gestured.training.threshold import Validation
@@ -29,8 +29,8 @@ def sound_designs(gesture: str, examples: Sequence[Example], notes: list[str]) -
     """A design for each arm that makes the gesture, the commonest first, without unusable takes."""
     usual_s = float(np.median([example.duration for example in examples]))
     moving = [example for example in examples if example.extents.any()]
-    needed = {arm: _needed(choose_design(gesture, arm, of_arm)) for arm, of_arm in _by_arm(moving).items()}
-    faults = {example: _fault(example, needed.get(example.arm, []), usual_s) for example in examples}
+    features = {arm: choose_design(gesture, arm, of_arm).features for arm, of_arm in _by_arm(moving).items()}
+    faults = {example: _fault(example, features.get(example.arm, ()), usual_s) for example in examples}
     sound = [example for example in examples if not faults[example]]
     if not sound:
         raise InputError(f"no example of {gesture} can be used. {examples[0]}: {faults[examples[0]]}")
@@ -70,23 +70,15 @@ def _by_arm(examples: Sequence[Example]) -> dict[Arm, list[Example]]:
     return {arm: [example for example in examples if example.arm == arm] for arm, _ in arms}
 
 
-def _needed(design: Design) -> list[str]:
-    """The points that its features require, as `point.z` for those that need depth."""
-    features = map(Feature.parse, design.features)
-    return [f"{point}.z" if f.needs_depth else point for f in features for point in f.points]
-
-
-def _fault(example: Example, needed: list[str], usual_s: float) -> str:
+def _fault(example: Example, features: tuple[str, ...], usual_s: float) -> str:
     """Why an example cannot be used, or nothing."""
     t = example.take.recording.t
     if example.label.start > t.max() + _SHORTEST_S or example.label.end < t.min() - _SHORTEST_S:
         return f"it lies outside the recording, which runs from {t.min():g} to {t.max():g} s"
     if not example.tracked.any():
         return "nobody is tracked"
-    for name in needed:
-        point, _, depth = name.partition(".")
-        if not example.tracked[ROW[point], 2 if depth else 0]:
-            return f"{name} is not tracked"
+    if lacking := lacking_points(features, example.tracked):
+        return f"{lacking[0]} is not tracked"
     if not example.extents.any():
         return "nothing moves"
     if example.duration < max(_SHORTEST_S, _SHORTEST_SHARE * usual_s):
