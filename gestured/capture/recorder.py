@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from gestured.capture.source import DeviceState, Reading, SourceSettings, open_s
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.recording_file import MAX_FRAMES, RecordingWriter
+from gestured.reporting import Report, unreported
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def record(
     settings: SourceSettings | None = None,
     overwrite: bool = False,
     patience_s: float = 10.0,
-    report: Callable[[str, float], None] = lambda what, fraction: None,
+    report: Report = unreported,
 ) -> Recorded:
     """Record until the source ends, `duration_s` has passed on its clock, or Ctrl-C, which keeps the file.
 

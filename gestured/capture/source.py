@@ -4,24 +4,19 @@ A source is a module in `gestured.capture.sources` with a pydantic class `Settin
 configuration, and a function `open_source(target, settings) -> Source`. The module is cheap to import.
 """
 
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping
-from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
-
-from gestured.capture import sources
+from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import Frame
+from gestured.plugins import load_plugin
 
 
-class SourceSettings(BaseModel):
+class SourceSettings(Checked):
     """The base of each source's table in the configuration."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class DeviceState(NamedTuple):
@@ -57,14 +52,8 @@ class Source(ABC):
         raise InputError(f"this source does not take the request {name!r}")
 
 
-def schemes() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(sources.__path__)]
-
-
 def source_module(scheme: str) -> ModuleType:
-    if scheme not in schemes():
-        raise InputError(f"unknown source {scheme!r}; the sources are {', '.join(schemes())}")
-    return import_module(f"{sources.__name__}.{scheme}")
+    return load_plugin("gestured.capture.sources", scheme, "source")
 
 
 def open_source(spec: str, settings: SourceSettings | None = None) -> Source:

@@ -8,22 +8,21 @@ import errno
 import gc
 import io
 import os
-import pkgutil
 import sys
 from importlib import import_module
 
 import typer
 
 from gestured.errors import InputError
+from gestured.plugins import plugin_names
 
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> None:
-    atexit.register(
-        gc.freeze
-    )  # Or Python spends a quarter of a second collecting numba's objects as it exits.
+    # Or Python spends a quarter of a second collecting numba's objects as it exits.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Names may be in any script, and locales are not.
     try:
@@ -56,7 +55,7 @@ def _build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+    names = plugin_names(__name__)
     for name in [name for name in sys.argv[1:2] if name in names] or names:
         app.command(name)(import_module(f"{__name__}.{name}").command)
     return app

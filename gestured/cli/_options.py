@@ -11,3 +11,5 @@ Models = Annotated[
 ]
 Sensitivity = Annotated[float, Option(metavar="X", help="From 0, which fires least, to 1.")]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
+Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A TOML configuration.")]
+Calibration = Annotated[Path | None, Option("--calibration", metavar="FILE", help="The stereo calibration.")]

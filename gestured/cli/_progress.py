@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from gestured.reporting import Report
+
 T = TypeVar("T")
-Report = Callable[[str, float], None]
 
 _LOG_EVERY_S = 3.0
 

@@ -1,15 +1,14 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
-from gestured.cli._options import Models
+from gestured.cli._options import Calibration, Config, Models
 
 
 def command(
-    config: Annotated[Path | None, Option(metavar="FILE", help="A TOML configuration.")] = None,
+    config: Config = None,
     source: Annotated[str | None, Option(help="Such as stereo:0,2 or polhemus:/dev/ttyUSB0.")] = None,
-    calibration: Annotated[Path | None, Option(metavar="FILE", help="The stereo calibration.")] = None,
+    calibration: Calibration = None,
     models: Models = None,
     duration: Annotated[float, Option(metavar="S", min=0.5, max=600, help="How long to watch.")] = 3.0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object for each finding.")] = False,

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from gestured.capture.polhemus.emulator.faults import Fault
+from gestured.cli._signals import interrupt_on_signals
 
 _FAULT_S = 2.0
 
@@ -40,8 +41,7 @@ def command(
         emulator = Emulator(model, played, link, () if every else faults)
     except InputError as error:
         raise InputError(f"{recording}: {error}") from None
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    interrupt_on_signals()
     try:
         with suppress(KeyboardInterrupt), emulator:
             place = emulator.playback.shoulders_m.round(2).tolist()

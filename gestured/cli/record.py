@@ -3,6 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
+from gestured.cli._options import Calibration, Force
+from gestured.cli._signals import interrupt_on_signals
+
 
 def command(
     out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
@@ -10,14 +13,13 @@ def command(
     duration: Annotated[
         float | None, Option(metavar="S", help="Seconds to record. Otherwise, until the end or Ctrl-C.")
     ] = None,
-    calibration: Annotated[Path | None, Option(metavar="FILE", help="The stereo calibration.")] = None,
+    calibration: Calibration = None,
     config: Annotated[
         Path | None, Option(metavar="FILE", help="A configuration with the source and its settings.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Write what a source sees to a recording."""
-    import signal
     import sys
 
     from gestured.capture.recorder import record
@@ -28,8 +30,7 @@ def command(
     if source is None and config is None:
         raise InputError("say what to record with --source, or with --config")
     chosen = load_config(config, {"source": source, "sources.stereo.calibration": calibration})
-    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
-        signal.signal(stop, signal.default_int_handler)
+    interrupt_on_signals()
     with progress_bar("Recording") as report:
         recorded = record(
             chosen.source,

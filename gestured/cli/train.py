@@ -1,28 +1,24 @@
-"""`gestured train`."""
-
 import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from gestured.cli._options import Force
 
 
 def command(
-    labels: Annotated[list[Path], typer.Argument(metavar="LABELS...", help="Labels files.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the models.")],
+    labels: Annotated[list[Path], Argument(metavar="LABELS...", help="Labels files.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the models.")],
     gesture: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Train only these; the others are background.")
+        list[str] | None, Option(metavar="NAME", help="Train only these; the others are background.")
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option(metavar="KIND", help="linear, neural or categorical. [default: by cross-validation]"),
+        Option(metavar="KIND", help="linear, neural or categorical. [default: by cross-validation]"),
     ] = None,
-    states: Annotated[int | None, typer.Option(metavar="N", help="[default: by cross-validation]")] = None,
-    mirror: Annotated[
-        bool, typer.Option("--mirror", help="Teach the mirror image to the other arm.")
-    ] = False,
+    states: Annotated[int | None, Option(metavar="N", help="[default: by cross-validation]")] = None,
+    mirror: Annotated[bool, Option("--mirror", help="Teach the mirror image to the other arm.")] = False,
     force: Force = False,
 ) -> None:
     """Train one model for each gesture in the labels."""

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from gestured.bundled_files import BUNDLED_MODELS
+from gestured.documents import first_problem, read_text
 from gestured.errors import InputError
 from gestured.model.model import FORMAT, Model
 from gestured.motion.names import check_name
@@ -35,15 +36,11 @@ def load_models(folder: Path | str | None = None) -> dict[str, Model]:
 def load_model(path: Path) -> Model:
     try:
         check_name(path.stem)
-        if path.stat().st_size > MAX_MODEL_BYTES:
-            raise ValueError(f"it is larger than {MAX_MODEL_BYTES >> 20} MB, the limit for a model")
-        return _validate(from_json(path.read_text(encoding="utf-8-sig")))
+        return _validate(from_json(read_text(path, MAX_MODEL_BYTES, "model")))
     except OSError as error:
         raise InputError(f"cannot read the model {path}: {error.strerror}") from error
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "model"
-        raise InputError(f"{path} is not a usable model: {where}: {first['msg']}") from error
+        raise InputError(f"{path} is not a usable model: {first_problem(error)}") from error
     except ValueError as error:
         raise InputError(f"{path} is not a usable model: {error}") from error
 

@@ -7,12 +7,13 @@ from gestured.errors import InputError
 from gestured.hmm.emissions import family
 from gestured.model.model import MAX_STATES, Model
 from gestured.motion.labels import Take
+from gestured.reporting import Report, unreported
 from gestured.training import review
 from gestured.training.examples import find_examples, gesture_names
 from gestured.training.mirror import mirrored, reflected_name
 from gestured.training.outcome import assemble, remarks
 from gestured.training.reel import Reel, with_room
-from gestured.training.variants import Report, fit_variants
+from gestured.training.variants import fit_variants
 
 
 class Training(NamedTuple):
@@ -28,7 +29,7 @@ def train(
     kind: str | None = None,
     states: int | None = None,
     mirror: bool = False,
-    report: Report | None = None,
+    report: Report = unreported,
 ) -> Training:
     """A model for each of `gestures`, or for every one that is labelled. All other movement is background.
 
@@ -53,7 +54,7 @@ def train(
     reel = Reel.of([with_room(take) for take in takes if len(take.recording)])
     examples = find_examples(reel, names)
     designs = [design for name in names for design in review.sound_designs(name, examples[name], notes)]
-    outcomes, choices = fit_variants(reel, examples, designs, kind, states, report or (lambda *_: None))
+    outcomes, choices = fit_variants(reel, examples, designs, kind, states, report)
     notes += choices
     models = {}
     for name in names:

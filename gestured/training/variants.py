@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from gestured.arrays import Floats
 from gestured.engine.lanes import WIDTH
 from gestured.model.model import HeldPose, Pattern, Readout, Variant, Verifier
+from gestured.reporting import Report
 from gestured.training.candidates import Candidates, Draft, collect
 from gestured.training.design import Design
 from gestured.training.examples import Example
@@ -23,7 +24,6 @@ from gestured.training.reel import Reel
 from gestured.training.threshold import Validation
 from gestured.training.verifiers import draft_variant, fit_verifier
 
-Report = Callable[[str, float], None]
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from typing import cast
@@ -14,9 +14,6 @@ from gestured.capture.camera.cameras import Cameras, Pictures
 from gestured.capture.camera.picture import Image, Picture, Size
 from gestured.capture.source import DeviceState
 from gestured.errors import InputError
-
-#: Takes what the user should know or do now, and the share of this step that is done.
-Report = Callable[[str, float], None]
 
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm")
 _MOST_FILES = 10_000

@@ -9,7 +9,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.capture.calibration import coverage
-from gestured.capture.calibration.footage import Footage, Report
+from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.unknowns import USUAL_FIELD_OF_VIEW_DEG
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
@@ -17,6 +17,7 @@ from gestured.capture.camera.pose import ELBOWS, HEAD, SHOULDERS, VISIBLE, WRIST
 from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.single_space import SingleSpace
 from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.reporting import Report
 
 _SPACING, _LIVE_SPACING = 0.005, 0.015
 _ENOUGH_POSES, _ENOUGH_NINTHS = 50, 4

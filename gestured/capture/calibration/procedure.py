@@ -9,7 +9,7 @@ import numpy as np
 from gestured.capture.calibration.board import Board, Charuco
 from gestured.capture.calibration.board_fit import fit_board
 from gestured.capture.calibration.board_views import collect_board
-from gestured.capture.calibration.footage import Footage, Report
+from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.person_fit import fit_person
 from gestured.capture.calibration.person_views import collect_standing, collect_waving
@@ -20,6 +20,7 @@ from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import SHOULDERS
 from gestured.capture.camera.rig import Rig
 from gestured.errors import InputError
+from gestured.reporting import Report, unreported
 
 _HUMAN_SHOULDERS_M = 0.2, 0.5
 
@@ -33,7 +34,7 @@ def calibrate(
     *,
     size: Size = (1280, 720),
     duration_s: float = 120.0,
-    report: Report = lambda what, fraction: None,
+    report: Report = unreported,
 ) -> Calibration:
     """Calibrate with a board, by default the printed `Charuco()`, or from a person and `Measurements`.
 

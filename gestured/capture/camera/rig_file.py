@@ -11,6 +11,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from gestured.capture.camera.rig import Camera, Rig
+from gestured.documents import read_text
 from gestured.errors import InputError
 from gestured.storage import write_atomically
 
@@ -89,17 +90,13 @@ def save_rig(path: Path, rig: Rig, *, notes: Mapping[str, Any] = {}, overwrite: 
 
 def _read_tables(path: Path) -> dict[str, dict[str, Any]]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_LARGEST_BYTES + 1)
-        document = tomllib.loads(text) if len(text) <= _LARGEST_BYTES else None
+        document = tomllib.loads(read_text(path, _LARGEST_BYTES, "calibration"))
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}. `gestured calibrate` makes a calibration"
         ) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a calibration in TOML and UTF-8: {error}") from error
-    if document is None:
-        raise InputError(f"{path} is over {_LARGEST_BYTES >> 20} MB, so it is not a calibration")
     return {key: table for key, table in document.items() if isinstance(table, dict)}
 
 

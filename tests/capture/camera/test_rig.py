@@ -93,7 +93,7 @@ def test_another_tools_file_gives_its_first_two_cameras_with_unit_and_axes_open(
         (POSE2SIM.partition("\n\n")[0], "1 of the 2 cameras"),
         ("size = [1,\n\n}", "line 3"),
         ("a = " + "[" * 5000, "not a calibration"),
-        ("#" * (2 << 20), "over 1 MB"),
+        ("#" * (2 << 20), "larger than 1 MB"),
     ],
     ids=lambda value: value[-20:],
 )
