@@ -18,6 +18,7 @@ _FRAMES_PER_STROKE = 24  # A typical stroke, leaving room in the window for a sl
 _FEWEST_STROKE_ROWS = 6.0
 #: A point is required if it is tracked nearly as often as the best one, and optional in a share of examples.
 _NEARLY_ALL, _SOME = 0.85, 0.2
+_FEWEST_PEOPLE_FOR_FACING = 50
 _RECENT_LAGS = (0, 2, 4)
 #: The verifier also looks back by these multiples of a typical stroke, to tell a stroke from a return.
 _EARLIER_LAGS = (0.2, 0.4, 0.6, 0.8, 1.05, 1.4, 1.8, 2.2, 2.7)
@@ -73,7 +74,10 @@ def choose_design(gesture: str, arm: Arm, examples: Sequence[Example]) -> Design
     features = tracked.measurable(feature_sets.movement(hands, usual, with_fingers), usual)
     if not features:
         raise InputError(f"{examples[0]}: no hand or head is tracked during {gesture}; check start and end")
-    surroundings = tracked.measurable(feature_sets.surroundings(arm, usual), tracked.occasional)
+    around = feature_sets.surroundings(arm, usual) + (
+        feature_sets.facing() if _shows_facing(examples) else []
+    )
+    surroundings = tracked.measurable(around, tracked.occasional)
     design = Design(
         gesture,
         arm,
@@ -129,3 +133,12 @@ def _check_length(design: Design) -> None:
             f"{design.examples[0]}: {design.gesture} lasts {design.stroke_rows / RATE_HZ:.0f} s, and the "
             f"limit is {longest_s:.0f} s; give each performance a row with its own start and end"
         )
+
+
+def _shows_facing(examples: Sequence[Example]) -> bool:
+    """It takes many people to show how far the body may be turned.
+
+    A pose does well without, and so does not depend on the far shoulder being tracked rightly.
+    """
+    people = {example.take.subject for example in examples}
+    return len(people) >= _FEWEST_PEOPLE_FOR_FACING and not len(examples[0].theta)

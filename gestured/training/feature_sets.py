@@ -35,6 +35,11 @@ def whole_body(points: set[str], with_fingers: bool) -> list[str]:
     return movement([hand_of(side, points) for side in SIDES], points, with_fingers) + _elbows(SIDES)
 
 
+def facing() -> list[str]:
+    """For a verifier: the line of the shoulders, which tells a path from an arm's swing on a turned body."""
+    return [f"left_shoulder-right_shoulder.{axis}" for axis in "xz"]
+
+
 def surroundings(arm: Arm, points: set[str]) -> list[str]:
     """For a verifier: what the rest of the body does."""
     names = _velocity("head")
