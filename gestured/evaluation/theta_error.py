@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.arrays import Floats
+from gestured.motion.directions import AZIMUTH, ELEVATION
 
-DIRECTION = ("azimuth_deg", "elevation_deg")
+DIRECTION = (AZIMUTH, ELEVATION)
 
 
 class Estimate(NamedTuple):

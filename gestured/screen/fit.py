@@ -9,7 +9,8 @@ from scipy.optimize import least_squares
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.screen.geometry import Screen, Vector, angles_deg, direction
+from gestured.motion.directions import Vector, direction_deg, unit_vector
+from gestured.screen.geometry import Screen
 
 MIN_MARKS = 4
 #: How well people aim, and how far the fit may stray from an upright screen of the stated size.
@@ -57,7 +58,7 @@ def fit_screen(sightings: Sequence[Sighting], width_m: float, height_m: float) -
         misses = _misses_deg(screen_of(unknowns), sightings).ravel() / _AIM_SD_DEG
         return np.concatenate([misses, unknowns[3:5] / _LOG_SIZE_SD, unknowns[5:] / _TURN_SD_DEG])
 
-    ahead = [np.add(s.origin, 1.5 * np.array(direction(s.azimuth_deg, s.elevation_deg))) for s in sightings]
+    ahead = [np.add(s.origin, 1.5 * np.array(unit_vector(s.azimuth_deg, s.elevation_deg))) for s in sightings]
     limits = np.array([np.inf, np.inf, np.inf, 1.0, 1.0, 60.0, 60.0])
     start = np.concatenate([np.mean(ahead, axis=0), np.zeros(4)])
     # The robust loss keeps one fumbled mark from bending the rest.
@@ -70,7 +71,7 @@ def _misses_deg(screen: Screen, sightings: Sequence[Sighting]) -> Floats:
 
 
 def _expected_deg(screen: Screen, sightings: Sequence[Sighting]) -> Floats:
-    return np.array([angles_deg(s.origin, screen.place(s.x, s.y)) for s in sightings])
+    return np.array([direction_deg(screen.place(s.x, s.y) - s.origin) for s in sightings])
 
 
 def _judged(screen: Screen, sightings: Sequence[Sighting]) -> ScreenFit:

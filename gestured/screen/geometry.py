@@ -8,8 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gestured.arrays import Floats
 from gestured.motion.body import ROW, Arm
-
-Vector = tuple[float, float, float]
+from gestured.motion.directions import Vector, unit_vector
 
 #: A ray flatter than this against the screen (the sine of about 3°) meets it too far away to mean anything.
 _GRAZING = 0.05
@@ -43,7 +42,7 @@ class Screen(BaseModel):
         """Where a ray meets the screen's plane, or None if it does not come at the face."""
         # This runs on every held frame, where numpy's cost per call would outweigh the arithmetic.
         right, down, normal = self._axes
-        ray = direction(azimuth_deg, elevation_deg)
+        ray = unit_vector(azimuth_deg, elevation_deg)
         cx, cy, cz = self.centre_m
         start = (origin[0] - cx, origin[1] - cy, origin[2] - cz)
         approach, distance_m = -_dot(ray, normal), _dot(start, normal)
@@ -54,18 +53,6 @@ class Screen(BaseModel):
             0.5 + (_dot(start, right) + length_m * _dot(ray, right)) / self.width_m,
             0.5 + (_dot(start, down) + length_m * _dot(ray, down)) / self.height_m,
         )
-
-
-def direction(azimuth_deg: float, elevation_deg: float) -> Vector:
-    azimuth, elevation = math.radians(azimuth_deg), math.radians(elevation_deg)
-    level = math.cos(elevation)
-    return level * math.sin(azimuth), math.sin(elevation), -level * math.cos(azimuth)
-
-
-def angles_deg(origin: Vector, target: Floats) -> tuple[float, float]:
-    """The azimuth and elevation of `target` as seen from `origin`."""
-    x, y, z = target - origin
-    return math.degrees(math.atan2(x, -z)), math.degrees(math.atan2(y, math.hypot(x, z)))
 
 
 def ray_origin(points: Floats, arm: Arm) -> Vector | None:

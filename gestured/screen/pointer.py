@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from gestured.arrays import Floats
 from gestured.events import Detection, Hold, Progress
+from gestured.motion.directions import AZIMUTH, ELEVATION, Vector
 from gestured.screen.dwell import Dwell
-from gestured.screen.geometry import Screen, Vector, ray_origin
+from gestured.screen.geometry import Screen, ray_origin
 from gestured.screen.settings import ScreenSettings
 
-AZIMUTH, ELEVATION = "azimuth_deg", "elevation_deg"
 _STEP_DEG = 0.1
 
 

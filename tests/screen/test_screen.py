@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from gestured.errors import InputError
 from gestured.events import Detection, Hold, Progress
+from gestured.motion.directions import direction_deg
 from gestured.motion.named_points import points_of
 from gestured.screen.file import load_screen, save_screen
 from gestured.screen.fit import Sighting, fit_screen
-from gestured.screen.geometry import Screen, angles_deg
+from gestured.screen.geometry import Screen
 from gestured.screen.pointer import Pointer
 from gestured.screen.settings import ScreenSettings
 
@@ -25,17 +26,17 @@ SD = {"azimuth_deg": 2.0, "elevation_deg": 1.0}
 def sightings(origin, marks=MARKS, noise_deg=0.0, rng=None):
     noise = (rng or np.random.default_rng(0)).normal(0, noise_deg, (len(marks), 2))
     return [
-        Sighting(*mark, origin, *(angles_deg(origin, SCREEN.place(*mark)) + error))
+        Sighting(*mark, origin, *(direction_deg(SCREEN.place(*mark) - origin) + error))
         for mark, error in zip(marks, noise, strict=True)
     ]
 
 
 def miss(screen, origin, x=0.3, y=0.7):
-    return math.dist(screen.locate(origin, *angles_deg(origin, SCREEN.place(x, y))), (x, y))
+    return math.dist(screen.locate(origin, *direction_deg(SCREEN.place(x, y) - origin)), (x, y))
 
 
 def theta_at(x, y, origin=HERE):
-    return dict(zip(SD, angles_deg(origin, SCREEN.place(x, y)), strict=True))
+    return dict(zip(SD, direction_deg(SCREEN.place(x, y) - origin), strict=True))
 
 
 def hold(t, x, y, *, id=1, released=False):
@@ -61,7 +62,7 @@ def test_pointing_right_and_up_lands_right_of_and_above_the_centre():
 def test_a_ray_aimed_at_a_place_on_a_turned_screen_lands_there(x, y, yaw_deg, tilt_deg):
     screen = SCREEN.model_copy(update={"yaw_deg": yaw_deg, "tilt_deg": tilt_deg})
     screen = Screen.model_validate(screen.model_dump())
-    assert screen.locate(ASIDE, *angles_deg(ASIDE, screen.place(x, y))) == pytest.approx((x, y), abs=1e-9)
+    assert screen.locate(ASIDE, *direction_deg(screen.place(x, y) - ASIDE)) == pytest.approx((x, y), abs=1e-9)
 
 
 @pytest.mark.parametrize("origin, azimuth_deg", [(HERE, 90), (HERE, 170), ((0, 1, -2), 0)])

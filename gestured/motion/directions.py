@@ -1,0 +1,22 @@
+"""Directions as two angles. Azimuth is 0 toward the screen and positive to the right; elevation is up."""
+
+import math
+
+from gestured.arrays import Floats
+
+Vector = tuple[float, float, float]
+
+#: A gesture that has these two parameters carries a direction.
+AZIMUTH, ELEVATION = "azimuth_deg", "elevation_deg"
+
+
+def unit_vector(azimuth_deg: float, elevation_deg: float) -> Vector:
+    azimuth, elevation = math.radians(azimuth_deg), math.radians(elevation_deg)
+    level = math.cos(elevation)
+    return level * math.sin(azimuth), math.sin(elevation), -level * math.cos(azimuth)
+
+
+def direction_deg(vector: Floats) -> tuple[float, float]:
+    """Its azimuth and elevation."""
+    x, y, z = vector
+    return math.degrees(math.atan2(x, -z)), math.degrees(math.atan2(y, math.hypot(x, z)))
