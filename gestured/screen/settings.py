@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from gestured.documents import Checked
 
 
-class ScreenSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class ScreenSettings(Checked):
     #: Where the calibration is kept. Until it exists, messages carry no screen position.
     file: Path = Field(default_factory=lambda: user_data_path("gestured") / "screen.json")
     #: How long a point must rest on a spot to select it.

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from gestured.documents import Checked
 from gestured.motion.label_rows import FIXED_COLUMNS
 from gestured.motion.names import check_name
 
@@ -18,11 +19,7 @@ FEWEST_TAKES = 4
 Name = Annotated[str, AfterValidator(check_name)]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Range(_Part):
+class Range(Checked):
     name: Name
     low: float = Field(ge=-1e6, le=1e6)
     high: float = Field(ge=-1e6, le=1e6)
@@ -42,7 +39,7 @@ class Range(_Part):
         return [self.low, *inner.tolist(), self.high]
 
 
-class Lesson(_Part):
+class Lesson(Checked):
     format: Literal[1] = 1
     name: Name
     parameters: tuple[Range, ...] = Field(default=(), max_length=max(_LEVELS))

@@ -1,7 +1,7 @@
 """Teaching in a terminal. Prompts go to standard error, and the result to standard output."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import aclosing
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import typer
 from gestured.errors import InputError
 from gestured.motion.labels import Take
 from gestured.protocol.control import Control
+from gestured.reporting import Report
 from gestured.teaching.coach import Cue
 from gestured.teaching.reports import Step
 from gestured.teaching.session import record_takes
@@ -55,7 +56,7 @@ async def train(
     models: Path | None,
     control: Control,
     overwrite: bool,
-    report: Callable[[str, float], None],
+    report: Report,
 ) -> list[str]:
     """The lines of the result."""
     async with aclosing(train_and_use(takes, models, control, overwrite=overwrite)) as reports:

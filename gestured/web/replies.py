@@ -6,16 +6,11 @@ from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 
 from gestured.documents import T, parse_document
 from gestured.errors import InputError
 from gestured.protocol.control import NoAnswer
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 async def read(request: web.Request, kind: type[T]) -> T:

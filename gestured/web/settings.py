@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, StringConstraints
 
+from gestured.documents import Checked
 from gestured.protocol.endpoints import Address
 
 
@@ -16,9 +17,7 @@ def _address(address: str) -> str:
 Origin = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z][\w+.-]*://[^/\s*]+$")]
 
 
-class WebSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class WebSettings(Checked):
     #: HOST:PORT, where port 0 takes any free one. Without it there is no page.
     listen: Annotated[str, AfterValidator(_address)] | None = None
     #: Other origins whose pages may read messages, such as the kiosk's own app.

@@ -8,6 +8,7 @@ from typing import Annotated
 from aiohttp import web
 from pydantic import Field
 
+from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import Arm
 from gestured.motion.named_points import points_of, recording_of
@@ -16,21 +17,21 @@ from gestured.screen.file import save_screen
 from gestured.screen.geometry import ray_origin
 from gestured.storage import explaining_write_errors
 from gestured.web.context import CONTEXT
-from gestured.web.replies import Body, ask_first, read, reply
+from gestured.web.replies import ask_first, read, reply
 
 routes = web.RouteTableDef()
 
 
-class _Switch(Body):
+class _Switch(Checked):
     gesture: str
     on: bool
 
 
-class _Sensitivity(Body):
+class _Sensitivity(Checked):
     value: float
 
 
-class _Mark(Body):
+class _Mark(Checked):
     x: float = Field(ge=0, le=1)
     y: float = Field(ge=0, le=1)
     arm: Arm
@@ -39,7 +40,7 @@ class _Mark(Body):
     elevation_deg: float = Field(ge=-90, le=90)
 
 
-class _Calibration(Body):
+class _Calibration(Checked):
     width_m: float = Field(ge=0.05, le=100)
     height_m: float = Field(ge=0.05, le=100)
     marks: list[_Mark] = Field(max_length=50)

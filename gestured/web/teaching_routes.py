@@ -6,6 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from aiohttp import web
 
+from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import POINTS
 from gestured.motion.labels import Take
@@ -15,7 +16,7 @@ from gestured.teaching.session import record_takes
 from gestured.teaching.takes import TakeFolder, lesson_names
 from gestured.teaching.trainer import NameTaken, check_name_is_free, train_and_use
 from gestured.web.context import CONTEXT
-from gestured.web.replies import Body, ask_first, read, reply, stream
+from gestured.web.replies import ask_first, read, reply, stream
 
 routes = web.RouteTableDef()
 
@@ -24,12 +25,12 @@ _HANDOVER_S = 4.0
 _REVIEW_FRAMES = 40
 
 
-class _Keep(Body):
+class _Keep(Checked):
     take: str
     kept: bool
 
 
-class _Train(Body):
+class _Train(Checked):
     overwrite: bool = False
 
 
