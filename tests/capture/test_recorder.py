@@ -1,7 +1,6 @@
 import json
 import signal
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -14,8 +13,9 @@ from gestured.capture.recorder import record
 from gestured.errors import InputError
 from gestured.motion.recording_file import read_recording, write_recording
 from tests.capture.polhemus.movement import circling
+from tests.commands import GESTURED
 
-RECORD = [sys.executable, "-m", "gestured", "record"]
+RECORD = [*GESTURED, "record"]
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
 from gestured.protocol.messages import Detection
 from gestured.simulation import Person, perform
+from tests.commands import GESTURED
 
-GESTURED = [sys.executable, "-m", "gestured"]
 TAKE = replace(perform(1, 40, person=Person()), name="take.csv")
 
 

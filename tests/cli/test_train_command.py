@@ -1,15 +1,15 @@
 import json
 import subprocess
-import sys
 from dataclasses import replace
 
 from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
+from tests.commands import GESTURED
 from tests.performances import HEIGHTS, acted
 
 
 def train(*arguments):
-    command = [sys.executable, "-m", "gestured", "train", *map(str, arguments)]
+    command = [*GESTURED, "train", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import select
 import subprocess
-import sys
 from contextlib import closing
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from tests.capture.camera.fakes import FakeWebcam
 from tests.capture.camera.footage import caliscope
 from tests.capture.camera.studio import room
 from tests.capture.polhemus.movement import circling
+from tests.commands import GESTURED
 from tests.service.harness import Daemon
 
 
@@ -159,8 +159,8 @@ def test_a_running_daemons_source_is_left_to_it(doctor, tmp_path):
 @pytest.mark.parametrize(("line", "status"), [('source = "simulator"', 0), ('sorce = "simulator"', 1)])
 def test_the_command_exits_1_on_a_fault(tmp_path, line, status):
     (tmp_path / "kiosk.toml").write_text(f'control = "control"\n{line}')
-    command = ["-m", "gestured", "doctor", "--config", "kiosk.toml", "--duration", "0.5", "--json"]
-    done = subprocess.run([sys.executable, *command], cwd=tmp_path, capture_output=True, text=True)
+    command = [*GESTURED, "doctor", "--config", "kiosk.toml", "--duration", "0.5", "--json"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     last = json.loads(done.stdout.splitlines()[-1])
     assert done.returncode == status
     assert (last["level"] == "fault") == ("did you mean source" in last["text"]) == bool(status)

@@ -8,6 +8,7 @@ import pytest
 
 from gestured.capture.camera.rig_file import load_rig
 from gestured.cli import main
+from tests.commands import GESTURED
 
 
 @pytest.fixture
@@ -25,8 +26,8 @@ def refusal(tmp_path, monkeypatch, capsys):
 
 def test_opencvs_chessboards_calibrate_to_under_a_third_of_a_pixel(shared, networks, tmp_path):
     folder = shared / "camera" / "opencv_chessboard"
-    command = ["-m", "gestured", "calibrate", folder, folder, "--chessboard", "9x6", "--square-mm", "25"]
-    done = subprocess.run([sys.executable, *command], cwd=tmp_path, capture_output=True, text=True)
+    command = [*GESTURED, "calibrate", folder, folder, "--chessboard", "9x6", "--square-mm", "25"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     print(done.stdout)
     assert done.returncode == 0, done.stderr
     metadata = tomllib.loads((tmp_path / "calibration.toml").read_text())["metadata"]

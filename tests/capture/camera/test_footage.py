@@ -1,7 +1,6 @@
 """Real people on real cameras."""
 
 import subprocess
-import sys
 from itertools import islice
 
 import numpy as np
@@ -12,6 +11,7 @@ from gestured.capture.source import open_source
 from gestured.motion.recording import Recording
 from gestured.protocol.client import Client
 from tests.capture.camera.footage import HANDS_IN_VIEW, caliscope, lengths, pose2sim, variation
+from tests.commands import GESTURED
 
 pytestmark = pytest.mark.usefixtures("networks")
 
@@ -80,7 +80,7 @@ def test_two_videos_become_frames_on_the_daemons_socket(shared, tmp_path):
         "--speed": 0,
     }
     arguments = [str(part) for option in options.items() for part in option]
-    command = [sys.executable, "-m", "gestured", "run", "--wait-for-subscriber", *arguments]
+    command = [*GESTURED, "run", "--wait-for-subscriber", *arguments]
     with Client(endpoint, topics=["frame"]) as client, subprocess.Popen(command) as daemon:
         try:
             frames = [client.receive(90) or pytest.fail("the frames stopped") for _ in range(111)]

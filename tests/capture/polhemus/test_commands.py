@@ -2,15 +2,13 @@
 
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 from gestured.motion.recording_file import read_recording, write_recording
 from tests.capture.polhemus.movement import LOOP_S, WRISTS, circling
-
-GESTURED = [sys.executable, "-m", "gestured"]
+from tests.commands import GESTURED
 
 
 def errors_at_best_lag(played, recorded):

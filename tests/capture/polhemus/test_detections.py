@@ -1,13 +1,13 @@
 """Wrist sensors alone, through the emulator and the daemon, with the bundled gestures and no settings."""
 
 import subprocess
-import sys
 
 import pytest
 
 from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.protocol.client import Client
 from gestured.simulation import BUNDLED, Scene, enact
+from tests.commands import GESTURED
 
 TOLERANCES = {"azimuth_deg": 8, "elevation_deg": 8, "size_m": 0.05}
 
@@ -20,7 +20,7 @@ def test_each_bundled_gesture_is_detected_once_with_its_theta(tmp_path):
     run = ["run", "--source", f"polhemus:{tmp_path}/port", "--publish", endpoint]
     with (
         Client(endpoint, topics=("gesture", "status"), on_trouble=lambda _: None) as client,
-        subprocess.Popen([sys.executable, "-m", "gestured", *run]) as daemon,
+        subprocess.Popen([*GESTURED, *run]) as daemon,
     ):
         try:
             next(status for status in client if status.state == "lost")  # ready, and waiting for its tracker

@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -16,6 +15,7 @@ from gestured.motion.recording_file import write_recording
 from gestured.protocol.keys import make_keys, read_key_pair
 from gestured.protocol.messages import MAX_MESSAGE_BYTES
 from tests.capture.polhemus.movement import circling, is_frame, state, until
+from tests.commands import GESTURED
 
 
 def frame(t):
@@ -98,7 +98,7 @@ def test_another_daemons_frames_arrive_unchanged_and_its_goodbye_is_a_loss(tmp_p
     endpoint = f"ipc://{tmp_path}/far"
     run = ["run", "--source", f"replay:{tmp_path}/take.csv", "--publish", endpoint, "--wait-for-subscriber"]
     with (
-        subprocess.Popen([sys.executable, "-m", "gestured", *run]) as daemon,
+        subprocess.Popen([*GESTURED, *run]) as daemon,
         closing(open_source(f"zmq:{endpoint}").read()) as readings,
     ):
         try:
