@@ -26,6 +26,8 @@ _EMPHASES = ((0.0, 8), (0.1, 0), (0.5, 2), (0.5, 32), (0.0, 32))
 _STEADY_SPAN, _CLEARLY_BETTER = 1, 0.8
 #: Depending on the source's origin is fragile, so it must cut the error to this share.
 _PLACE_WORTHWHILE = 0.6
+#: Nor is it worth the risk if displacements give θ to within this share of its range.
+_CLOSE_ENOUGH = 0.1
 
 
 class _Moment(NamedTuple):
@@ -90,16 +92,34 @@ def _moments(examples: Sequence[Example], unseen: Sequence[Pattern], plain: Copy
 
 
 def _stroke_readout(features: tuple[str, ...], samples: Samples, d: int) -> tuple[Readout, Floats]:
-    allowed = placeless(features)
-    free = _fit_stroke(features, samples, d, allowed)
+    allowed, everything = placeless(features), np.ones(len(features))
     if allowed.all():
-        return free
-    placed = _fit_stroke(features, samples, d, np.ones(len(features)))
+        return _fit_stroke(features, samples, d, everything, everything)
+    displaced = _fit_displacements(features, samples, d)
+    if (displaced[0].sd < _CLOSE_ENOUGH * np.ptp(samples.thetas, axis=0)).all():
+        return displaced
+    free, placed = (_fit_stroke(features, samples, d, used, everything) for used in (allowed, everything))
     return placed if (placed[0].sd < _PLACE_WORTHWHILE * free[0].sd).all() else free
 
 
+def _fit_displacements(features: tuple[str, ...], samples: Samples, d: int) -> tuple[Readout, Floats]:
+    """A readout that sees each place only from where the stroke ends, and so reads alike anywhere."""
+    places = np.flatnonzero(placeless(features) == 0)
+    columns = d + len(features) * np.arange(SPANS)[:, None] + places
+    ends = columns[0]
+    inputs = samples.inputs.copy()
+    inputs[:, columns] -= inputs[:, None, ends]
+    readout, errors = _fit_stroke(
+        features, samples._replace(inputs=inputs), d, np.ones(len(features)), placeless(features)
+    )
+    # The subtraction is linear, so it folds into the weights of the end's own inputs, which were all zero.
+    linear = readout.linear.copy()
+    linear[:, ends] = -(linear[:, columns[1:]] / readout.scale[columns[1:]]).sum(axis=1)
+    return readout.model_copy(update={"linear": linear}), errors
+
+
 def _fit_stroke(
-    features: tuple[str, ...], samples: Samples, d: int, allowed: Floats
+    features: tuple[str, ...], samples: Samples, d: int, allowed: Floats, may_multiply: Floats
 ) -> tuple[Readout, Floats]:
     def emphasis(span: int, others: float) -> Floats:
         weights = np.where(np.arange(SPANS) == span, 1, others)
@@ -112,8 +132,10 @@ def _fit_stroke(
     residuals[_STEADY_SPAN] *= _CLEARLY_BETTER
     span, relevant = int(residuals.argmin()), relevance(samples)
     engine_alone = np.concatenate([np.ones(d), np.zeros(SPANS * len(features))])
-    emphases = [*(emphasis(span, others) * relevant**power for others, power in _EMPHASES), engine_alone]
-    return regress(features, samples, columns(span), emphases)
+    emphases = [emphasis(span, others) * relevant**power for others, power in _EMPHASES]
+    if len(samples.thetas) <= 2 * len(_FIRING_OFFSETS):
+        emphases = []  # Any input fits two examples perfectly, noise included.
+    return regress(features, samples, columns(span)[may_multiply > 0], [*emphases, engine_alone])
 
 
 def _residual(samples: Samples, columns: Ints) -> float:
