@@ -57,8 +57,8 @@ Event = Detection | Progress | Hold | Presence
 class GestureState:
     """Where one gesture stands on the newest frame, and why it is not firing.
 
-    It fires when `confidence` passes `threshold`. `score` is the engine's log-likelihood ratio. It is inactive
-    while the source lacks the points in `missing`.
+    It fires when `confidence` passes `threshold`. `score` is the engine's log-likelihood ratio. It is
+    inactive while the source lacks the points in `missing`.
     """
 
     active: bool

@@ -51,6 +51,13 @@ class Material:
         self.copies = list(parallel(make, range(1 + _varied_copies(designs, self.simulated_from))))
         self.rows = sum(len(copy.t) for copy in self.copies)
 
+    def weight_at(self, t: Floats) -> Floats:
+        """Simulated movement is in two copies and the examples in all, which would make a false alarm cheap.
+
+        Making up the whole difference costs recall, since near misses are commoner there than in life.
+        """
+        return np.where(t >= self.simulated_from, np.sqrt(len(self.copies) / 2), 1.0)
+
     def subjects_at(self, t: Floats) -> np.ndarray:
         return np.array([take.subject for take in self._reel.takes])[self._reel.take_at(t)]
 

@@ -58,6 +58,7 @@ def fit_verifier(
 ) -> tuple[Verifier, Validation]:
     """`by_copy[0]` is from the plain copy."""
     found = Candidates.join(by_copy)
+    found = found._replace(weight=found.weight * material.weight_at(found.t))
     copy = np.repeat(np.arange(len(by_copy)), [len(part.row) for part in by_copy])
     fire, taught = found.role == FIRE, found.role != UNSURE
     x, centre, scale = _standardise(found.evidence, fire)
