@@ -1,4 +1,4 @@
-"""What recognition reports. Times are on the source's clock, and `id` is shared by all of one gesture's events."""
+"""What recognition reports. Times are on the source's clock, and one gesture's events share an `id`."""
 
 from dataclasses import dataclass
 
