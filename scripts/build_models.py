@@ -18,10 +18,10 @@ from gestured.training.train import train
 
 #: Tests and demos use small seeds, so they meet only strangers.
 FIRST_SEED = 1_000_000
-#: The poses have a range of θ to cover, and a swipe down is the most like everyday movement.
-ROUND = (*BUNDLED, *BUNDLED, "point", "point", "point", "size", "swipe_down")
+#: The poses have a range of θ to cover, and a swipe up's return must not pass for a swipe down.
+ROUND = (*BUNDLED, *BUNDLED, *["point"] * 4, "size", "swipe_up")
 STATES = 8
-GESTURING_S, EVERYDAY_S = 50.0, 28.0
+GESTURING_S, EVERYDAY_S = 54.0, 32.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
 

@@ -294,12 +294,20 @@ ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
     *(idle, phone, drink, work_at_table, write_on_board, talk, wave, stretch, toss, throw, roll_hands, fetch),
     *(walk, wander, change_posture),
     *(groom, open_and_close, swing_arms) * 2,
-    *(raise_arm, circle) * 4,
+    *(raise_arm,) * 4,
+    *(circle,) * 6,
 )
 
 
 def do_something(actor: Actor) -> None:
-    """One activity chosen at random, and the return to rest."""
+    """One activity chosen at random, sometimes with the screen off to one side, and the return to rest."""
+    turn = np.array([0, 0, 0, actor.rng.choice((-1, 1)) * actor.between(0.8, 2.2), 0])
+    away = not actor.person.seated and actor.chance(0.15)
+    if away:
+        actor.carry(actor.trunk.goal + turn, actor.between(0.6, 1.4))
     actor.sway(None)
     ACTIVITIES[actor.rng.integers(len(ACTIVITIES))](actor)
     actor.rest(haste=actor.between(0.8, 1.3))
+    if away:
+        actor.carry(np.array([*actor.trunk.goal[:3], math.radians(actor.person.turn_deg), 0.0]), 0.9)
+        actor.wait(0.9)

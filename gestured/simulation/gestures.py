@@ -73,7 +73,7 @@ def enact(
         gesture.adjust(actor, side, {**theta, **then})
         actor.wait(hold_s)
     if rest:
-        actor.rest(haste=actor.between(1.0, 1.9))
+        actor.rest(haste=actor.between(1.0, 1.9) * (1.0 if gesture.adjust else 1.2))
     return label
 
 

@@ -79,7 +79,7 @@ class Person:
             seated=seated,
             turn_deg=rng.uniform(-30, 30) if rng.random() < 0.5 else rng.normal(0, 4),
             posture=postures[rng.integers(len(postures))],
-            slowness=float(np.exp(rng.uniform(-0.28, 0.28))),
+            slowness=float(np.exp(rng.uniform(-0.28, 0.28))) * (0.9 if child else 1.0),
             sighting=rng.normal(0.95, 0.1),
             extension=rng.triangular(0.78, 0.95, 1.0),
             expansiveness=rng.random(),

@@ -86,7 +86,7 @@ def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
         detour = person.offset(side, actor.between(0.05, 0.35), 0.0, actor.between(-0.1, 0.0))
         _wind_up(actor, side, first, detour, pause_s=0.25)
     # Speed, in arm lengths a second, is what sets these apart from raising or dropping the arm.
-    speed = actor.between(2.05 if upward else 1.65, 3.0) / person.slowness**0.3
+    speed = actor.between(2.05 if upward else 1.8, 3.0) / person.slowness**0.3
     return actor.reach(
         {side: last},
         math.dist(last, actor.wrist(side)) / person.arm_m / speed + 0.04,
