@@ -21,6 +21,8 @@ _SUBSCRIPTIONS_PER_TURN = 256
 _GOODBYE_MS = 500
 #: Flat out, this is how long a subscriber may take to make room before it counts as stalled.
 _PATIENCE_MS = 3000
+#: Flat out, a slow subscriber's whole queue may still be waiting at the end.
+_LAST_QUEUE_MS = 8000
 
 
 class Publisher:
@@ -54,7 +56,7 @@ class Publisher:
 
     def wait_for_slow_subscribers(self, wait: bool) -> None:
         self.socket.xpub_nodrop = wait
-        self.socket.linger = _PATIENCE_MS if wait else _GOODBYE_MS
+        self.socket.linger = _LAST_QUEUE_MS if wait else _GOODBYE_MS
 
     def use_outputs(self, tables: Mapping[str, OutputSettings]) -> None:
         """Open the new and changed outputs. If one fails, the running ones stay."""

@@ -58,11 +58,12 @@ def test_flat_out_drops_nothing_for_a_slow_subscriber_and_outlasts_a_stalled_one
     passes = np.arange(12)[:, None] * (recording.t[-1] + 1)
     long = Recording((passes + recording.t).ravel(), np.tile(recording.points, (12, 1, 1)))
     write_recording(scratch / "long.csv", long)
-    daemon = start("--source", f"replay:{scratch}/long.csv", "--publish", f"ipc://{scratch}/out", *FLAT_OUT)
-    slow = daemon.subscribe("", rcvhwm=1)
-    daemon.subscribe("", rcvhwm=1)
+    daemon = start("--source", f"replay:{scratch}/long.csv", *FLAT_OUT)
+    slow, stalled = (daemon.subscribe("", rcvhwm=200, rcvbuf=1 << 16) for _ in range(2))
     slow.until_goodbye().assert_nothing_missed()
     assert len(slow.of("frame")) == len(long)
+    assert "a subscriber has stalled" in daemon.log
+    stalled.socket.close()
     assert daemon.process.wait(10) == 0
 
 
