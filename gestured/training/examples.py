@@ -16,6 +16,7 @@ from gestured.motion.names import check_name
 from gestured.motion.strokes import Activity
 from gestured.training.reel import Reel
 
+_LARGEST_THETA = 1e15
 _TRACKED = 0.7  # of a stroke's frames
 #: A gesture is one-armed if the other wrist and the body usually cover less than this share of its way.
 _IDLE_SHARE = 0.4
@@ -78,6 +79,11 @@ def parameter_names(labels: Sequence[Label]) -> tuple[str, ...]:
             if not math.isfinite(label.theta.get(name, math.nan)):
                 raise InputError(
                     f"{label.origin or 'a label'}: {name} is empty, but other {label.gesture} rows fill it in"
+                )
+            if abs(label.theta[name]) > _LARGEST_THETA:
+                raise InputError(
+                    f"{label.origin or 'a label'}: {name} is {label.theta[name]:g}, over the limit of "
+                    f"{_LARGEST_THETA:g}; use a larger unit, or remove the column if it is no parameter"
                 )
     return names
 

@@ -63,7 +63,8 @@ def fit_variants(
         fitted = fit_pattern(design, material.copies, kind, states)
         unused = set(examples[design.gesture]) - set(design.examples)
         arm = "both arms" if design.arm == "both" else f"{design.arm} arm"
-        note = f"{design.gesture} ({arm}, {len(design.examples)} examples): {fitted.why}"
+        count = len(design.examples)
+        note = f"{design.gesture} ({arm}, {count} example{'s' * (count != 1)}): {fitted.why}"
         return draft_variant(design, fitted, material.copies, list(unused)), note
 
     # Kernels and large array operations release the interpreter, so threads fill the cores.

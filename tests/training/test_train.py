@@ -174,6 +174,7 @@ def test_only_gestures_that_look_alike_are_called_confusable(examples):
         (lambda take: replace(take, labels=(Label("x", 900, 901),)), {}, "outside the recording"),
         (lambda take: replace(take, labels=(Label("x", 0, 900),)), {}, "the limit is 13 s"),
         (lambda take: replace(take, labels=(*take.labels, Label("height", 1, 2))), {}, "height_m is empty"),
+        (lambda take: replace(take, labels=(Label("x", 1, 2, {"p": 1e30}),)), {}, "p is 1e.30, over the"),
         (lambda take: replace(take, recording=take.recording.between(-2, -1)), {}, "is empty"),
     ],
 )
