@@ -12,6 +12,7 @@ def command(
 ) -> None:
     """Print the best model and its parameters for each labelled segment, as JSON lines."""
     import json
+    import logging
 
     from gestured.cli._progress import kernel_progress_bar
     from gestured.model.file import load_models
@@ -24,5 +25,10 @@ def command(
         for done, (file, recording, label) in enumerate(reader.segments()):
             report(file, done / len(reader.rows))
             best = classifier.classify(recording, label.start, label.end)
+            if best.gesture is None:
+                logging.getLogger(__name__).warning(
+                    "%s: no model fits, as each needs a point that is not tracked",
+                    label.origin,
+                )
             result = {"file": file, "gesture": best.gesture, "theta": best.theta, "theta_sd": best.theta_sd}
             print(json.dumps(result | {"start": label.start, "end": label.end, "label": label.gesture}))

@@ -147,3 +147,13 @@ def test_help_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "evaluate" in done.stdout
     assert not loaded & {"numpy", "numba", "scipy", "cv2", "matplotlib", "pydantic", "zmq"}
+
+
+def test_classify_says_why_a_segment_has_no_gesture(run, folder):
+    (folder / "head.csv").write_text(
+        "t,head.x,head.y,head.z\n" + "".join(f"{k / 30},0,1.6,0\n" for k in range(30))
+    )
+    (folder / "nod.csv").write_text("file,gesture,start,end\nhead.csv,nod,,\n")
+    done = run("classify", "nod.csv")
+    assert [line["gesture"] for line in lines(done)] == [None]
+    assert "nod.csv line 2: no model fits, as each needs a point that is not tracked" in done.stderr
