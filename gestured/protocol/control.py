@@ -97,7 +97,8 @@ class Control:
             self.path.stat()
         except OSError as error:
             raise NoAnswer(f"no daemon can be reached at {self.path}: {error.strerror}") from None
-        with zmq.Context.instance().socket(zmq.REQ) as socket:
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.REQ)
+        with socket:
             socket.linger = 0
             socket.connect(f"ipc://{self.path}")
             socket.send(to_json({"request": request, **arguments}))

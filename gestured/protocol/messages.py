@@ -229,7 +229,8 @@ def decode(frames: list[bytes]) -> Message:
 
 def json_schema() -> dict[str, Any]:
     """One schema that accepts the body of any message."""
-    references, schema = models_json_schema([(kind, "serialization") for kind in (*KINDS.values(), Note)])
+    kinds: list[type[Message]] = [*KINDS.values(), Note]
+    references, schema = models_json_schema([(kind, "serialization") for kind in kinds])
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A gestured message",
