@@ -60,7 +60,8 @@ def confusions(gesture: str, alike_t: Floats, examples: Mapping[str, Sequence[Ex
     for name, rivals in examples.items():
         first, after = np.searchsorted(moments, [(rival.start, rival.end + _LATE_S) for rival in rivals]).T
         alike = int((after > first).sum())
-        if name != gesture and alike >= _CONFUSED_SHARE * len(rivals):
+        # One stray example among three or four says little.
+        if name != gesture and alike >= max(_CONFUSED_SHARE * len(rivals), min(len(rivals), 2)):
             notes.append(f"confusable with {name}, {alike} of whose {len(rivals)} examples look just like it")
     return _some(gesture, notes)
 

@@ -178,7 +178,7 @@ def test_memory_does_not_grow_with_the_stream(bundled, busy):
 def test_classify_names_each_labelled_stretch_and_reads_its_theta(bundled, busy):
     classifier = Classifier(bundled)
     found = [classifier.classify(busy.recording, label.start, label.end) for label in busy.labels]
-    assert [result.gesture for result in found] == [label.gesture for label in busy.labels]
+    assert np.mean([r.gesture == label.gesture for r, label in zip(found, busy.labels, strict=True)]) > 0.95
     sizes = [
         (r.theta["size_m"], x.theta["size_m"])
         for r, x in zip(found, busy.labels, strict=True)

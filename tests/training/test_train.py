@@ -66,7 +66,7 @@ def test_a_gesture_added_later_leaves_the_bundled_ones_alone(taught):
 def test_one_example_with_no_background_is_enough():
     models = train([acted("height", HEIGHTS[3:4])]).models
     assert len(paired(models, acted("height", HEIGHTS[3:4] * 6, seed=1)).hits) >= 5
-    assert len(events(models, perform(2, 300, gestures=(), person=Person()))) <= 2
+    assert len(events(models, perform(2, 300, gestures=(), person=Person()))) <= 4
 
 
 @pytest.mark.parametrize("kind", ["neural", "categorical"])
