@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from gestured.capture.source import SourceSettings, source_module
+from gestured.documents import Checked, read_text
 from gestured.errors import InputError
 from gestured.outputs import OutputSettings, output_module
 from gestured.protocol.endpoints import DEFAULT_ENDPOINT, Address, tcp_address
@@ -34,8 +35,8 @@ def _check_endpoint(endpoint: str) -> str:
     return endpoint
 
 
-class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+class Table(Checked):
+    model_config = ConfigDict(str_strip_whitespace=True)
 
 
 class RecognitionSettings(Table):
@@ -72,8 +73,8 @@ class Config(Table):
     capture: CaptureSettings = CaptureSettings()
     web: WebSettings = WebSettings()
     screen: ScreenSettings = Field(default_factory=ScreenSettings)
-    sources: dict[str, SourceSettings] = {}
-    outputs: dict[str, OutputSettings] = {}
+    sources: dict[str, SourceSettings] = Field(default_factory=dict)
+    outputs: dict[str, OutputSettings] = Field(default_factory=dict)
 
     @property
     def scheme(self) -> str:
@@ -135,10 +136,7 @@ def read_addresses(path: Path) -> tuple[str, Path | None]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
-        if len(text) > MAX_FILE_BYTES:
-            raise InputError("a configuration is at most 1 MB")
+        text = read_text(path, MAX_FILE_BYTES, "configuration")
         document = _with_lower_case_keys(tomllib.loads(text))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

@@ -81,7 +81,7 @@ def test_file_saved_another_way_means_the_same(load, save):
         ("format = 2", "format 2.*upgrade"),
         ('device = "a"\nDEVICE = "b"', "set twice"),
         ('device = "é"'.encode("utf-16"), "save it as UTF-8"),
-        ("#" * (2 << 20), "at most 1 MB"),
+        ("#" * (2 << 20), "larger than 1 MB"),
         ("a = " + "[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: repr(value)[:30],

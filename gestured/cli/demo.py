@@ -1,7 +1,8 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from gestured.cli._options import Models
 
 
 def command(
@@ -10,7 +11,7 @@ def command(
     ] = None,
     browser: Annotated[bool, Option(help="Open the page.")] = True,
     source: Annotated[str, Option(help="Try webcam:0 to do the gestures yourself.")] = "simulator",
-    models: Annotated[Path | None, Option(metavar="DIR", help="Instead of the bundled gestures.")] = None,
+    models: Models = None,
     publish: Annotated[
         str | None, Option(metavar="ENDPOINT", help="Instead of tcp://127.0.0.1:5570.")
     ] = None,

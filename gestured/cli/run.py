@@ -3,19 +3,19 @@ from typing import Annotated
 
 from typer import Option
 
+from gestured.cli._options import Calibration, Config, Models
+
 
 def command(
-    config: Annotated[Path | None, Option(metavar="FILE", help="A TOML configuration.")] = None,
+    config: Config = None,
     source: Annotated[
         str | None,
         Option(
             help="simulator, replay:FILE, stereo:LEFT,RIGHT, webcam:DEVICE, polhemus:PORT or zmq:ENDPOINT."
         ),
     ] = None,
-    calibration: Annotated[
-        Path | None, Option(metavar="FILE", help="The stereo cameras' calibration.")
-    ] = None,
-    models: Annotated[Path | None, Option(metavar="DIR", help="Instead of the bundled gestures.")] = None,
+    calibration: Calibration = None,
+    models: Models = None,
     publish: Annotated[
         str | None, Option(metavar="ENDPOINT", help="Instead of tcp://127.0.0.1:5570.")
     ] = None,

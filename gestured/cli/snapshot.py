@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from gestured.cli._control import ConfigFile, ControlPath, Endpoint, daemon_at
+from gestured.cli._options import Force
 from gestured.errors import InputError
 
 
@@ -12,7 +13,7 @@ def command(
     endpoint: Endpoint = None,
     config: ConfigFile = None,
     control: ControlPath = None,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Save a running daemon's last 30 seconds of skeleton as a recording, to study a false alarm."""
     # Asked for first, since those seconds are passing.

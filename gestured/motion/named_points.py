@@ -1,11 +1,21 @@
-"""Frames from points that are listed by name, as messages carry them."""
+"""Frames to and from points that are listed by name, as messages carry them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
 from typing import Any
 
 from gestured.arrays import Floats
-from gestured.motion.body import ROW, Frame, no_points
+from gestured.motion.body import POINTS, ROW, Frame, no_points
 from gestured.motion.recording import Recording
+
+
+def named_points(frame: Frame) -> dict[str, list[float]]:
+    """The tracked points, each as [x, y, z], or [x, y] from a 2-D source."""
+    return {
+        name: point if isfinite(point[2]) else point[:2]
+        for name, point in zip(POINTS, frame.points.tolist(), strict=True)
+        if isfinite(point[0]) and isfinite(point[1])
+    }
 
 
 def points_of(named: Mapping[str, Sequence[float]]) -> Floats:

@@ -4,24 +4,21 @@ An output is a module here with a pydantic class `Settings`, which is its table 
 configuration, and a function `open_output(settings) -> Output`. It runs when its table is present.
 """
 
-import pkgutil
 from abc import ABC, abstractmethod
-from importlib import import_module
 from types import ModuleType
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BeforeValidator
 
-from gestured.errors import InputError
+from gestured.documents import Checked
+from gestured.plugins import load_plugin
 from gestured.protocol.endpoints import Address
 from gestured.protocol.messages import Message
 
 HostPort = Annotated[Address, BeforeValidator(lambda value: Address.parse(str(value)))]
 
 
-class OutputSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class OutputSettings(Checked):
     def listens_on(self) -> Address | None:
         """Where others can connect to this output, if anywhere."""
         return None
@@ -40,7 +37,4 @@ class Output(ABC):
 
 
 def output_module(name: str) -> ModuleType:
-    names = [module.name for module in pkgutil.iter_modules(__path__)]
-    if name not in names:
-        raise InputError(f"unknown output {name!r}; the outputs are {', '.join(names)}")
-    return import_module(f"{__name__}.{name}")
+    return load_plugin(__name__, name, "output")

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic.json_schema import models_json_schema
 
+from gestured.documents import first_problem
 from gestured.errors import InputError
 
 MAX_MESSAGE_BYTES = 4 << 20
@@ -220,8 +221,7 @@ def decode(frames: list[bytes]) -> Message:
         first = error.errors()[0]
         if first["loc"] == ("v",) and first["type"] == "literal_error":
             raise InputError("the daemon speaks another version of the protocol; upgrade gestured") from None
-        where = ".".join(map(str, first["loc"])) or "body"
-        raise InputError(f"unreadable {topic!r} message: {where}: {first['msg']}") from None
+        raise InputError(f"unreadable {topic!r} message: {first_problem(error)}") from None
     if message.topic != topic:
         raise InputError(f"a {message.topic!r} message came under the topic {topic!r}")
     return message

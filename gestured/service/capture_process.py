@@ -67,13 +67,10 @@ class Finished(NamedTuple):
 
 def capture(spec: str, settings: SourceSettings | None, speed: float, link: Link) -> None:
     source = open_source(spec, settings)
-    relay = (
-        _Relay(source, link)
-        if source.live
-        else _Paced(source, link, speed)
-        if speed
-        else _FlatOut(source, link)
-    )
+    if source.live:
+        relay = _Relay(source, link)
+    else:
+        relay = _Paced(source, link, speed) if speed else _FlatOut(source, link)
     link.send(Opened(source.live))
     while not relay.started:
         relay.pause(_ALIVE_EVERY_S)

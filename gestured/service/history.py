@@ -1,10 +1,10 @@
 """The last half minute of frames, kept in memory only, for studying a false alarm."""
 
 from collections import deque
-from math import isfinite
 from typing import Any
 
-from gestured.motion.body import POINTS, Frame
+from gestured.motion.body import Frame
+from gestured.motion.named_points import named_points
 
 KEPT_S = 30.0
 _MAX_FRAMES = 30_000
@@ -26,12 +26,3 @@ class History:
 
     def as_json(self) -> list[dict[str, Any]]:
         return [{"t": frame.t, "points": named_points(frame)} for frame in self._frames]
-
-
-def named_points(frame: Frame) -> dict[str, list[float]]:
-    """The tracked points, each as [x, y, z], or [x, y] from a 2-D source."""
-    return {
-        name: point if isfinite(point[2]) else point[:2]
-        for name, point in zip(POINTS, frame.points.tolist(), strict=True)
-        if isfinite(point[0]) and isfinite(point[1])
-    }

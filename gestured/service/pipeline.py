@@ -13,11 +13,12 @@ from gestured.capture.source import Note
 from gestured.config import RecognitionSettings
 from gestured.errors import InputError
 from gestured.motion.body import Frame, no_points
+from gestured.motion.named_points import named_points
 from gestured.protocol import messages
 from gestured.protocol.stamping import Stamper
 from gestured.screen.pointer import Pointer
 from gestured.service.capture_process import Batch
-from gestured.service.history import History, named_points
+from gestured.service.history import History
 from gestured.service.publisher import Publisher
 from gestured.service.setup import Setup, warm_recognizer
 

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
@@ -11,8 +10,8 @@ import psutil
 import zmq
 
 from gestured.protocol.control import Control, NoAnswer
+from tests.commands import GESTURED
 
-GESTURED = [sys.executable, "-m", "gestured"]
 #: The first daemon on a machine compiles its kernels.
 START_S = 180
 #: A simulated person who waits to be asked, and whose frames survive a busy test machine.

@@ -9,7 +9,8 @@ import pytest
 
 from gestured.errors import InputError
 from gestured.motion.recording_file import read_recording
-from tests.service.harness import GESTURED, HELD_POINT, ON_REQUEST, START_S, gestured, wait_for
+from tests.commands import GESTURED
+from tests.service.harness import HELD_POINT, ON_REQUEST, START_S, gestured, wait_for
 
 
 def test_commands_find_a_daemon_by_its_endpoint_alone(scratch):

@@ -3,7 +3,8 @@ import stat
 import subprocess
 
 from gestured.protocol.client import Client
-from tests.service.harness import GESTURED, gestured
+from tests.commands import GESTURED
+from tests.service.harness import gestured
 
 
 def test_only_listed_clients_can_read_and_reload_lists_more(start, scratch):

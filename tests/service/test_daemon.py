@@ -17,7 +17,8 @@ from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 from gestured.screen.file import save_screen
 from gestured.screen.geometry import Screen
-from tests.service.harness import GESTURED, HELD_POINT, ON_REQUEST, START_S, gestured, is_gone, wait_for
+from tests.commands import GESTURED
+from tests.service.harness import HELD_POINT, ON_REQUEST, START_S, gestured, is_gone, wait_for
 
 FLAT_OUT = ("--speed", 0, "--wait-for-subscriber")
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "protocol.schema.json").read_text())

@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from gestured.motion.labels_file import read_takes
-from tests.service.harness import GESTURED, START_S, gestured, is_gone, wait_for
+from tests.commands import GESTURED
+from tests.service.harness import START_S, gestured, is_gone, wait_for
 
 HEIGHT = ["--parameter", "height_m=0.3:0.7"]
 
