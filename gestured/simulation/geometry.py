@@ -1,11 +1,10 @@
 """Vectors and directions, along the last axis of an array."""
 
-import math
-
 import numpy as np
 
 from gestured.arrays import Floats
 from gestured.motion.body import Side
+from gestured.motion.directions import unit_vector
 
 UP = np.array([0.0, 1.0, 0.0])
 FORWARD = np.array([0.0, 0.0, -1.0])
@@ -29,10 +28,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def direction(azimuth_deg: float, elevation_deg: float) -> Floats:
-    """Azimuth 0 is forward, and positive is to the right."""
-    azimuth, elevation = math.radians(azimuth_deg), math.radians(elevation_deg)
-    level = math.cos(elevation)
-    return np.array([level * math.sin(azimuth), math.sin(elevation), -level * math.cos(azimuth)])
+    return np.array(unit_vector(azimuth_deg, elevation_deg))
 
 
 def rotation(turn_rad: Floats | float, bow_rad: Floats | float) -> Floats:

@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Generator, Iterator, Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from gestured.capture.source import Note, Reading, Source, SourceSettings
+from gestured.documents import Checked, first_problem
 from gestured.errors import InputError
 from gestured.motion.body import Side
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact
@@ -30,14 +31,12 @@ class Settings(SourceSettings):
     auto: bool = True
 
 
-class Perform(BaseModel):
+class Perform(Checked):
     """The arguments of the request `perform`. It replaces whatever the person was about to do."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     #: A name in the repertoire, "everyday" or "rest".
     gesture: str = "rest"
-    theta: dict[str, float] = {}
+    theta: dict[str, float] = Field(default_factory=dict)
     arm: Side | Literal["both"] | None = None
     hold_s: float | None = Field(None, ge=0, le=600)
     #: First step to this place, to the right of where the person began.
@@ -105,8 +104,7 @@ def _parse(arguments: Mapping[str, Any]) -> Perform:
     try:
         return Perform.model_validate(arguments)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"perform: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+        raise InputError(f"perform: {first_problem(error)}") from None
 
 
 def _truth(performed: Performed) -> Note:
