@@ -4,6 +4,7 @@ import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
+from itertools import count
 
 from gestured.capture.polhemus.handshake import Tracker, connect
 from gestured.capture.polhemus.line import Line, TrackerLost
@@ -58,10 +59,14 @@ class Polhemus(Source):
         name = f"{tracker.model.upper()} on {self._port}"
         recent: list[Record] = []
         checked = time.monotonic()
+        ordinals = count()
         yield DeviceState("ok", name)
         with closing(_deliveries(line, tracker, parser)) as deliveries:
             for now, records in deliveries:
-                yield from tracking.frames(records, now - self._started)
+                # The first frame has no sensor in it, since a position needs a second that agrees.
+                yield from (
+                    frame for frame in tracking.frames(records, now - self._started) if next(ordinals)
+                )
                 recent += records
                 if now - checked >= _CHECK_S:
                     problem = self._problem(tracker, recent, parser.skipped_bytes, tracking.clock.rate_hz())

@@ -44,6 +44,7 @@ def test_record_gets_back_what_emulate_plays(model, origin, rate_hz, tmp_path):
     assert not link.is_symlink()
     recorded = read_recording(out)
     assert len(recorded) == pytest.approx(2 * rate_hz, rel=0.15)
+    assert np.isfinite(recorded.points[0, WRISTS]).any()
     assert np.isfinite(recorded.points[:, WRISTS]).mean() > 0.95
     assert np.median(errors_at_best_lag(circling(origin), recorded)) < 0.005
 
