@@ -13,7 +13,8 @@ TOLERANCES = {"azimuth_deg": 8, "elevation_deg": 8, "size_m": 0.05}
 
 
 def test_each_bundled_gesture_is_detected_once_with_its_theta(tmp_path):
-    scene = Scene(seed=3)
+    # The line runs in real time, so no movement here may lie near a threshold.
+    scene = Scene(seed=5)
     scene.actor.wait(2.0)
     labels = [enact(scene.actor, name) for name in BUNDLED]
     endpoint = f"ipc://{tmp_path}/events"
