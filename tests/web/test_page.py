@@ -84,9 +84,13 @@ def test_the_fish_has_the_size_shown_and_the_page_follows_the_gesture(page, serv
 
 
 def test_four_swipes_work_the_player(page, serve):
-    visit(page, serve(), "#player")
+    daemon = serve()
+    visit(page, daemon, "#player")
     press(page, "Sound")
     for swipe, track, volume in (("right", 2, 6), ("up", 2, 8), ("left", 1, 8), ("down", 1, 6)):
+        # Each press cuts the last movement short, and the way from there to a wind-up can be a swipe itself.
+        for direction in ("left", "right", "up", "down"):
+            daemon.control.enable(f"swipe_{direction}", direction == swipe)
         until_detected(page, press, page, f"swipe {swipe}")
         expect(page.locator("#track-number")).to_have_text(f"Track {track} of 5")
         expect(page.get_by_role("meter")).to_have_attribute("aria-valuenow", str(volume))
