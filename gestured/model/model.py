@@ -22,6 +22,7 @@ MAX_STATES = 30
 MAX_STRIDE = 16
 MAX_PARAMETERS = 8
 MAX_LAG = 1000
+REARM_ROWS = 8
 #: A readout sees its features in this many spans of time: see `spotting.readout`.
 SPANS = 5
 _LEAST_SCALE = 1e-15
@@ -81,6 +82,8 @@ class Verifier(Part):
     hidden_biases: Array
     output_weights: Array
     output_bias: Single
+    #: After firing, or losing to a rival, it must stay below the threshold for this many rows.
+    rearm_rows: int = Field(REARM_ROWS, ge=1, le=MAX_LAG)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

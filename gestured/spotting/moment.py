@@ -7,8 +7,6 @@ from gestured.arrays import Floats
 
 Margins = TypeVar("Margins", float, Floats)
 
-#: After firing, or losing to a rival, a logit must stay below the threshold for this many rows.
-REARM_ROWS = 8
 _SURE = 2.5
 _LEVELLING = 0.15
 

@@ -10,7 +10,7 @@ from gestured.model.model import Model
 from gestured.motion.body import no_points
 from gestured.motion.features import FRAME, RATE_HZ, TICK
 from gestured.spotting.holding import Holding
-from gestured.spotting.moment import REARM_ROWS, is_moment, probability
+from gestured.spotting.moment import is_moment, probability
 from gestured.spotting.progress import Announcer
 from gestured.spotting.readout import Reader
 from gestured.spotting.scanner import Scanner
@@ -86,7 +86,7 @@ class Spotter:
     def _ready(self, watch: Watch, margin: float, held: bool) -> bool:
         """Note that the watch is above its threshold, and say whether it may fire."""
         count = self._now.count
-        if count - watch.above_at > REARM_ROWS:
+        if count - watch.above_at > watch.variant.verifier.rearm_rows:
             watch.spent = False
         previous = watch.margin if count - watch.above_at == 1 else 0.0
         watch.above_at, watch.margin = count, margin

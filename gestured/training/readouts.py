@@ -16,7 +16,7 @@ from gestured.training.design import Design
 from gestured.training.examples import Example
 from gestured.training.regression import Samples, regress, relevance
 from gestured.training.rehearsal import rehearse
-from gestured.training.timing import timing_of
+from gestured.training.timing import LATEST_ROWS, timing_of
 
 _FIRING_OFFSETS = (-2, 0, 1, 4)  # from the first row on which it should fire
 _FOLDS = 6
@@ -79,7 +79,8 @@ def samples_of(examples: Sequence[Example], owners: Ints, inputs: Floats) -> Sam
 
 def _moments(examples: Sequence[Example], unseen: Sequence[Pattern], plain: Copy) -> list[_Moment]:
     """For each example in turn, one for each of `_FIRING_OFFSETS`."""
-    offsets = [timing_of(examples[0]).fire[0] + offset for offset in _FIRING_OFFSETS]
+    first = timing_of(examples[0]).fire[0]
+    offsets = [min(first + offset, LATEST_ROWS) for offset in _FIRING_OFFSETS]
     moments = {}
     for pattern in {id(pattern): pattern for pattern in unseen}.values():
         own = [example for example, its in zip(examples, unseen, strict=True) if its is pattern]

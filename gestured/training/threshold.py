@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.arrays import Bools, Floats, Ints
-from gestured.spotting.moment import REARM_ROWS, is_moment
+from gestured.model.model import REARM_ROWS
+from gestured.spotting.moment import is_moment
 from gestured.spotting.verdicts import GATED
 from gestured.training.candidates import FIRE, OTHER, UNSURE, Candidates
 
@@ -14,6 +15,8 @@ _THRESHOLDS = np.linspace(-6, 5, 45)
 _SOFTNESS = 1.0
 #: Among thresholds that do equally well, the one nearest this is taken.
 _PREFERRED = 0.0
+#: A gesture that repeats itself, such as a wave, must wait longer to fire once. It has to gain this share.
+_REARMS, _WORTH_WAITING = (REARM_ROWS, 20, 35), 0.05
 _UNTIMELY_WORTH = 0.6
 _FALSE_ALARM_COST = 1.0
 #: A verifier learns fewer examples than this by heart, so only the chain's score shows what is like them.
@@ -33,20 +36,31 @@ class Validation(NamedTuple):
     alike_t: Floats
 
 
-def choose_threshold(rows: Candidates, copy: Ints, logits: Floats, examples: int) -> tuple[float, Validation]:
+class Trigger(NamedTuple):
+    threshold: float
+    rearm_rows: int
+
+
+def choose_trigger(rows: Candidates, copy: Ints, logits: Floats, examples: int) -> tuple[Trigger, Validation]:
     """`copy` says which copy of the takes each candidate is from; 0 is the plain one."""
     playback = _Playback(rows, copy, logits, examples)
     performances = examples * (copy[rows.example >= 0].max() + 1)
-    worths = np.array([_worth(rows, *playback.fire(threshold)) for threshold in _THRESHOLDS]) / performances
-    threshold = _safest(worths)
+    trigger, best = Trigger(_PREFERRED, _REARMS[0]), -np.inf
+    for rearm in _REARMS:
+        worths = np.array([_worth(rows, *playback.fire(t, rearm)) for t in _THRESHOLDS]) / performances
+        if worths.max() > best + _WORTH_WAITING:
+            trigger, best = Trigger(_safest(worths), rearm), worths.max()
+        if best > 1 - _WORTH_WAITING:
+            break
 
-    hits, alarms = (fired[copy[fired] == 0] for fired in playback.fire(threshold))
+    threshold = trigger.threshold
+    hits, alarms = (fired[copy[fired] == 0] for fired in playback.fire(*trigger))
     margins, own = np.full(examples, GATED), (copy == 0) & (rows.example >= 0)
     np.maximum.at(margins, rows.example[own], logits[own] - threshold)
     found = np.isin(np.arange(examples), rows.example[hits])
     strength = logits if examples >= FEWEST_TO_GENERALISE else rows.evidence[:, 0].astype(float)
     alike = _alike(rows, strength, copy, examples)
-    return threshold, Validation(found, margins, rows.t[alarms], rows.weight[alarms], rows.t[alike])
+    return trigger, Validation(found, margins, rows.t[alarms], rows.weight[alarms], rows.t[alike])
 
 
 class _Playback:
@@ -58,10 +72,10 @@ class _Playback:
         self._position = copy * 2**32 + rows.row  # So far apart that no burst spans two copies.
         self._previous = np.where(np.diff(self._position, prepend=-2) == 1, np.roll(logits, 1), GATED)
 
-    def fire(self, threshold: float) -> tuple[Ints, Ints]:
+    def fire(self, threshold: float, rearm_rows: int) -> tuple[Ints, Ints]:
         """The candidates that would fire, as hits and false alarms. A performance's second is an alarm."""
         above = np.flatnonzero(self._logits > threshold)
-        burst = np.cumsum(np.diff(self._position[above], prepend=-2 * REARM_ROWS) > REARM_ROWS)
+        burst = np.cumsum(np.diff(self._position[above], prepend=-2 * rearm_rows) > rearm_rows)
         moments = is_moment(self._logits[above] - threshold, self._previous[above] - threshold)
         fired = above[moments][_first_of_each(burst[moments])]
         own = fired[self._own[fired]]

@@ -17,7 +17,7 @@ from gestured.training.material import Material
 from gestured.training.network import Committee, fit_committee
 from gestured.training.patterns import Fitted
 from gestured.training.rehearsal import rehearse
-from gestured.training.threshold import FEWEST_TO_GENERALISE, Validation, choose_threshold
+from gestured.training.threshold import FEWEST_TO_GENERALISE, Trigger, Validation, choose_trigger
 from gestured.training.timing import timing_of
 
 _FOLDS = 4
@@ -27,6 +27,9 @@ _FEW_LEEWAY = 0.4
 _FEWEST_PEOPLE = 4
 #: With fewer people, a fold's examples are no strangers to its network, and score this many logits higher.
 _STRANGER_ALLOWANCE = 0.5
+#: A label that marks only a moment leaves parts of the gesture in the background, which sets the threshold
+#: this many logits too high.
+_INSTANT_ALLOWANCE = 0.8
 _BLIND_SHARE = 0.3  # of samples are shown without the optional features
 _INPUT_NOISE = 0.55  # standard deviations, at the full strength of variation
 _STEPS = (200, 5000)
@@ -69,10 +72,12 @@ def fit_verifier(
     committee = fit_committee(x, fire, weight, fold, _FOLDS, steps, _INPUT_NOISE * material.strength**0.75)
 
     logits = committee.logits(x)[np.arange(len(x)), fold].astype(np.float64)
-    threshold, validation = choose_threshold(found, copy, logits, len(draft.design.examples))
+    (threshold, rearm_rows), validation = choose_trigger(found, copy, logits, len(draft.design.examples))
     if len({example.take.subject for example in draft.design.examples}) < _FEWEST_PEOPLE:
         threshold -= _STRANGER_ALLOWANCE
-    return _verifier(draft.gate, centre, scale, committee, threshold), validation
+    if draft.design.examples[0].instant:
+        threshold -= _INSTANT_ALLOWANCE
+    return _verifier(draft.gate, centre, scale, committee, Trigger(threshold, rearm_rows)), validation
 
 
 def _standardise(evidence: Singles, fire: Bools) -> tuple[Singles, Floats, Floats]:
@@ -115,7 +120,7 @@ def _folds(examples: Sequence[Example], found: Candidates, copy: Ints, material:
     return fold % _FOLDS
 
 
-def _verifier(gate: float, centre: Floats, scale: Floats, committee: Committee, threshold: float) -> Verifier:
+def _verifier(gate: float, centre: Floats, scale: Floats, committee: Committee, trigger: Trigger) -> Verifier:
     def rounded(array: Singles | Floats) -> Floats:
         return array.astype(np.float64).round(4)
 
@@ -126,5 +131,6 @@ def _verifier(gate: float, centre: Floats, scale: Floats, committee: Committee, 
         hidden_weights=rounded(committee.weights.T),
         hidden_biases=rounded(committee.biases),
         output_weights=rounded(committee.outputs / _FOLDS),
-        output_bias=float(committee.offsets.mean()) - threshold,
+        output_bias=float(committee.offsets.mean()) - trigger.threshold,
+        rearm_rows=trigger.rearm_rows,
     )

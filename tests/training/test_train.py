@@ -7,7 +7,7 @@ from gestured.errors import InputError
 from gestured.events import Hold
 from gestured.model.file import load_models, save_models
 from gestured.motion.body import POINTS
-from gestured.motion.labels import Label
+from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, perform
 from gestured.training.mirror import mirrored, reflected_name
@@ -181,3 +181,19 @@ def test_only_gestures_that_look_alike_are_called_confusable(examples):
 def test_what_cannot_be_trained_is_explained(heights, spoil, options, cause):
     with pytest.raises(InputError, match=cause):
         train([spoil(heights)], **options)
+
+
+def test_a_gesture_that_repeats_itself_fires_once():
+    def knocking(seed):
+        """A wrist that beats four times, labelled on a random one of its first two beats."""
+        rng, t = np.random.default_rng(seed), np.arange(0, 100, 1 / 30)
+        points = np.full((len(t), len(POINTS), 3), np.nan)
+        points[:, POINTS.index("right_wrist")] = rng.normal(0, 0.002, (len(t), 3))
+        points[:, POINTS.index("right_wrist"), 1] += (
+            0.2 * np.sin(np.pi * (t % 10 - 3).clip(0, 3.2) / 0.8) ** 2
+        )
+        moments = np.arange(10) * 10 + 3.8 + 0.8 * rng.integers(0, 2, 10)
+        return Take("knocks", Recording(t, points), tuple(Label("knock", at, at) for at in moments))
+
+    detections = events(train([knocking(0), knocking(1)]).models, knocking(2))
+    assert [int(detection.t // 10) for detection in detections] == list(range(10))
