@@ -1,4 +1,4 @@
-"""The daemon's delay, from a tracker's frame to a subscriber's message, and how soon it is ready.
+"""The daemon's delay, from a tracker's frame to a subscriber's message, its start, and its fan-out.
 
 This process plays a simulated person into `zmq:` and subscribes to the result. The floor is the same three
 ZeroMQ hops through two processes that only forward, plus the recogniser's own time at the same pace.
@@ -13,16 +13,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 import zmq
 
 from gestured.model.file import load_models
 from gestured.motion.recording import Recording
+from gestured.motion.recording_file import write_recording
 from gestured.simulation import Person, perform
 from gestured.spotting.recognizer import Recognizer
 from scripts.benchmarks._rig import (
     EVENTS,
     FRAME_EVERY_S,
-    GESTURED,
     delays_ms,
     play,
     row,
@@ -54,7 +55,11 @@ def run(shared: Path | None) -> None:
         with running_daemon(folder, "--source", f"zmq:{tracker.last_endpoint.decode()}") as control:
             daemon_ms = delays_ms(*play(tracker, control.status().publish, EVENTS, take.recording))
         print(f"{row('The daemon', daemon_ms)} {np.percentile(daemon_ms, 99) / floor_ms:.1f}× | 3× |")
-        _print_start_times(folder)
+        _print_start_time(folder)
+        write_recording(folder / "take.csv", perform(2, 300).recording)
+        few, many = (_serving_s(context, folder, subscribers) for subscribers in (10, 100))
+        measured = f"{few:.2f} s to {many:.2f} s of CPU"
+        print(f"| The daemon, 10 to 100 subscribers | {measured} | {many / few:.1f}× | 12× |")
 
 
 def _bare_hops_ms(tracker: zmq.Socket, recording: Recording) -> list[float]:
@@ -76,26 +81,33 @@ def _engine_ms(recording: Recording) -> list[float]:
     return times_ms
 
 
-def _print_start_times(folder: Path) -> None:
-    numba_s, ready_s, status_s, listen_s = [], [], [], []
+def _print_start_time(folder: Path) -> None:
+    numba_s, ready_s = [], []
     for _ in range(3):
         with _timed(numba_s):
             subprocess.run([sys.executable, "-c", "import numba"], check=True)
-        with ExitStack() as stack:
-            with _timed(ready_s):
-                control = stack.enter_context(running_daemon(folder))
-            with _timed(status_s):
-                subprocess.run([*GESTURED, "status", "--control", control.path], stdout=subprocess.DEVNULL)
-            endpoint = control.status().publish
-            with _timed(listen_s):
-                stack.enter_context(running(*GESTURED, "listen", endpoint)).stdout.readline()
-    print("\n| Start | Time | Against `import numba` | Target |\n|---|--:|--:|--:|")
-    for what, times_s, target in (
-        ("The daemon, until it is ready", ready_s, 3),
-        ("`status`, until it exits", status_s, 1),
-        ("`listen`, until its first line", listen_s, 1),
-    ):
-        print(f"| {what} | {min(times_s):.2f} s | {min(times_s) / min(numba_s):.2f}× | {target}× |")
+        with ExitStack() as stack, _timed(ready_s):
+            stack.enter_context(running_daemon(folder))
+    print("\n| Work | Measured | Ratio | Target |\n|---|---|---|---|")
+    ratio = f"{min(ready_s) / min(numba_s):.2f}× `import numba`"
+    print(f"| The daemon, until it is ready | {min(ready_s):.2f} s | {ratio} | 3× |")
+
+
+def _serving_s(context: zmq.Context, folder: Path, subscribers: int) -> float:
+    """The daemon's CPU time to replay a recording flat out, with every event going to every subscriber."""
+    source = "--source", f"replay:{folder}/take.csv", "--speed", "0", "--wait-for-subscriber"
+    with ExitStack() as stack:
+        endpoint = stack.enter_context(running_daemon(folder, *source)).status().publish
+        (daemon,) = psutil.Process().children()
+        began_s = sum(daemon.cpu_times()[:2])
+        sockets = [stack.enter_context(context.socket(zmq.SUB)) for _ in range(subscribers)]
+        for socket in sockets:
+            socket.connect(endpoint)
+            for topic in (*EVENTS, "status"):
+                socket.subscribe(topic)
+        while sockets:
+            sockets = [socket for socket in sockets if b'"stopped"' not in socket.recv_multipart()[1]]
+        return sum(daemon.cpu_times()[:2]) - began_s
 
 
 @contextmanager
