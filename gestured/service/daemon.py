@@ -53,6 +53,10 @@ class Orders:
     reload: bool = False
 
 
+class _StoppedEarly(BaseException):
+    """Not a KeyboardInterrupt, which makes Python die by SIGINT if it passes through an `exec`."""
+
+
 def run_daemon(
     config_file: Path | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -66,7 +70,7 @@ def run_daemon(
     The first two arguments are those of `load_config`. Call it on the main thread.
     """
     orders = Orders()
-    with suppress(KeyboardInterrupt), _signals(orders) as begin_loop, ExitStack() as cleanup:
+    with suppress(_StoppedEarly), _signals(orders) as begin_loop, ExitStack() as cleanup:
         daemon = Daemon(partial(load_config, config_file, overrides), orders, cleanup)
         begin_loop()
         gc.freeze()  # Or each full collection would walk numba's objects, and hold up a frame for 50 ms.
@@ -81,7 +85,7 @@ def _signals(orders: Orders) -> Iterator[Callable[[], None]]:
     def stop(*_: object) -> None:
         first, orders.stop = not orders.stop, True
         if first and not looping:
-            raise KeyboardInterrupt
+            raise _StoppedEarly
 
     def reload(*_: object) -> None:
         orders.reload = True
