@@ -74,6 +74,5 @@ StoredChain = Annotated[Chain, PlainValidator(lambda value: _read(Chain, value))
 StoredBackground = Annotated[
     Background, PlainValidator(lambda value: _read(Background, value)), PlainSerializer(_write)
 ]
-FeatureNames = Annotated[
-    tuple[Annotated[str, AfterValidator(_feature_name)], ...], Field(min_length=1, max_length=MAX_FEATURES)
-]
+FeatureName = Annotated[str, AfterValidator(_feature_name)]
+FeatureNames = Annotated[tuple[FeatureName, ...], Field(min_length=1, max_length=MAX_FEATURES)]

@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.documents import first_problem, read_text
 from gestured.errors import InputError
+from gestured.model.migration import from_format_1
 from gestured.model.model import FORMAT, Model
 from gestured.motion.names import check_name
 from gestured.storage import check_writable, write_all_atomically
@@ -68,4 +69,4 @@ def _validate(document: object) -> Model:
         raise ValueError(
             f"its format, {version}, is newer than this release reads ({FORMAT}); upgrade gestured"
         )
-    return Model.model_validate(document)
+    return Model.model_validate(from_format_1(document) if version == 1 else document)

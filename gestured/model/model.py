@@ -1,12 +1,13 @@
 """A trained gesture. Each model stands alone, so adding or removing one leaves the others as they were."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from gestured.arrays import Floats
 from gestured.model.fields import (
     Array,
+    FeatureName,
     FeatureNames,
     Part,
     Single,
@@ -17,12 +18,11 @@ from gestured.model.fields import (
 from gestured.motion.body import Arm
 from gestured.motion.names import check_name
 
-FORMAT = 1
+FORMAT = 2
 MAX_STATES = 30
-MAX_STRIDE = 16
+MAX_STRIDE = 20
 MAX_PARAMETERS = 8
 MAX_LAG = 1000
-REARM_ROWS = 8
 #: A readout sees its features in this many spans of time: see `spotting.readout`.
 SPANS = 5
 _LEAST_SCALE = 1e-15
@@ -36,17 +36,32 @@ class Parameter(Part):
     high: float
 
 
+class Lag(NamedTuple):
+    """A moment before the newest row: so many rows back, plus a share of the stroke that the chain matched."""
+
+    rows: Annotated[int, Field(ge=0, le=MAX_LAG)]
+    share: Annotated[float, Field(ge=0, le=10)]
+
+
+class View(Part):
+    """Some of a verifier's inputs: these features at each of these lags. Any of them may be missing."""
+
+    features: FeatureNames
+    lags: tuple[Lag, ...] = Field(min_length=1, max_length=64)
+
+
 class Pattern(Part):
-    """What the engine looks for, and what the verifier sees around it."""
+    """What the engine looks for, and what the verifier sees of a match."""
 
     arm: Arm
     features: FeatureNames
     stride: int = Field(ge=1, le=MAX_STRIDE)
     chain: StoredChain
     background: StoredBackground
-    #: The verifier's view: these features, this many rows back. Beyond `features`, any may be missing.
-    context: FeatureNames
-    lags: tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...] = Field(min_length=1, max_length=64)
+    #: The verifier is asked only while a path to state `gate_state` or a later one scores above `gate`.
+    gate: Single
+    gate_state: int = Field(ge=0, le=MAX_STATES)
+    views: tuple[View, ...] = Field(max_length=8)
 
     @property
     def states(self) -> int:
@@ -54,8 +69,8 @@ class Pattern(Part):
 
     @property
     def evidence_size(self) -> int:
-        """The score, two figures for each state, and the context at each lag."""
-        return 1 + 2 * self.states + len(self.context) * len(self.lags)
+        """The score, two figures for each state, and the views."""
+        return 1 + 2 * self.states + sum(len(view.features) * len(view.lags) for view in self.views)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -70,26 +85,20 @@ class Pattern(Part):
 
 
 class Verifier(Part):
-    """A network with one hidden layer that says whether now is the moment to fire.
+    """A network with one hidden layer, and two logits: now is the moment to fire, and a stroke is under way."""
 
-    It is asked only while the engine's score is above `gate`, and its logit is 0 at the default threshold.
-    """
-
-    gate: Single
     centre: Array
     scale: Array
     hidden_weights: Array
     hidden_biases: Array
     output_weights: Array
-    output_bias: Single
-    #: After firing, or losing to a rival, it must stay below the threshold for this many rows.
-    rearm_rows: int = Field(REARM_ROWS, ge=1, le=MAX_LAG)
+    output_biases: Array
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         inputs, hidden = self.centre.size, self.hidden_biases.size
         check_shapes(self, centre=(inputs,), scale=(inputs,), hidden_weights=(hidden, inputs))
-        check_shapes(self, hidden_biases=(hidden,), output_weights=(hidden,))
+        check_shapes(self, hidden_biases=(hidden,), output_weights=(2, hidden), output_biases=(2,))
         if (self.scale < _LEAST_SCALE).any():
             raise ValueError("scale must be positive")
         return self
@@ -105,14 +114,22 @@ class Readout(Part):
     intercept: Array
     linear: Array
     quadratic: Array
-    #: The standard deviation of each parameter's error on held-out examples.
+    #: The standard deviation of each parameter's error when tracking is perfect.
     sd: Array
+    #: Features that measure how rough tracking is, and the error that a unit of each adds to each parameter.
+    roughness: tuple[FeatureName, ...] = Field((), max_length=16)
+    roughness_gains: Array
+
+    @property
+    def all_features(self) -> tuple[str, ...]:
+        return self.features + self.roughness
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         inputs, d, curved = self.centre.size, self.sd.size, len(self.curved)
         check_shapes(self, centre=(inputs,), scale=(inputs,), intercept=(d,), sd=(d,))
         check_shapes(self, linear=(d, inputs), quadratic=(d, curved, curved))
+        check_shapes(self, roughness_gains=(d, len(self.roughness)))
         if (self.scale < _LEAST_SCALE).any() or max(self.curved) >= inputs:
             raise ValueError("scale must be positive, and curved must list inputs")
         return self
@@ -153,8 +170,8 @@ class Variant(Pattern):
     """A gesture as one arm makes it, or both together."""
 
     verifier: Verifier
-    #: The score of a part-way match above which the gesture counts as under way.
-    onset: Single
+    #: After firing, or losing to a rival, it must stay below the threshold for this many rows.
+    rearm_rows: int = Field(ge=1, le=MAX_LAG)
     #: θ from a whole stroke. The first whose features are all tracked is used.
     readouts: tuple[Readout, ...] = ()
     held: HeldPose | None = None
@@ -162,11 +179,12 @@ class Variant(Pattern):
 
     @property
     def all_features(self) -> list[str]:
-        held: tuple[HeldPose | Readout, ...] = (self.held, *self.held.readouts) if self.held else ()
+        readouts = self.readouts + (self.held.readouts if self.held else ())
         return [
             *self.features,
-            *self.context,
-            *(name for part in (*self.readouts, *held) for name in part.features),
+            *(name for view in self.views for name in view.features),
+            *(self.held.features if self.held else ()),
+            *(name for readout in readouts for name in readout.all_features),
         ]
 
     @model_validator(mode="after")
@@ -185,7 +203,7 @@ class Variant(Pattern):
 class Model(Part):
     """`states` and `features` repeat those of the first variant, for whoever reads the file."""
 
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     states: int
     features: FeatureNames
     parameters: tuple[Parameter, ...] = Field(max_length=MAX_PARAMETERS)

@@ -12,7 +12,15 @@ from gestured.arrays import Bools
 from gestured.errors import InputError
 from gestured.motion.body import ROW
 
-MEASURES = ("x", "y", "z", "vx", "vy", "vz", "distance", "azimuth", "elevation")
+MEASURES = (
+    *("x", "y", "z"),
+    *("vx", "vy", "vz"),
+    *("sx", "sy", "sz"),  # The mean speed along an axis over the last half second, whichever way it went.
+    *("dx", "dy", "dz"),  # The unit vector.
+    *("distance", "azimuth", "elevation"),
+    # How rough the tracking is: the point's noise, and how much its arm's bones seem to change in length.
+    *("noise", "depth_noise", "stretch"),
+)
 
 
 class Feature(NamedTuple):
@@ -40,12 +48,17 @@ class Feature(NamedTuple):
 
     @property
     def needs_depth(self) -> bool:
-        return self.measure in ("z", "vz", "azimuth", "elevation")
+        return self.measure in ("z", "vz", "sz", "dz", "azimuth", "elevation", "depth_noise")
+
+    @property
+    def is_pose(self) -> bool:
+        """Whether it says how the body is held, wherever the source's origin is."""
+        return bool(self.origin) and not self.is_velocity
 
     @property
     def is_place(self) -> bool:
         """Whether it depends on where the source's origin is."""
-        return not self.origin and not self.is_velocity
+        return not self.origin and self.measure in ("x", "y", "z")
 
 
 def lacking_points(features: Iterable[str], tracked: Bools) -> tuple[str, ...]:

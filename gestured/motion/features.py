@@ -8,13 +8,13 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.jit import inlined, realtime_kernel
+from gestured.motion import cleaning
 from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.cleaning import ASTRAY, LONGEST_GAP_S, NOISE, PLACE, clean
 from gestured.motion.feature_names import MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
 
 RATE_HZ = 30.0
-#: A point that is missing for longer is lost, and a longer step of the clock is a break.
-LONGEST_GAP_S = 0.35
 #: The most rows that one frame can complete.
 ROWS_PER_FRAME = math.ceil(LONGEST_GAP_S * RATE_HZ) + 2
 
@@ -22,22 +22,26 @@ ROWS_PER_FRAME = math.ceil(LONGEST_GAP_S * RATE_HZ) + 2
 TICK, FRAME, SEEN = range(3)
 
 _VELOCITY_SMOOTHING_S = 0.04
+_MEAN_SPEED_ROWS = 15
 _EARLY_S = 0.002  # Timestamps are rounded, so a frame this far short of a tick still completes it.
+_LATEST_S = 1e12  # Beyond this a float cannot count ticks.
 _ARM_PER_NECK = 1.6  # Few arms are shorter than this many times the distance from shoulder to head.
 
 # The state has one row per point, then one per arm, then the clock.
 _NOW, _BEFORE, _AT_TICK, _VELOCITY, _NOW_T, _BEFORE_T, _WIDTH = 0, 3, 6, 9, 12, 13, 14
 _POINTS = len(POINTS)
 _ARMS, _CLOCK = _POINTS, _POINTS + 2
-_LENGTH, _SAMPLES = range(2)
-_LAST_T, _FIRST_TICK, _TICKS = range(3)
+_LENGTH, _SAMPLES, _STRETCH = range(3)
+_LAST_T, _NEXT_TICK = range(2)
 _HEAD = ROW["head"]
 _SHOULDERS = tuple(ROW[f"{side}_shoulder"] for side in SIDES)
-_DISTANCE, _AZIMUTH = MEASURES.index("distance"), MEASURES.index("azimuth")
+_SPEED_X, _DIRECTION_X, _DISTANCE, _AZIMUTH, _NOISE, _DEPTH_NOISE = map(
+    MEASURES.index, ("sx", "dx", "distance", "azimuth", "noise", "depth_noise")
+)
 
 
 class FeatureStream:
-    """Resamples frames, bridges short gaps, and measures the named features.
+    """Cleans and resamples frames, bridges short gaps, and measures the named features.
 
     A feature whose points are lost is NaN. A break in the clock gives one row that is all NaN.
     """
@@ -50,17 +54,19 @@ class FeatureStream:
         ]
         self._recipes = np.array(recipes, dtype=np.int64).reshape(-1, 3)
         self._state = np.full((_CLOCK + 1, _WIDTH), np.nan)
+        self._cleaned = cleaning.empty_state()
+        self._mean_speeds = np.full(len(recipes), np.nan)
 
     @property
     def started(self) -> bool:
         return not math.isnan(self._state[_CLOCK, _LAST_T])
 
     def reset(self) -> None:
-        self._state[:] = np.nan
+        self._state[:] = self._cleaned[:] = self._mean_speeds[:] = np.nan
 
     def push(self, t: Floats, points: Floats, rows: Singles, stamps: Floats, at: int) -> int:
         """Write the rows that these frames complete into `rows` and `stamps` from `at`. Return their end."""
-        return _push(t, points, self._recipes, self._state, rows, stamps, at)
+        return _push(t, points, self._recipes, self._cleaned, self._state, self._mean_speeds, rows, stamps, at)
 
     def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
         """The points that these features need and the newest row lacks."""
@@ -71,13 +77,13 @@ def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats
     """A whole recording's rows, shape (ticks, len(names)), and the time of each."""
     steps = np.diff(recording.t)
     bridged = (steps >= 0) & (steps <= LONGEST_GAP_S)
-    room = int(steps[bridged].sum() * RATE_HZ) + 4 * int((~bridged).sum() + 1)
+    room = int(steps[bridged].sum() * RATE_HZ) + (ROWS_PER_FRAME + 2) * int((~bridged).sum() + 1)
     rows, stamps = np.empty((room, len(names)), np.float32), np.empty((room, 3))
     count = FeatureStream(names).push(*as_kernel_input(recording), rows, stamps, 0)
     return rows[:count], stamps[:count, TICK]
 
 
-def complete_rows(rows: Singles, fewest: int) -> Floats:
+def complete_rows(rows: Singles | Floats, fewest: int) -> Floats:
     """The rows that lack no feature, with some repeated if there are not `fewest` of them."""
     complete = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
     if not 0 < len(complete) < fewest:
@@ -95,55 +101,66 @@ def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
 
 @realtime_kernel
 def _push(
-    t: Floats, points: Floats, recipes: Ints, state: Floats, rows: Singles, stamps: Floats, at: int
+    t: Floats,
+    points: Floats,
+    recipes: Ints,
+    cleaned: Floats,
+    state: Floats,
+    mean_speeds: Floats,
+    rows: Singles,
+    stamps: Floats,
+    at: int,
 ) -> int:
-    """t (frames,), points (frames, P, 3), recipes (F, 3), rows (room, F), stamps (room, 3)."""
+    """t (frames,), points (frames, P, 3), recipes (F, 3), mean_speeds (F,), rows (room, F), stamps (room, 3).
+
+    Ticks are whole multiples of 1/30 s on the source's clock, so rows do not depend on where a file begins.
+    """
     clock = state[_CLOCK]
     for frame in range(len(t)):
-        now = t[frame]
-        step = now - clock[_LAST_T]
-        if step == 0 or not math.isfinite(now):
+        stamp = t[frame]
+        step = stamp - clock[_LAST_T]
+        if not abs(stamp) < _LATEST_S:
             continue
-        if not 0 < step <= LONGEST_GAP_S:
+        if not 0 <= step <= LONGEST_GAP_S:
             if not math.isnan(step):
                 rows[at].fill(np.nan)
-                stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = now, now, 0
+                stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = stamp, stamp, 0
                 at += 1
             state.fill(np.nan)
-            clock[_FIRST_TICK], clock[_TICKS] = now, 0
-        clock[_LAST_T] = now
-        _observe(now, points[frame], state)
-        due = int((now + _EARLY_S - clock[_FIRST_TICK]) * RATE_HZ) + 1
-        for index in range(int(clock[_TICKS]), due):
-            tick = clock[_FIRST_TICK] + index / RATE_HZ
-            stamps[at, TICK], stamps[at, FRAME], stamps[at, SEEN] = (
-                min(tick, now),
-                now,
-                _interpolate(tick, state),
-            )
+            cleaned.fill(np.nan)
+            mean_speeds.fill(np.nan)
+            clock[_NEXT_TICK] = math.ceil((stamp - _EARLY_S) * RATE_HZ)
+        clock[_LAST_T] = stamp
+        now = clean(stamp, points[frame], cleaned)
+        if math.isnan(now):
+            continue
+        _observe(now, cleaned, state)
+        while clock[_NEXT_TICK] <= (now + _EARLY_S) * RATE_HZ:
+            tick = clock[_NEXT_TICK] / RATE_HZ
+            stamps[at, TICK], stamps[at, FRAME] = min(tick, stamp), stamp
+            stamps[at, SEEN] = _interpolate(tick, state)
             for arm in range(2):
                 _measure_arm(state, arm)
-            for column in range(len(recipes)):
-                rows[at, column] = _feature(state, recipes[column, 0], recipes[column, 1], recipes[column, 2])
+            _measure_row(recipes, cleaned, state, mean_speeds, rows[at])
+            clock[_NEXT_TICK] += 1
             at += 1
-        clock[_TICKS] = due
     return at
 
 
 @inlined
-def _observe(now: float, points: Floats, state: Floats) -> None:
+def _observe(now: float, cleaned: Floats, state: Floats) -> None:
     """Take in one frame. A velocity spans the real time between sightings, so a gap causes no spike."""
     for row in range(_POINTS):
         point = state[row]
         elapsed = now - point[_NOW_T]
         continues = elapsed <= LONGEST_GAP_S
-        if not math.isfinite(points[row, 0] + points[row, 1]):
-            if not continues:
+        if math.isnan(cleaned[row, PLACE]):
+            if cleaned[row, ASTRAY] or not continues:
                 point.fill(np.nan)
             continue
         gain = 1 - math.exp(-elapsed / _VELOCITY_SMOOTHING_S)
         for axis in range(3):
-            value, before = points[row, axis], point[_NOW + axis]
+            value, before = cleaned[row, PLACE + axis], point[_NOW + axis]
             velocity = point[_VELOCITY + axis]
             velocity += gain * ((value - before) / elapsed - velocity)
             if not (continues and math.isfinite(velocity)):
@@ -176,6 +193,9 @@ def _measure_arm(state: Floats, arm: int) -> None:
     if length > 0:
         estimate[_SAMPLES] = min(estimate[_SAMPLES] + 1, 150) if estimate[_SAMPLES] > 0 else 1
         gain = 1 / estimate[_SAMPLES]
+        stretch = abs(length - estimate[_LENGTH]) if estimate[_SAMPLES] > 1 else 0.0
+        before = estimate[_STRETCH] if estimate[_STRETCH] > 0 else 0.0
+        estimate[_STRETCH] = before + (stretch - before) / _MEAN_SPEED_ROWS
     else:
         length, shortest = (
             _distance(state, shoulder, wrist),
@@ -204,16 +224,47 @@ def _distance(state: Floats, point: int, origin: int) -> float:
 
 
 @inlined
-def _feature(state: Floats, point: int, origin: int, measure: int) -> float:
+def _measure_row(recipes: Ints, cleaned: Floats, state: Floats, mean_speeds: Floats, row: Singles) -> None:
+    for column in range(len(recipes)):
+        point, origin, measure = recipes[column, 0], recipes[column, 1], recipes[column, 2]
+        if measure < _SPEED_X:
+            row[column] = _scaled(state, point, origin, _AT_TICK + measure)
+        elif measure < _DIRECTION_X:
+            speed = abs(_scaled(state, point, origin, _VELOCITY + measure - _SPEED_X))
+            before = mean_speeds[column] if mean_speeds[column] > 0 else 0.0
+            row[column] = mean_speeds[column] = before + (speed - before) / _MEAN_SPEED_ROWS
+        elif measure < _NOISE:
+            row[column] = _polar(state, point, origin, measure)
+        else:
+            row[column] = _roughness(cleaned, state, point, measure)
+
+
+@inlined
+def _scaled(state: Floats, point: int, origin: int, column: int) -> float:
+    value = _offset(state, point, origin, column)
+    for arm in range(2):
+        if origin == _SHOULDERS[arm]:
+            value /= state[_ARMS + arm, _LENGTH]
+    return value
+
+
+@inlined
+def _polar(state: Floats, point: int, origin: int, measure: int) -> float:
     if measure < _DISTANCE:
-        value = _offset(state, point, origin, _AT_TICK + measure)
-        for arm in range(2):
-            if origin == _SHOULDERS[arm]:
-                value /= state[_ARMS + arm, _LENGTH]
-        return value
+        along = _offset(state, point, origin, _AT_TICK + measure - _DIRECTION_X)
+        return along / _distance(state, point, origin)
     if measure == _DISTANCE:
         return _distance(state, point, origin)
     x, z = _offset(state, point, origin, _AT_TICK), _offset(state, point, origin, _AT_TICK + 2)
     if measure == _AZIMUTH:
         return math.atan2(x, -z)
     return math.atan2(_offset(state, point, origin, _AT_TICK + 1), math.sqrt(x * x + z * z))
+
+
+@inlined
+def _roughness(cleaned: Floats, state: Floats, point: int, measure: int) -> float:
+    if measure == _NOISE:
+        return float(cleaned[point, NOISE] + cleaned[point, NOISE + 1]) / 2
+    if measure == _DEPTH_NOISE:
+        return float(cleaned[point, NOISE + 2])
+    return float(state[_ARMS + (point >= _SHOULDERS[1]), _STRETCH])

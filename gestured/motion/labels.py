@@ -16,6 +16,8 @@ class Label:
     theta: Mapping[str, float] = field(default_factory=dict)
     #: Where the label came from, for messages: "labels.csv line 7".
     origin: str = ""
+    #: For a gesture that goes on as long as one likes, such as a wave: when enough of it has been seen.
+    evident: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

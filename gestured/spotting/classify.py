@@ -10,9 +10,8 @@ from gestured.model.model import Model
 from gestured.motion.features import TICK, as_kernel_input
 from gestured.motion.recording import Recording
 from gestured.spotting.outline import outline_scores
-from gestured.spotting.readout import Reader
 from gestured.spotting.scanner import BATCH_FRAMES, UNMATCHED, Scanner
-from gestured.spotting.verdicts import LOGIT
+from gestured.spotting.verifier import FIRE
 
 _BEFORE_S, _AFTER_S = 4.0, 0.35
 _AROUND_INSTANT_S = 0.35
@@ -85,20 +84,19 @@ class Classifier:
         # Holding the first and last pose lets even a closely cut take fire.
         t, points = as_kernel_input(recording.held(_BEFORE_S / 2, _AFTER_S))
         for at in range(0, len(t), BATCH_FRAMES):
-            if scanner.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES], 0.0) is None:
+            if not scanner.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES]):
                 continue
             ticks = scanner.stamps[scanner.first : scanner.end, TICK]
             inside = np.flatnonzero((ticks >= start) & (ticks <= end + _AFTER_S))
             if len(inside):
-                logits = np.maximum(scanner.verdicts[inside, :, LOGIT], _LOWEST_LOGIT)
+                logits = np.maximum(scanner.verdicts[inside, :, FIRE], _LOWEST_LOGIT)
                 yield scanner.first + inside, scanner.ratios()[inside], logits.astype(np.float64)
 
     def _read(self, index: int, rows: Ints, strengths: Floats) -> Iterator[_Reading]:
-        scanner, variant = self._scanner, self._variants[index]
-        reader = Reader(variant.readouts, scanner.features.names, variant.chain.bounds)
+        scanner = self._scanner
         for best in np.argsort(-strengths)[:_ROWS_READ]:
-            row = int(rows[best])
-            yield _Reading(strengths[best], *reader.stroke(scanner.rows, row, scanner.alignment(index, row)))
+            theta, sd, _ = scanner.read(index, int(rows[best]))
+            yield _Reading(strengths[best], theta, sd)
 
 
 def _average(readings: list[_Reading]) -> tuple[Floats, Floats]:

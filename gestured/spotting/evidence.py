@@ -1,18 +1,20 @@
 """What the verifier sees of one pattern on one row. Training and recognition both gather it here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
+from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.engine import Engine, Track
 from gestured.jit import inlined, realtime_kernel
-from gestured.model.model import Pattern
+from gestured.model.model import MAX_LAG, Pattern
 
-# A plan is a row of integers: these fields, then the context's columns, then the lags.
-LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _COLUMNS, _LAGS, _FIELDS = range(10)
+# A plan is a row of integers: these fields, and then for each view its sizes, its columns and its lags.
+LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _STRIDE, _GATE_STATE, _LEAD, _VIEWS, _FIELDS = range(12)
+#: A lag's share is stored in these parts of a stroke.
+_PARTS = 1000
 
 
 class Alignment(NamedTuple):
@@ -24,21 +26,23 @@ class Alignment(NamedTuple):
     durations: Floats
 
 
-def build_engine(patterns: Sequence[Pattern], names: Sequence[str], steps: int = 1) -> tuple[Engine, Ints]:
-    """An engine for these patterns over rows of the named features, and a plan for each."""
-    column = {name: index for index, name in enumerate(names)}
+def build_engine(patterns: Sequence[Pattern], columns: Mapping[str, int], steps: int = 1) -> tuple[Engine, Ints]:
+    """An engine for these patterns over rows with these columns, and a plan for each."""
     tracks = [
-        Track(p.chain, p.background, tuple(column[name] for name in p.features), p.stride) for p in patterns
+        Track(p.chain, p.background, tuple(columns[name] for name in p.features), p.stride) for p in patterns
     ]
     engine = Engine(tracks, steps=steps)
     layout = engine.layout
-    plans = np.zeros((len(patterns), _FIELDS + max(len(p.context) + len(p.lags) for p in patterns)), np.int64)
     offsets = (layout.score, layout.reach, layout.theta, layout.occupancy, layout.ratio)
-    for plan, pattern, lane in zip(plans, patterns, engine.lanes, strict=True):
-        context, lags = [column[name] for name in pattern.context], sorted(pattern.lags)
-        entries = [lane, pattern.states, *offsets, len(context), len(lags), *context, *lags]
-        plan[: len(entries)] = entries
-    return engine, plans
+    entries = []
+    for p, lane in zip(patterns, engine.lanes, strict=True):
+        plan = [lane, p.states, *offsets, p.stride, p.gate_state, columns[p.features[0]], len(p.views)]
+        for view in p.views:
+            plan += [len(view.features), len(view.lags), *(columns[name] for name in view.features)]
+            plan += [part for rows, share in view.lags for part in (rows, round(share * _PARTS))]
+        entries.append(plan)
+    width = max(map(len, entries))
+    return engine, np.array([plan + [0] * (width - len(plan)) for plan in entries], np.int64)
 
 
 def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> Alignment:
@@ -49,32 +53,61 @@ def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> Alignment:
 
 
 @inlined
+def passes_gate(scores: Singles, index: int, plan: Ints, gate: float) -> bool:
+    for state in range(plan[_GATE_STATE], plan[STATES]):  # noqa: SIM110 (a kernel has no generators)
+        if scores[index, plan[REACH] + state, plan[LANE]] > gate:
+            return True
+    return False
+
+
+@inlined
+def stroke_rows(scores: Singles, index: int, plan: Ints) -> float:
+    """The length of the stroke that the chain has matched."""
+    frames = 0.0
+    for state in range(plan[STATES]):
+        frames += scores[index, plan[_OCCUPANCY] + state, plan[LANE]]
+    return float(frames * plan[_STRIDE])
+
+
+@inlined
 def gather(rows: Singles, row: int, scores: Singles, index: int, plan: Ints, out: Singles) -> None:
     """Fill `out` (evidence_size,) for `rows[row]`, whose engine output is `scores[index]`.
 
-    The context never reaches back over a break: the oldest row since then stands in for earlier ones.
+    A view never reaches back over a loss of tracking: the oldest row since then stands in for earlier ones.
     """
-    lane, states, columns = plan[LANE], plan[STATES], plan[_COLUMNS]
+    lane, states = plan[LANE], plan[STATES]
     out[0] = _squash(scores[index, plan[SCORE], lane] / states)
     for state in range(states):
         occupancy = max(scores[index, plan[_OCCUPANCY] + state, lane], 0.5)
         out[1 + state] = math.sqrt(occupancy)
         out[1 + states + state] = _squash(scores[index, plan[_RATIO] + state, lane] / occupancy)
-    at, past = 1 + 2 * states, row
-    for lag in range(plan[_LAGS]):
-        wanted = max(row - plan[_FIELDS + columns + lag], 0)
-        while past > wanted and not math.isnan(rows[past - 1, plan[_FIELDS]]):
-            past -= 1
-        for column in range(columns):
-            out[at] = rows[past, plan[_FIELDS + column]]
-            at += 1
+    part = stroke_rows(scores, index, plan) / _PARTS
+    at, view, oldest = 1 + 2 * states, _FIELDS, row
+    for _ in range(plan[_VIEWS]):
+        features, lags = plan[view], plan[view + 1]
+        for lag in range(view + 2 + features, view + 2 + features + 2 * lags, 2):
+            wanted = max(row - min(plan[lag] + int(plan[lag + 1] * part + 0.5), MAX_LAG), 0)
+            while oldest > wanted and not math.isnan(rows[oldest - 1, plan[_LEAD]]):
+                oldest -= 1
+            past = rows[max(wanted, oldest)]
+            for feature in range(features):
+                out[at + feature] = past[plan[view + 2 + feature]]
+            at += features
+        view += 2 + features + 2 * lags
 
 
 @realtime_kernel
-def gather_many(rows: Singles, first: int, scores: Singles, indices: Ints, plan: Ints, out: Singles) -> None:
-    """`scores[0]` belongs to `rows[first]`; `out` has one row for each of `indices`."""
+def gate_many(scores: Singles, plan: Ints, gate: float, out: Bools) -> None:
+    """`out` has an entry for each row of `scores`."""
+    for index in range(len(scores)):
+        out[index] = passes_gate(scores, index, plan, gate)
+
+
+@realtime_kernel
+def gather_many(rows: Singles, scores: Singles, indices: Ints, plan: Ints, out: Singles) -> None:
+    """`scores[i]` belongs to `rows[i]`; `out` has one row for each of `indices`."""
     for n in range(len(indices)):
-        gather(rows, first + indices[n], scores, indices[n], plan, out[n])
+        gather(rows, indices[n], scores, indices[n], plan, out[n])
 
 
 @inlined

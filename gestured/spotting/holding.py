@@ -1,13 +1,14 @@
 """Following θ while the pose that ended a gesture is held."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.arrays import Singles
 from gestured.events import Hold
 from gestured.model.model import HeldPose
-from gestured.spotting.readout import Reader
-from gestured.spotting.scanner import Scanner
-from gestured.spotting.watch import Now, Watch
+from gestured.spotting.readout import Reader, Reading
+from gestured.spotting.stream import Gesture, Stream
 
 _RESTING_GAIN = 0.15
 #: A change in θ of this share of its range is followed at once.
@@ -15,41 +16,33 @@ _SURE_CHANGE = 0.12
 
 
 class Holding:
-    """One pose, from the detection that began it to its release."""
+    """Follows one gesture's pose, from each detection to its release."""
 
-    def __init__(
-        self,
-        watch: Watch,
-        pose: HeldPose,
-        scanner: Scanner,
-        now: Now,
-        identity: int,
-        theta: Floats,
-        sd: Floats,
-    ) -> None:
-        names = scanner.features.names
-        self.watch, self._rows, self._now, self._id = watch, scanner.rows, now, identity
-        self._theta, self._sd = theta, sd
-        self._columns = np.array([names.index(name) for name in pose.features])
-        # The pose that fired counts as held, however unlike the trained ones it is.
-        self._poses = np.vstack([pose.poses, scanner.rows[now.row, self._columns]])
+    def __init__(self, gesture: Gesture, pose: HeldPose, columns: Mapping[str, int], stream: Stream) -> None:
+        bounds = gesture.variant.chain.bounds
+        self.gesture, self._stream = gesture, stream
+        self._columns = np.array([columns[name] for name in pose.features])
+        self._poses = np.vstack([pose.poses, pose.poses[:1]])
         self._limit = pose.radius**2
-        self._sure_change = _SURE_CHANGE * np.ptp(watch.variant.chain.bounds, axis=1) + 1e-12
-        self._reader = Reader(pose.readouts, names, watch.variant.chain.bounds)
+        self._sure_change = _SURE_CHANGE * np.ptp(bounds, axis=1) + 1e-12
+        self._reader = Reader(pose.readouts, columns, bounds)
 
-    def follow(self) -> bool:
+    def begin(self, identity: int, reading: Reading, features: Singles) -> None:
+        self._id, self._theta, self._sd = identity, reading.theta, reading.sd
+        # The pose that fired counts as held, however unlike the trained ones it is.
+        self._poses[-1] = features.take(self._columns)
+
+    def follow(self, features: Singles) -> bool:
         """Update θ, smoothly at rest and promptly in motion. False once the pose is given up or lost."""
-        features = self._rows[self._now.row]
         offsets = self._poses - features.take(self._columns)
         reading = self._reader.pose(features) if np.vecdot(offsets, offsets).min() < self._limit else None
         if reading is None:
             return False
-        theta, self._sd = reading
-        change = theta - self._theta
+        change = reading.theta - self._theta
         gain = np.minimum(_RESTING_GAIN + np.abs(change) / self._sure_change, 1)
-        self._theta = self._theta + gain * change
+        self._theta, self._sd = self._theta + gain * change, reading.sd
         return True
 
     def event(self, released: bool) -> Hold:
-        fields = self.watch.event_fields(self._id, self._theta, self._now)
-        return Hold(*fields, self.watch.model.named(self._sd), released)
+        fields = self._stream.fields(self._id, self.gesture, self._theta)
+        return Hold(*fields, self.gesture.model.named(self._sd), released)

@@ -1,10 +1,11 @@
-"""Reading θ.
+"""Reading θ, and how far to trust it.
 
-The engine's θ maximises the likelihood, and so trusts early frames that say more about the person than
-about the target. A readout corrects it with a regression on the frames that the engine has aligned.
+A readout is a regression on the engine's θ and on the rows that the engine has aligned. Its error grows with
+the roughness of the tracking.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,15 @@ from gestured.model.model import SPANS, Readout
 from gestured.spotting.evidence import Alignment
 
 _RECENT_SPANS = ((0, 2), (0, 6))
+#: A θ that lies more standard deviations than this beyond the bounds is not the gesture's.
+_PLAUSIBLE_SDS = 2.0
+
+
+class Reading(NamedTuple):
+    #: Within the chain's bounds.
+    theta: Floats
+    sd: Floats
+    plausible: bool
 
 
 def stroke_inputs(rows: Singles, row: int, columns: Ints, alignment: Alignment) -> Floats:
@@ -37,30 +47,44 @@ def predict(readout: Readout, inputs: Floats) -> Floats:
     return theta
 
 
+def uncertainty(readout: Readout, roughness: Floats) -> Floats:
+    """The standard deviation of θ's error. Roughness that cannot be measured counts as none."""
+    known = np.where(np.isfinite(roughness), roughness, 0.0)
+    sd: Floats = np.sqrt(readout.sd**2 + readout.roughness_gains**2 @ known**2)
+    return sd
+
+
 class Reader:
     """Alternative readouts over rows of the named features. It uses the first whose points are tracked."""
 
-    def __init__(self, readouts: Sequence[Readout], names: Sequence[str], bounds: Floats) -> None:
-        self._choices = [(r, np.array([names.index(name) for name in r.features])) for r in readouts]
+    def __init__(self, readouts: Sequence[Readout], columns: Mapping[str, int], bounds: Floats) -> None:
+        def locate(names: Sequence[str]) -> Ints:
+            return np.array([columns[name] for name in names], np.int64)
+
+        self._choices = [(r, locate(r.features), locate(r.roughness)) for r in readouts]
         self._low, self._high = bounds.T
 
-    def stroke(self, rows: Singles, row: int, alignment: Alignment) -> tuple[Floats, Floats]:
-        """θ and its standard deviation. With no usable readout, the engine's θ, no surer than its range."""
-        for readout, columns in self._choices:
-            if found := self._read(readout, stroke_inputs(rows, row, columns, alignment)):
-                return found
-        return alignment.theta, (self._high - self._low) / np.sqrt(12)
+    def stroke(self, rows: Singles, row: int, alignment: Alignment) -> Reading:
+        """With no usable readout it gives the engine's θ, no surer than its range."""
+        for readout, columns, roughness in self._choices:
+            if np.isfinite(rows[row, columns]).all():
+                inputs = stroke_inputs(rows, row, columns, alignment)
+                if reading := self._read(readout, inputs, rows[row, roughness]):
+                    return reading
+        return Reading(alignment.theta, (self._high - self._low) / np.sqrt(12), True)
 
-    def pose(self, features: Singles) -> tuple[Floats, Floats] | None:
-        for readout, columns in self._choices:
-            if found := self._read(readout, features.take(columns).astype(np.float64)):
-                return found
+    def pose(self, features: Singles) -> Reading | None:
+        for readout, columns, roughness in self._choices:
+            if reading := self._read(readout, features.take(columns).astype(float), features.take(roughness)):
+                return reading
         return None
 
-    def _read(self, readout: Readout, inputs: Floats) -> tuple[Floats, Floats] | None:
+    def _read(self, readout: Readout, inputs: Floats, roughness: Singles) -> Reading | None:
         if not np.isfinite(inputs.sum()):
             return None
-        return np.minimum(np.maximum(predict(readout, inputs), self._low), self._high), readout.sd
+        theta, sd = predict(readout, inputs), uncertainty(readout, roughness.astype(float))
+        clamped = np.minimum(np.maximum(theta, self._low), self._high)
+        return Reading(clamped, sd, bool((np.abs(theta - clamped) <= _PLAUSIBLE_SDS * sd).all()))
 
 
 @realtime_kernel

@@ -1,7 +1,6 @@
 """Frames in, events out. The daemon and the offline commands both run this."""
 
 from collections.abc import Mapping
-from itertools import count
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from gestured.motion.recording import Recording
 from gestured.spotting.explain import explain
 from gestured.spotting.scanner import BATCH_FRAMES
 from gestured.spotting.spotter import Spotter
-from gestured.spotting.watch import Now
+from gestured.spotting.stream import Stream
 
 _ABSENT_ROWS = round(1.0 * RATE_HZ)
 #: How far the threshold moves, in logits, as sensitivity goes from 0 to 1.
@@ -30,10 +29,10 @@ class Recognizer:
 
     def __init__(self, models: Mapping[str, Model], *, steps: int = 1) -> None:
         self._steps = steps
-        self._now, self._ids = Now(), count(1)
-        self._spotter = self._build(models)
+        self._stream = Stream()
         self._disabled: set[str] = set()
-        self._floor = 0.0
+        self._threshold = 0.0
+        self._spotter = self._build(models)
         self._t, self._points = np.zeros(1), no_points()[None]
         self._source_person = 0
         self._unseen_rows = 0
@@ -43,24 +42,26 @@ class Recognizer:
     @property
     def person(self) -> int:
         """Counts the people who have stepped up."""
-        return self._now.person
+        return self._stream.person
 
     @property
     def sensitivity(self) -> float:
-        """From 0, which fires least, to 1. Training sets the thresholds for 0.5."""
-        return 0.5 - self._floor / _SENSITIVITY_SPAN
+        """From 0, which fires least, to 1. Models are trained for 0.5."""
+        return 0.5 - self._threshold / _SENSITIVITY_SPAN
 
     @sensitivity.setter
     def sensitivity(self, value: float) -> None:
         if not 0 <= value <= 1:
             raise InputError(f"sensitivity runs from 0 to 1, but is {value}")
-        self._floor = (0.5 - value) * _SENSITIVITY_SPAN
+        self._threshold = (0.5 - value) * _SENSITIVITY_SPAN
+        self._spotter.tune(self._threshold, self._disabled)
 
     def enable(self, name: str, on: bool = True) -> None:
         """Switch a gesture on or off. Whatever it has open ends on the next frame."""
         if name not in self.models:
             raise InputError(f"there is no gesture {name!r}; the gestures are {', '.join(self.models)}")
         (self._disabled.discard if on else self._disabled.add)(name)
+        self._spotter.tune(self._threshold, self._disabled)
 
     def use(self, models: Mapping[str, Model]) -> list[Event]:
         """Swap in other models. The window starts empty."""
@@ -93,31 +94,32 @@ class Recognizer:
         return events
 
     def states(self) -> dict[str, GestureState]:
-        return explain(self._spotter, self._floor, self._disabled, self.present)
+        return explain(self._spotter, self._threshold, self._disabled, self.present)
 
     def _build(self, models: Mapping[str, Model]) -> Spotter:
         if not models:
             raise InputError("there are no models to recognise with")
-        return Spotter(models, self._now, self._ids, self._steps)
+        spotter = Spotter(models, self._stream, self._steps)
+        spotter.tune(self._threshold, self._disabled)
+        return spotter
 
     def _scan(self, t: Floats, points: Floats) -> list[Event]:
         spotter, scanner = self._spotter, self._spotter.scanner
-        eventful = scanner.scan(t, points, self._floor)
         events: list[Event] = []
-        if eventful is None:
+        if not scanner.scan(t, points):
             return events
+        eventful = spotter.decide()
         for row in range(scanner.first, scanner.end):
-            self._now.count += 1
             self._unseen_rows = 0 if scanner.stamps.item(row, SEEN) else self._unseen_rows + 1
             if self._unseen_rows == (_ABSENT_ROWS if self.present else 0):
                 events += self._notice(not self.present, scanner.stamps.item(row, FRAME))
             if eventful or spotter.busy:
-                events += spotter.step(row, self._floor, self._disabled)
+                events += spotter.step(row)
         return events
 
     def _notice(self, present: bool, t: float) -> list[Event]:
         if present == self.present:
             return []
         self.present = present
-        self._now.person += present
+        self._stream.person += present
         return [Presence(self.person, present, t)]

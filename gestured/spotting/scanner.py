@@ -7,8 +7,9 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.model.model import MAX_LAG, Variant
 from gestured.motion.features import ROWS_PER_FRAME, FeatureStream
-from gestured.spotting.evidence import LANE, Alignment, alignment, build_engine
-from gestured.spotting.verdicts import GATED, Verifiers
+from gestured.spotting.evidence import LANE, REACH, Alignment, alignment, build_engine
+from gestured.spotting.readout import Reader, Reading
+from gestured.spotting.verifier import GATED, Verifiers
 
 #: The most frames that one call of `scan` takes.
 BATCH_FRAMES = 256
@@ -21,13 +22,15 @@ class Scanner:
 
     def __init__(self, variants: Sequence[Variant], steps: int) -> None:
         self.features = FeatureStream(list(dict.fromkeys(name for v in variants for name in v.all_features)))
+        self.columns = {name: column for column, name in enumerate(self.features.names)}
         self._variants = variants
-        self._engine, self._plans = build_engine(variants, self.features.names, steps)
+        self._readers = [Reader(v.readouts, self.columns, v.chain.bounds) for v in variants]
+        self._engine, self._plans = build_engine(variants, self.columns, steps)
         self._verifiers = Verifiers(variants, self._plans)
         room = BATCH_FRAMES * ROWS_PER_FRAME
         self.rows = np.empty((MAX_LAG + 2 * room, len(self.features.names)), np.float32)
         self.stamps = np.empty((len(self.rows), 3))
-        self.verdicts = np.empty((room, len(variants), 2), np.float32)
+        self.verdicts = np.empty((room, len(variants), 3), np.float32)
         self.reset()
 
     def reset(self) -> None:
@@ -36,19 +39,20 @@ class Scanner:
         self.rows[:MAX_LAG] = np.nan
         self.first, self.end = MAX_LAG - 1, MAX_LAG
         self.scores = self._engine.push(self.rows[self.first : self.end])
-        self.verdicts[0] = GATED, 0
+        self.verdicts[0] = GATED
 
-    def scan(self, t: Floats, points: Floats, floor: float) -> bool | None:
-        """None if the frames completed no row, and else whether any verdict needs a closer look."""
+    def scan(self, t: Floats, points: Floats) -> bool:
+        """False if the frames completed no row."""
         if self.end + len(self.verdicts) > len(self.rows):
             self._make_room()
         first = self.end
         end = self.features.push(t, points, self.rows, self.stamps, first)
         if end == first:
-            return None
+            return False
         self.first, self.end = first, end
         self.scores = self._engine.push(self.rows[first:end])
-        return self._verifiers.judge(self.rows, first, self.scores, self.verdicts, floor)
+        self._verifiers.judge(self.rows, first, self.scores, self.verdicts)
+        return True
 
     def ratios(self) -> Floats:
         """The engine's score on each new row, shape (rows, variants)."""
@@ -57,10 +61,14 @@ class Scanner:
     def alignment(self, variant: int, row: int) -> Alignment:
         return alignment(self._variants[variant], self._plans[variant], self.scores[row - self.first])
 
-    def theta(self, variant: int, row: int) -> Floats:
-        """The θ of `alignment` alone, which is quicker."""
-        own = self.scores[row - self.first, self._engine.layout.theta :, self._engine.lanes[variant]]
-        return own[: len(self._variants[variant].chain.bounds)].astype(np.float64)
+    def read(self, variant: int, row: int) -> Reading:
+        return self._readers[variant].stroke(self.rows, row, self.alignment(variant, row))
+
+    def progress(self, variant: int, row: int) -> tuple[Floats, float]:
+        """The engine's θ, and the share of the chain that lies behind the likeliest state."""
+        plan, states = self._plans[variant], self._variants[variant].states
+        reach = self.scores[row - self.first, plan[REACH] : plan[REACH] + states, plan[LANE]]
+        return self.alignment(variant, row).theta, (int(reach.argmax()) + 1) / (states + 1)
 
     def _make_room(self) -> None:
         shift = self.end - MAX_LAG

@@ -1,117 +1,108 @@
-"""The rules that turn verdicts into events: once per gesture, one winner, and nothing left open."""
+"""From the trigger's decisions to events, with nothing left open."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.events import Detection, Event, Progress
+from gestured.events import Detection, Event
 from gestured.model.model import Model
 from gestured.motion.body import no_points
 from gestured.motion.features import FRAME, RATE_HZ, TICK
 from gestured.spotting.holding import Holding
-from gestured.spotting.moment import is_moment, probability
 from gestured.spotting.progress import Announcer
-from gestured.spotting.readout import Reader
 from gestured.spotting.scanner import Scanner
-from gestured.spotting.watch import NEVER, Now, Watch
-
-_SHORTEST_INTERVAL_ROWS = 9
-#: Counting this many rows at once puts every remembered moment long ago.
-_AGES_ROWS = 2**20
+from gestured.spotting.stream import Gesture, Stream
+from gestured.spotting.trigger import NOBODY, Trigger
+from gestured.spotting.verifier import FIRE, LENGTH, probability
 
 
 class Spotter:
-    """The caller counts each of the scanner's rows in `now`, and calls `step` on those that need it."""
+    """After each scan the caller calls `decide`, and then `step` on the rows that need it."""
 
-    def __init__(self, models: Mapping[str, Model], now: Now, ids: Iterator[int], steps: int) -> None:
+    def __init__(self, models: Mapping[str, Model], stream: Stream, steps: int) -> None:
         entries = [(name, model, variant) for name, model in models.items() for variant in model.variants]
-        self.scanner = Scanner([variant for _, _, variant in entries], steps)
-        names = self.scanner.features.names
-        self.watches = [
-            Watch(index, name, model, variant, Reader(variant.readouts, names, variant.chain.bounds))
-            for index, (name, model, variant) in enumerate(entries)
-        ]
-        self.announcer = Announcer(self.scanner, now, ids)
+        self.gestures = [Gesture(place, *entry) for place, entry in enumerate(entries)]
+        self.scanner = Scanner([gesture.variant for gesture in self.gestures], steps)
+        self.trigger = Trigger([gesture.variant.rearm_rows for gesture in self.gestures])
+        self.announcer = Announcer(self.scanner, stream)
         self.holding: Holding | None = None
-        self._now = now
-        self._fired_at = NEVER
+        self._holdings = [
+            gesture.variant.held and Holding(gesture, gesture.variant.held, self.scanner.columns, stream)
+            for gesture in self.gestures
+        ]
+        self._stream = stream
+        self._decisions = np.empty((len(self.scanner.verdicts), 2), np.int64)
         self._warm()
 
     @property
     def busy(self) -> bool:
         """Whether every row needs a `step`, because something is open."""
-        return bool(self.announcer.attempts or self.holding)
+        return bool(self.holding or self.announcer.busy)
 
-    def step(self, row: int, floor: float, disabled: set[str]) -> list[Event]:
+    def tune(self, threshold: float, disabled: set[str]) -> None:
+        self.trigger.thresholds[:] = [math.inf if g.name in disabled else threshold for g in self.gestures]
+
+    def decide(self) -> bool:
+        """Run the trigger over the scanner's new rows. False if it chose nothing on any of them."""
+        scanner = self.scanner
+        return self.trigger.push(scanner.verdicts[: scanner.end - scanner.first], self._decisions)
+
+    def step(self, row: int) -> list[Event]:
         """The events of one of the scanner's new rows."""
-        now, scanner, attempts = self._now, self.scanner, self.announcer.attempts
+        scanner, holding = self.scanner, self.holding
         t = scanner.stamps.item(row, FRAME)
-        new_frame, now.row, now.t = t != now.t, row, t
-        held = self.holding.watch if self.holding else None
-        announced: list[Progress] = []
-        winner, best = None, floor
-        verdicts = scanner.verdicts[row - scanner.first].tolist()
-        for watch, (logit, progress) in zip(self.watches, verdicts, strict=True):
-            if disabled and watch.name in disabled:
-                logit, progress = -math.inf, 0.0
-            if logit > floor and self._ready(watch, logit - floor, watch is held) and logit > best:
-                winner, best = watch, logit
-            if (progress and not held) or watch in attempts:
-                announced += self.announcer.follow(watch, progress)
         # A slow source completes several rows with one frame, and is reported on only once.
-        events: list[Event] = [event for event in announced if new_frame or event.cancelled]
-        if winner:
-            return events + self._fire(winner, best)
-        if self.holding and (self.holding.watch.name in disabled or not self.holding.follow()):
-            return events + self._release()
-        return [*events, self.holding.event(released=False)] if self.holding and new_frame else events
+        new_frame, self._stream.t = t != self._stream.t, t
+        winner, leader = self._decisions[row - scanner.first].tolist()
+        if winner != NOBODY and (events := self._fire(self.gestures[winner], row)):
+            return events
+        if holding:
+            if not (self._is_on(holding.gesture) and holding.follow(scanner.rows[row])):
+                return self._release()
+            return [holding.event(released=False)] if new_frame else []
+        if (announced := self.announcer.announced) and not self._is_on(announced):
+            return self.close()
+        progress = self.announcer.follow(None if leader == NOBODY else self.gestures[leader], row)
+        return [event for event in progress if new_frame or event.cancelled]
 
     def close(self) -> list[Event]:
         """Cancel and release whatever is open."""
-        return [*self.announcer.cancel(*self.watches), *self._release()]
+        return [*self.announcer.cancel(), *self._release()]
 
     def forget(self) -> None:
         self.scanner.reset()
-        self._now.count += _AGES_ROWS
+        self.trigger.reset()
+
+    def _is_on(self, gesture: Gesture) -> bool:
+        return bool(self.trigger.thresholds[gesture.place] < math.inf)
 
     def _warm(self) -> None:
         """Compile or load every kernel now, so that no frame waits for one."""
-        self.scanner.scan(np.zeros(1), no_points()[None], 0.0)
-        row = self.scanner.first
-        for watch in self.watches:
-            watch.reader.stroke(self.scanner.rows, row, self.scanner.alignment(watch.index, row))
+        self.scanner.scan(np.zeros(1), no_points()[None])
+        self.decide()
+        self.scanner.rows[self.scanner.first] = 0
+        for gesture in self.gestures:
+            self.scanner.read(gesture.place, self.scanner.first)
         self.forget()
 
-    def _ready(self, watch: Watch, margin: float, held: bool) -> bool:
-        """Note that the watch is above its threshold, and say whether it may fire."""
-        count = self._now.count
-        if count - watch.above_at > watch.variant.verifier.rearm_rows:
-            watch.spent = False
-        previous = watch.margin if count - watch.above_at == 1 else 0.0
-        watch.above_at, watch.margin = count, margin
-        if watch.spent or not is_moment(margin, previous):
-            return False
-        # A stroke that was half over when the last gesture fired is that same movement.
-        rows = self.scanner.alignment(watch.index, self._now.row).durations.sum()
-        watch.spent = held or count - self._fired_at < max(rows / 2, _SHORTEST_INTERVAL_ROWS)
-        return not watch.spent
-
-    def _fire(self, watch: Watch, logit: float) -> list[Event]:
-        now, scanner = self._now, self.scanner
-        alignment = scanner.alignment(watch.index, now.row)
-        theta, sd = watch.reader.stroke(scanner.rows, now.row, alignment)
-        identity = self.announcer.complete(watch)
+    def _fire(self, gesture: Gesture, row: int) -> list[Event]:
+        """Nothing if the gesture is still held, or if its θ is well outside the trained range."""
+        scanner = self.scanner
+        reading = scanner.read(gesture.place, row)
+        if not reading.plausible or (self.holding and self.holding.gesture is gesture):
+            return []
+        identity = self.announcer.complete(gesture)
         events = self.close()
-        for rival in self.watches:
-            rival.spent = True
-        self._fired_at = now.count
-        if watch.variant.held:
-            self.holding = Holding(watch, watch.variant.held, scanner, now, identity, theta, sd)
-        end = scanner.stamps.item(now.row, TICK)
-        start = end - max(float(alignment.durations.sum()) - 1, 1) / RATE_HZ
-        fields = watch.event_fields(identity, theta, now)
-        return [*events, Detection(*fields, watch.model.named(sd), probability(logit), start, end)]
+        self.holding = self._holdings[gesture.place]
+        if self.holding:
+            self.holding.begin(identity, reading, scanner.rows[row])
+        verdict = scanner.verdicts[row - scanner.first, gesture.place].tolist()
+        end = scanner.stamps.item(row, TICK)
+        start = end - max(verdict[LENGTH] - 1, 1) / RATE_HZ
+        fields = self._stream.fields(identity, gesture, reading.theta)
+        sd = gesture.model.named(reading.sd)
+        return [*events, Detection(*fields, sd, probability(verdict[FIRE]), start, end)]
 
     def _release(self) -> list[Event]:
         holding, self.holding = self.holding, None

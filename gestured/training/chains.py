@@ -1,6 +1,6 @@
-"""Fitting and cross-validating chains of one kind for one design."""
+"""Fitting a task's chain, its background and its gate, and the outline by which `classify` compares it."""
 
-from collections.abc import Sequence
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,146 +8,174 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm import selection
-from gestured.hmm.background import Background, fit_background
+from gestured.hmm.background import fit_background
 from gestured.hmm.categorical import default_dead_zone
-from gestured.hmm.chain import Chain
 from gestured.hmm.em import fit
 from gestured.hmm.emissions import family
+from gestured.model.model import Lag, Outline, Pattern, View
 from gestured.motion.feature_names import Feature
-from gestured.motion.features import RATE_HZ, complete_rows
-from gestured.training.copies import Copy
-from gestured.training.design import Design
-from gestured.training.examples import Example
+from gestured.motion.features import complete_rows
+from gestured.spotting.evidence import LANE, SCORE
+from gestured.spotting.scanner import UNMATCHED
+from gestured.training.dataset import Batch
+from gestured.training.excerpts import Excerpts, Stroke
+from gestured.training.settings import Settings
 
 _STATES = (4, 6, 8, 10, 12, 15)
 _MOST_STATES_PER_FRAME = 0.7
-#: The largest few sizes that fit the strokes are tried: a short chain spots poorly however well it scores.
-_TRIED = 2
-_FLOOR = 0.02  # of the variance of like features over all movement
-#: A few examples understate how a gesture varies, so the floor rises by this much divided by their number.
-_DOUBT = 4.0
-_SHRINK = 0.3
-_ITERATIONS = 8
 _MOST_DISCRETE_FEATURES = 6
-_MOST_SEQUENCES = 300
-_MOST_FOR_CHOOSING = 40
-_BACKGROUND_FRAMES = 4000
+#: How many strokes a chain is fitted to, its size chosen on, and its gate set by.
+_FITTED, _COMPARED, _SCORED = 300, 40, 150
+_ITERATIONS = 8
+#: A feature shows a parameter if they correlate this well at the end of the stroke.
+_SHOWS = 0.9
+_OUTLINE_STATES, _OUTLINE_ROWS_PER_STATE = 16, 3
+
+#: Where the verifier sees the chain's features, and where the rest of the body: (rows, share of the stroke).
+_PATH = ((0, 0), (2, 0), (4, 0), *((4, share) for share in (0.15, 0.3, 0.45, 0.6, 0.8, 1.05, 1.4, 1.8, 2.4)))
+_CONTEXT = ((0, 0), (4, 0.3), (4, 0.7), (4, 1.3))
 
 
-class _Strokes(NamedTuple):
-    sequences: list[Floats]
-    thetas: Floats
-    #: The index of the example that each is from.
-    owners: list[int]
+class Fitted(NamedTuple):
+    pattern: Pattern
+    #: The best score of each of a sample of augmented examples, around the rows on which it should fire.
+    scores: Floats
 
 
-class ChainFitter:
-    """`copies[0]` is the plain one. Sizes and kinds are compared on a sample of the examples."""
+def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: int | None) -> Fitted:
+    """`movement` is a sample of all rows, with the excerpts' columns. What is not given is cross-validated."""
+    task, settings = excerpts.task, excerpts.settings
+    features = _observed(excerpts, kind)
+    rows = task.stroke_rows + excerpts.hold_rows
+    stride = math.ceil(rows / settings.stroke_frames)
+    # A short chain spots poorly however well it scores, so only the largest two sizes that fit are tried.
+    sizes = [n for n in _STATES if n <= max(_MOST_STATES_PER_FRAME * rows / stride, _STATES[0])][-2:]
+    sizes = [states] if states else sizes
 
-    def __init__(self, design: Design, copies: Sequence[Copy], kind: str) -> None:
-        self.kind, self._design, self._copies = kind, design, copies
-        self._parametric = bool(len(design.examples[0].theta))
-        self.features = self._observed_features()
-        frames = complete_rows(copies[0].rows[:, copies[0].columns(self.features)], 1)
-        self._background_frames = frames[:: 1 + len(frames) // _BACKGROUND_FRAMES].copy()
-        self._state_counts = _state_counts(design)
-        self._sample = self._tracked_sample()
-        self._subjects = [example.take.subject for example in self._sample]
-        self._options = self._em_options()
-
-    def choose_sizes(self, states: int | None) -> dict[str, Any]:
-        """The number of states, unless it is given, and of any hidden units."""
-        choices = {"states": [states] if states else self._state_counts}
-        if self.kind == "neural":
-            choices["hidden"] = list(selection.HIDDEN[:3])
-        sequences, thetas, _ = self._strokes(self._sample, self._copies[:1], max(choices["states"]))
-        return selection.choose(sequences, thetas, choices, groups=self._subjects, **self._options).options
-
-    def fit(self, examples: Sequence[Example], sizes: dict[str, Any]) -> Chain:
-        # Variation changes what θ would have been, so a parametric chain learns from the takes as they are.
-        wanted = 1 if self._parametric else 1 + _MOST_SEQUENCES // len(examples)
-        sequences, thetas, _ = self._strokes(examples, self._copies[:wanted], sizes["states"])
-        return fit(sequences, thetas, **sizes, **self._options)
-
-    def background(self, chain: Chain) -> Background:
-        return fit_background(self._background_frames, chain.emissions, floor=self._options.get("floor"))
-
-    def theta_error(self) -> float:
-        """For a gesture with θ: its median held-out error, as a share of its range."""
-        return float(np.median(self._held_out(self._copies[:1])[1]))
-
-    def gain(self) -> float:
-        """For a gesture with no θ: its median held-out gain over the background, in nats per frame."""
-        (sequences, thetas, _), losses = self._held_out(self._copies[:2])
-        background = self.background(fit(sequences, thetas, states=self._state_counts[0], **self._options))
-        return float(np.median(-losses - [background.log_likelihoods(x).mean() for x in sequences]))
-
-    def _observed_features(self) -> tuple[str, ...]:
-        design = self._design
-        if not family(self.kind).discrete:
-            return design.features
-        if self._parametric:
-            raise InputError(
-                f"{design.gesture} has parameters, which a {self.kind} model cannot carry; "
-                "use linear or neural"
-            )
-        velocities = tuple(name for name in design.features if Feature.parse(name).is_velocity)
-        return velocities[:_MOST_DISCRETE_FEATURES]
-
-    def _tracked_sample(self) -> list[Example]:
-        examples = self._design.examples
-        sample = examples[:: 1 + len(examples) // _MOST_FOR_CHOOSING]
-        tracked = [example for example in sample if len(self._sequence(self._copies[0], example, 1))]
-        if not tracked:
-            raise InputError(f"{sample[0]}: {self._design.gesture} is too poorly tracked to learn from")
-        return tracked
-
-    def _em_options(self) -> dict[str, Any]:
-        options: dict[str, Any] = {"kind": self.kind, "shrink": _SHRINK, "iterations": _ITERATIONS}
-        frames = np.concatenate(self._strokes(self._sample, self._copies[:1], 1).sequences)
-        if family(self.kind).discrete:
-            return options | {"dead_zone": default_dead_zone(frames)}
-        floor = variance_floor(self.features, (self._background_frames.var(axis=0) + frames.var(axis=0)) / 2)
-        return options | {"floor": floor * (1 + _DOUBT / len(self._design.examples))}
-
-    def _held_out(self, copies: Sequence[Copy]) -> tuple[_Strokes, Floats]:
-        """The sample's strokes, and the loss of each under a chain that has not seen it."""
-        states = self._state_counts[0]
-        strokes = self._strokes(self._sample, copies, states)
-        folds = selection.assign_folds(len(self._sample), self._subjects)[strokes.owners]
-        losses = selection.held_out_losses(
-            strokes.sequences, strokes.thetas, folds, states=states, **self._options
-        )
-        return strokes, losses
-
-    def _strokes(self, examples: Sequence[Example], copies: Sequence[Copy], fewest: int) -> _Strokes:
-        """Each example in each copy in which it is tracked."""
+    def sequences(strokes: list[Stroke]) -> tuple[list[Floats], list[int]]:
+        """As the engine sees them: strided back from the end, and slowed if they are too short for the chain."""
         found = [
-            (sequence, example.theta, index)
-            for copy in copies
-            for index, example in enumerate(examples)
-            if len(sequence := self._sequence(copy, example, fewest))
+            (frames[::-stride][::-1], s.example)
+            for s in strokes
+            if len(frames := complete_rows(_rows(excerpts, s, features), max(sizes) * stride))
         ]
-        sequences, thetas, owners = zip(*found, strict=True)
-        return _Strokes(list(sequences), np.array(thetas), list(owners))
+        if not found:
+            raise InputError(f"{task.examples[0]}: {task.gesture} is too poorly tracked to learn from")
+        return [frames for frames, _ in found], [example for _, example in found]
 
-    def _sequence(self, copy: Copy, example: Example, fewest: int) -> Floats:
-        """A stroke as the engine sees it, strided back from its end, and slowed to fill `fewest` frames."""
-        first, last = copy.row_at([example.start, example.end])
-        stride = self._design.stride
-        rows = complete_rows(copy.rows[first : last + 2, copy.columns(self.features)], fewest * stride)
-        return rows[::-stride][::-1]
+    compared, owners = sequences(excerpts.strokes(excerpts.plain, most=_COMPARED))
+    everything = np.concatenate([complete_rows(movement[:, excerpts.dataset.locate(features)], 1), *compared])
+    options = _regularisation(excerpts, features, np.concatenate(compared), everything, kind)
+    kinds = [kind or "linear", *["neural"] * (not kind and bool(np.ptp(excerpts.thetas, axis=0).any()))]
+    people = [excerpts.examples[k].take.subject for k in owners]
+    choices: dict[str, list[Any]] = {"kind": kinds, "states": sizes}
+    options |= selection.choose(compared, excerpts.thetas[owners], choices, groups=people, **options).options
+
+    varied = excerpts.varied(_FITTED)
+    # Reshaping a stroke changes what its θ would have been.
+    copies = excerpts.varied(_FITTED // 4, reshaped=False) if excerpts.thetas.size else varied
+    fitted, owners = sequences(excerpts.strokes(excerpts.plain, *copies, most=_FITTED))
+    chain = fit(fitted, excerpts.thetas[owners], **options)
+    pattern = Pattern(
+        arm=task.arm,
+        features=features,
+        stride=stride,
+        chain=chain,
+        background=fit_background(everything, chain.emissions, floor=options.get("floor")),
+        gate=0,
+        gate_state=int(settings.under_way * (len(chain.start) - 1)),
+        views=_views(excerpts, rows),
+    )
+    scores = _best_scores(excerpts, pattern, varied)
+    gate = np.percentile(scores, 5) - settings.gate_margin * scores.std() - pattern.states
+    return Fitted(pattern.model_copy(update={"gate": float(gate)}), scores)
 
 
-def _state_counts(design: Design) -> list[int]:
-    frames = np.median([example.duration / design.stride * RATE_HZ for example in design.examples])
-    return [n for n in _STATES if n <= max(_MOST_STATES_PER_FRAME * frames, _STATES[0])][-_TRIED:]
+def _rows(excerpts: Excerpts, stroke: Stroke, names: tuple[str, ...]) -> Floats:
+    return excerpts.frames(stroke, names, np.arange(stroke.first - stroke.last, 2))
 
 
-def variance_floor(names: tuple[str, ...], variances: Floats) -> Floats:
+def _observed(excerpts: Excerpts, kind: str | None) -> tuple[str, ...]:
+    """The task's features and, for each parameter, the one that is most nearly linear in it."""
+    task = excerpts.task
+    if kind and family(kind).discrete:
+        if excerpts.thetas.size:
+            raise InputError(
+                f"{task.gesture} has parameters, which a {kind} model cannot carry; use linear or neural"
+            )
+        return tuple(n for n in task.features.chain if Feature.parse(n).is_velocity)[:_MOST_DISCRETE_FEATURES]
+    if not excerpts.thetas.size:
+        return task.features.chain
+    names = tuple(name for name in task.features.readouts[-1] if Feature.parse(name).is_pose)
+    ends = np.array([excerpts.frames(s, names, np.array([0]))[0] for s in excerpts.strokes(excerpts.plain)])
+    tracked = np.isfinite(ends).all(axis=1)
+    shown = correlations(ends[tracked], excerpts.thetas[tracked]).T if names and tracked.sum() > 3 else ()
+    return tuple(dict.fromkeys([*task.features.chain, *(names[c.argmax()] for c in shown if c.max() > _SHOWS)]))
+
+
+def correlations(inputs: Floats, thetas: Floats) -> Floats:
+    """Their sizes, (inputs, parameters). What never varies correlates with nothing."""
+    x, y = ((v - v.mean(axis=0)) / np.maximum(v.std(axis=0), 1e-9) for v in (inputs, thetas))
+    sizes: Floats = np.abs(x.T @ y) / len(x)
+    return sizes
+
+
+def _regularisation(
+    excerpts: Excerpts, features: tuple[str, ...], own: Floats, everything: Floats, kind: str | None
+) -> dict[str, Any]:
+    settings = excerpts.settings
+    options: dict[str, Any] = {"shrink": settings.shrink, "iterations": _ITERATIONS}
+    if kind and family(kind).discrete:
+        return options | {"dead_zone": default_dead_zone(own)}
+    floor = _variance_floor(features, (everything.var(axis=0) + own.var(axis=0)) / 2, settings)
+    # The features that show θ are left sharp, so that they decide it.
+    floor[len(excerpts.task.features.chain) :] *= settings.floor
+    return options | {"floor": floor * (1 + settings.floor_examples / len(excerpts.task.examples))}
+
+
+def _variance_floor(names: tuple[str, ...], variances: Floats, settings: Settings) -> Floats:
     """The least variance of each feature. Axes and sides share theirs, since a still one shows only noise."""
     features = [Feature.parse(name) for name in names]
-    likeness = np.array([f"{f.point.rpartition('_')[2]} {f.is_velocity}" for f in features])
+    likeness = np.array([f"{f.point.rpartition('_')[2]} {f.measure.rstrip('xyz')}" for f in features])
     pooled = np.array([variances[likeness == like].mean() for like in likeness])
-    floor: Floats = _FLOOR * np.maximum(pooled, 1e-6 * pooled.max() + 1e-12)
+    floor: Floats = settings.floor * np.maximum(pooled, 1e-6 * pooled.max() + 1e-12)
     return floor
+
+
+def _views(excerpts: Excerpts, stroke_rows: float) -> tuple[View, ...]:
+    settings, features = excerpts.settings, excerpts.task.features
+
+    def lag(rows: int, share: float) -> Lag:
+        return Lag(rows, share) if settings.alignment else Lag(rows + round(share * stroke_rows), 0)
+
+    wanted = ((settings.path, features.chain, _PATH), (settings.context, features.context, _CONTEXT))
+    return tuple(
+        View(features=names, lags=tuple(lag(*at) for at in lags)) for on, names, lags in wanted if on and names
+    )
+
+
+def _best_scores(excerpts: Excerpts, pattern: Pattern, batches: list[Batch]) -> Floats:
+    first, last = excerpts.settings.firing
+    strokes = excerpts.strokes(*batches, most=_SCORED)
+    scored = excerpts.scored(pattern, strokes[:: 1 + len(strokes) // _SCORED], last)
+    scores = np.array([rows[first - last - 1 :, plan[SCORE], plan[LANE]].max() for plan, rows in scored], float)
+    if not (scores > UNMATCHED).any():
+        task = excerpts.task
+        raise InputError(f"{task.examples[0]}: {task.gesture} is too brief or too poorly tracked to learn from")
+    return scores[scores > UNMATCHED]
+
+
+def fit_outline(excerpts: Excerpts, movement: Floats) -> Outline | None:
+    names = excerpts.task.features.outline
+    columns = excerpts.dataset.locate(names)
+    times = np.array([example.outlined for example in excerpts.examples]) + excerpts.dataset.offsets[:, None]
+    batches = [excerpts.plain, *excerpts.varied(_SCORED)]
+    spans = [b.rows[first : last + 1, columns] for b in batches for first, last in b.row_at(times)][:_SCORED]
+    states = int(np.clip(np.median([len(rows) for rows in spans]) // _OUTLINE_ROWS_PER_STATE, 1, _OUTLINE_STATES))
+    sequences = [frames for rows in spans if len(frames := complete_rows(rows, states))]
+    everything = complete_rows(movement[:, columns], 1)
+    if not (sequences and len(everything)):
+        return None
+    # Every gesture gets the same floor, from all movement, so that none gains by being narrow.
+    floor = _variance_floor(names, everything.var(axis=0), excerpts.settings)
+    return Outline(features=names, chain=fit(sequences, states=states, floor=floor, iterations=_ITERATIONS // 2))

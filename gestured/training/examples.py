@@ -1,9 +1,10 @@
-"""From labels to strokes: when each gesture was really made, and with which arm."""
+"""From labels to examples: when each gesture was really made, with which arm, and whether it was held."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,26 +14,29 @@ from gestured.model.model import MAX_PARAMETERS
 from gestured.motion.body import BELOW_SHOULDER, ROW, SIDES, Arm
 from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
-from gestured.motion.strokes import Activity
-from gestured.training.reel import Reel
+from gestured.motion.recording import Recording
+from gestured.motion.strokes import Activity, Span, find_strokes
 
 _LARGEST_THETA = 1e15
 _TRACKED = 0.7  # of a stroke's frames
 #: A gesture is one-armed if the other wrist and the body usually cover less than this share of its way.
 _IDLE_SHARE = 0.4
+#: A gesture fires a moment after its stroke, so a take that is cut sooner holds its last pose this long.
+_ROOM_S = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """Times are on the reel. `labelled` is the label's span, and `start` to `end` the stroke within it."""
+    """One performance. `start` to `end` is the stroke within the label, on the take's own clock."""
 
     label: Label
     take: Take
-    labelled: tuple[float, float]
-    #: The span that an outline is fitted to: the stroke with a little stillness around it.
-    outlined: tuple[float, float]
     start: float
     end: float
+    #: Whether the takes show the gesture ending in a pose that is kept.
+    held: bool
+    #: The label's movement with a little stillness around it.
+    outlined: tuple[float, float]
     theta: Floats
     #: (len(POINTS), 3): which coordinates are tracked through most of the stroke.
     tracked: Bools
@@ -88,52 +92,61 @@ def parameter_names(labels: Sequence[Label]) -> tuple[str, ...]:
     return names
 
 
-def find_examples(reel: Reel, names: Sequence[str]) -> dict[str, list[Example]]:
-    activity = Activity(reel.recording)
-    labels: dict[str, list[tuple[int, Label]]] = defaultdict(list)
-    for index, take in enumerate(reel.takes):
-        for label in take.labels:
-            labels[label.gesture].append((index, label))
+def prepared(takes: Sequence[Take]) -> list[Take]:
+    """Takes whose clocks only rise, with room after each label, in an order that their content alone sets."""
+    pieces = [_with_room(piece) for take in takes if len(take.recording) for piece in _unbroken(take)]
+    if not pieces:
+        raise InputError("every recording is empty")
+    return sorted(pieces, key=lambda take: (np.nansum(take.recording.points[::7]), len(take.recording)))
+
+
+def _unbroken(take: Take) -> Iterator[Take]:
+    """The stretches between the places where the clock goes back, each with the labels that it covers."""
+    t, points = take.recording.t, take.recording.points
+    edges = list(pairwise([0, *(np.flatnonzero(np.diff(t) < 0) + 1), len(t)]))
+    labels = defaultdict(list)
+    for label in sorted(take.labels, key=lambda label: (label.start, label.end)):
+        overlaps = [min(label.end, t[after - 1]) - max(label.start, t[first]) for first, after in edges]
+        labels[int(np.argmax(overlaps))].append(label)
+    for index, (first, after) in enumerate(edges):
+        yield replace(take, recording=Recording(t[first:after], points[first:after]), labels=tuple(labels[index]))
+
+
+def _with_room(take: Take) -> Take:
+    if any(label.end > take.recording.t[-1] - _ROOM_S for label in take.labels):
+        return replace(take, recording=take.recording.held(0, _ROOM_S))
+    return take
+
+
+def find_examples(takes: Sequence[Take], names: Sequence[str]) -> dict[str, list[Example]]:
+    labelled: dict[str, list[tuple[Take, Label, Activity]]] = {name: [] for name in names}
+    for take in takes:
+        if labels := [label for label in take.labels if label.gesture in labelled]:
+            activity = Activity(take.recording)
+            for label in labels if len(activity.t) else ():
+                labelled[label.gesture].append((take, label, activity))
     for name in names:
-        if not labels[name]:
+        if not labelled[name]:
             raise InputError(f"every recording of {name} is empty")
-    return {name: _with_arms(_examples(reel, activity, labels[name])) for name in names}
+    return {name: _with_arms(_examples(found)) for name, found in labelled.items()}
 
 
-def _examples(reel: Reel, activity: Activity, labels: list[tuple[int, Label]]) -> list[Example]:
-    parameters = parameter_names([label for _, label in labels])
-    spans = [(reel.time(take, label.start), reel.time(take, label.end)) for take, label in labels]
-    strokes = _strokes(activity, spans, [label.start == label.end for _, label in labels], bool(parameters))
+def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
+    parameters = parameter_names([label for _, label, _ in labelled])
+    spans = [Span(activity, *activity.rows(label.start, label.evident or label.end)) for _, label, activity in labelled]
+    instants = [label.start == label.end for _, label, _ in labelled]
+    strokes, held = find_strokes(spans, instants, parametric=bool(parameters))
     examples = []
-    for (take, label), span, (first, last) in zip(labels, spans, strokes, strict=True):
-        start, end = max(activity.t[first], reel.time(take, -math.inf)), activity.t[last]
+    for (take, label, activity), stroke in zip(labelled, strokes, strict=True):
+        start, end = activity.t[stroke.first], label.evident or activity.t[stroke.last]
         theta = np.array([label.theta[name] for name in parameters])
-        points, outlined = reel.points_between(start, end), activity.outlined(*span)
+        points = take.recording.between(start - 0.02, end + 0.02).points
         tracked = np.isfinite(points).sum(axis=0) >= max(_TRACKED * len(points), 1)
-        extents = _extents(points, tracked)
-        examples.append(Example(label, reel.takes[take], span, outlined, start, end, theta, tracked, extents))
+        outlined = activity.outlined(label.start, label.end)
+        examples.append(
+            Example(label, take, start, end, held, outlined, theta, tracked, _extents(points, tracked))
+        )
     return examples
-
-
-def _strokes(
-    activity: Activity, spans: list[tuple[float, float]], instant: list[bool], parametric: bool
-) -> list[tuple[int, int]]:
-    rows = [activity.rows(*span) for span in spans]
-    moments = np.array([last for (_, last), is_instant in zip(rows, instant, strict=True) if is_instant])
-    lead = activity.lead_in(moments) if len(moments) else 0
-    strokes = [
-        (max(last - lead, 0), last) if is_instant else activity.trim(first, last)
-        for (first, last), is_instant in zip(rows, instant, strict=True)
-    ]
-    if len(moments):
-        return strokes
-    if not parametric:
-        return activity.without_returns(strokes)
-    # Where takes show a pose and then the arm coming down, the gesture should fire on the pose.
-    arrivals, pauses = zip(*(activity.turning_point(*stroke) for stroke in strokes), strict=True)
-    if np.mean(pauses) > 0.5:
-        return [(first, arrival) for (first, _), arrival in zip(strokes, arrivals, strict=True)]
-    return strokes
 
 
 def _extents(points: Floats, tracked: Bools) -> Floats:

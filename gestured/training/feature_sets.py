@@ -1,69 +1,127 @@
-"""The names of the features that serve each part of a model, given the points that are usually tracked."""
+"""Choosing the features for each part of a model, from the points that its examples have."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from gestured.motion.body import SIDES, Arm
+import numpy as np
+
+from gestured.motion.body import POINTS, ROW, SIDES, Arm
+from gestured.motion.feature_names import Feature
+from gestured.training.examples import Example
 
 _FINGERS = ("index", "thumb")
+#: A point is required if it is tracked nearly as often as the best one, and optional in a share of examples.
+_NEARLY_ALL, _SOME = 0.85, 0.2
 
 
-def hand_of(side: str, points: set[str]) -> str:
+class FeatureSet(NamedTuple):
+    #: What the chain observes. The model needs these points, and no others.
+    chain: tuple[str, ...]
+    #: What else the verifier sees when it is tracked.
+    context: tuple[str, ...]
+    #: What θ is read from, richest first. The last needs no more points than `chain` does.
+    readouts: tuple[tuple[str, ...], ...]
+    #: What tells how far θ can be trusted.
+    roughness: tuple[str, ...]
+    #: What the whole body does, whichever arm takes part.
+    outline: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        parts = (self.chain, self.context, *self.readouts, self.roughness, self.outline)
+        return tuple(dict.fromkeys(name for part in parts for name in part))
+
+
+def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
+    seen = [example for example in examples if example.tracked.any()] or examples
+    shares = np.mean([example.tracked for example in seen], axis=0)
+    usual = {point for point in POINTS if shares[ROW[point], 0] >= _NEARLY_ALL * shares.max() > 0}
+    occasional = {point for point in POINTS if shares[ROW[point], 0] >= _SOME}
+
+    def measurable(names: list[str], points: set[str]) -> tuple[str, ...]:
+        return tuple(
+            name
+            for name, feature in zip(names, map(Feature.parse, names), strict=True)
+            if points.issuperset(feature.points) and (shares[:, 2].any() or not feature.needs_depth)
+        )
+
+    sides = [side for side in SIDES if arm in (side, "both")]
+    hands = [_hand(side, usual) for side in sides]
+    fingers = _fingers_matter(examples, sides, usual)
+    chain = measurable(_movement(hands, usual, fingers), usual)
+    required = {point for name in chain for point in Feature.parse(name).points}
+    tiers = (occasional, required | (usual & {"head"}), required) if len(examples[0].theta) else ()
+    whole = _movement([_hand(side, usual) for side in SIDES], usual, fingers) + _elbows(SIDES)
+    roughness = [f"{hand}.{measure}" for hand in hands for measure in ("noise", "depth_noise", "stretch")]
+    return FeatureSet(
+        chain,
+        context=tuple(name for name in measurable(_context(sides, usual), occasional) if name not in chain),
+        readouts=tuple(dict.fromkeys(measurable(_reading(hands, usual), tier) or chain for tier in tiers)),
+        roughness=measurable(roughness, required) if tiers else (),
+        outline=measurable(whole, usual),
+    )
+
+
+def _fingers_matter(examples: Sequence[Example], sides: Sequence[str], usual: set[str]) -> bool:
+    """They do if there is no arm to go by, or if they move much further than the wrist."""
+    extents = np.median([example.extents for example in examples], axis=0)
+    return any(
+        f"{side}_shoulder" not in usual or extents[ROW[f"{side}_index"]] > 2 * extents[ROW[f"{side}_wrist"]]
+        for side in sides
+    )
+
+
+def _hand(side: str, points: set[str]) -> str:
     """The point that stands for a hand."""
     choices = [f"{side}_{joint}" for joint in ("wrist", *_FINGERS)]
     return next((name for name in choices if name in points), choices[0])
 
 
-def movement(hands: list[str], points: set[str], with_fingers: bool) -> list[str]:
-    """For a chain. Nothing here depends on the source's origin, or on an arm that takes no part."""
+def _movement(hands: list[str], points: set[str], fingers: bool) -> list[str]:
+    """Nothing here depends on the source's origin, or on an arm that takes no part."""
     names = []
     for hand in hands:
         vector = _from_shoulder(hand, points)
-        names += _velocity(vector)
+        names += _axes(vector, "v")
         if vector != hand:
-            names += _position(vector)
-        if with_fingers:
+            names += _axes(vector)
+        if fingers:
             names += _fingers(hand)
     if len(hands) == 2:
-        names += _velocity("head")
+        names += _axes("head", "v")
         if all(_from_shoulder(hand, points) == hand for hand in hands):
-            names += _position("-".join(hands))
+            names += _axes("-".join(hands))
     return names
 
 
-def whole_body(points: set[str], with_fingers: bool) -> list[str]:
-    """For an outline."""
-    return movement([hand_of(side, points) for side in SIDES], points, with_fingers) + _elbows(SIDES)
-
-
-def facing() -> list[str]:
-    """For a verifier: the line of the shoulders, which tells a path from an arm's swing on a turned body."""
-    return [f"left_shoulder-right_shoulder.{axis}" for axis in "xz"]
-
-
-def surroundings(arm: Arm, points: set[str]) -> list[str]:
-    """For a verifier: what the rest of the body does."""
-    names = _velocity("head")
+def _context(sides: Sequence[str], points: set[str]) -> list[str]:
+    """How the body stands, what the other arm does, and how each hand that takes part is turned and shaken."""
+    names = [*_axes("head", "v"), "left_shoulder-right_shoulder.dz", *_elbows(sides)]
     for side in SIDES:
-        names += _velocity(_from_shoulder(f"{side}_wrist", points))
-        if arm in (side, "both"):
-            names += _elbows([side])
-    if arm == "both":
-        names += _position("head-right_shoulder")
+        wrist, hand = _from_shoulder(f"{side}_wrist", points), f"{side}_index-{side}_wrist"
+        names += _axes(wrist, "s")
+        if side in sides:
+            names += _axes(hand, "d") + _axes(hand, "s")
+        else:
+            names += _axes(wrist, "v")
+    if len(sides) == 2:
+        names += [*_axes("head-right_shoulder"), "left_wrist-right_wrist.distance"]
     return names
 
 
-def reading(hands: list[str], points: set[str]) -> list[str]:
-    """For a readout: whatever θ may show in."""
+def _reading(hands: list[str], points: set[str]) -> list[str]:
+    """Whatever θ may show in."""
     names = []
     for hand in hands:
         side, vector = _side(hand), _from_shoulder(hand, points)
-        names += _position(vector) + _velocity(vector)
+        names += _axes(vector) + _axes(vector, "v")
         if vector == hand:
             names += [*_fingers(hand), f"{side}_index-{side}_thumb.distance"]
-    if len(hands) == 1:
-        return names + _directions(_side(hands[0]))
-    gap = "-".join(hands)
-    return [*names, f"{gap}.distance", *_position(gap), *_velocity(gap)]
+    if len(hands) == 2:
+        gap = "-".join(hands)
+        return [*names, f"{gap}.distance", *_axes(gap), *_axes(gap, "v")]
+    tips, bases = (f"{side}_wrist", f"{side}_index"), ("head", f"{side}_shoulder")
+    return names + [f"{tip}-{base}.{a}" for tip in tips for base in bases for a in ("azimuth", "elevation")]
 
 
 def _side(point: str) -> str:
@@ -75,24 +133,14 @@ def _from_shoulder(hand: str, points: set[str]) -> str:
     return f"{hand}-{shoulder}" if shoulder in points else hand
 
 
-def _position(vector: str) -> list[str]:
-    return [f"{vector}.{axis}" for axis in "xyz"]
-
-
-def _velocity(vector: str) -> list[str]:
-    return [f"{vector}.v{axis}" for axis in "xyz"]
+def _axes(vector: str, measure: str = "") -> list[str]:
+    return [f"{vector}.{measure}{axis}" for axis in "xyz"]
 
 
 def _fingers(hand: str) -> list[str]:
     tips = [f"{_side(hand)}_{finger}" for finger in _FINGERS]
-    return [name for tip in tips if tip != hand for name in _position(f"{tip}-{hand}")]
+    return [name for tip in tips if tip != hand for name in _axes(f"{tip}-{hand}")]
 
 
 def _elbows(sides: Sequence[str]) -> list[str]:
-    return [name for side in sides for name in _position(f"{side}_elbow-{side}_shoulder")]
-
-
-def _directions(side: str) -> list[str]:
-    """Of the rays along which people point."""
-    tips, bases = (f"{side}_wrist", f"{side}_index"), ("head", f"{side}_shoulder")
-    return [f"{tip}-{base}.{angle}" for tip in tips for base in bases for angle in ("azimuth", "elevation")]
+    return [name for side in sides for name in _axes(f"{side}_elbow-{side}_shoulder")]

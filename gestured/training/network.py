@@ -1,118 +1,130 @@
-"""Fitting a verifier's network: one small network for each fold, trained side by side and then averaged."""
+"""Fitting a verifier's network, and beside it one for each fold of cross-validation.
+
+They learn from the same batches, so the folds cost little. scikit-learn's `MLPClassifier` cannot do that,
+nor leave one output of a sample untaught, and importing it takes longer than fitting these.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Ints, Singles
+from gestured.arrays import Floats, Ints, Singles
 from gestured.hmm.probability import normalised
+from gestured.model.model import Pattern, Verifier
+from gestured.spotting.verifier import CLIP, FIRE
+from gestured.training.samples import EITHER, YES, Samples
+from gestured.training.settings import Settings
 
-_HIDDEN = 24  # for each fold
 _BATCH = 256
 _ROUNDS = 4
-_LEARNING_RATE = 6e-3
 _WARM_UP_STEPS = 20
-_DECAY = 0.8
-_POSITIVE_SHARE = 0.3  # of each batch
-_HARD_SHARE = 0.7  # of its negatives
+#: The shares of a batch that are drawn from the rows that should fire, from all, and from those got wrong.
+_MIXTURE = (0.3, 0.2, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
-class Committee:
-    """weights (inputs, folds × hidden), biases and outputs (folds × hidden,), offsets (folds,)."""
+class _Networks:
+    """weights (inputs, members × hidden), biases (members × hidden,), outputs (members, hidden, 2), offsets."""
 
     weights: Singles
     biases: Singles
     outputs: Singles
     offsets: Singles
 
-    def hidden(self, x: Singles) -> Singles:
-        return np.maximum(x @ self.weights + self.biases, 0)
+    @classmethod
+    def over(cls, flat: Singles, members: int, hidden: int) -> "_Networks":
+        """Views of one flat array, which the optimiser updates at a stroke."""
+        width = members * hidden
+        offsets, outputs, biases, weights = np.split(flat, np.cumsum([2 * members, 2 * width, width]))
+        return cls(weights.reshape(-1, width), biases, outputs.reshape(members, hidden, 2), offsets.reshape(-1, 1, 2))
 
-    def vote(self, hidden: Singles) -> Singles:
-        """Each member's logit, (samples, folds)."""
-        members = self.outputs.reshape(len(self.offsets), -1)
-        votes: Singles = np.einsum("sfh,fh->sf", hidden.reshape(len(hidden), *members.shape), members)
-        return votes + self.offsets
-
-    def logits(self, x: Singles) -> Singles:
-        return self.vote(self.hidden(x))
+    def forward(self, x: Singles) -> tuple[Singles, Singles]:
+        """The hidden units (members, samples, hidden), and the probabilities (members, samples, 2)."""
+        hidden = np.maximum(x @ self.weights + self.biases, 0).reshape(len(x), len(self.outputs), -1).swapaxes(0, 1)
+        return hidden, 0.5 + 0.5 * np.tanh((hidden @ self.outputs + self.offsets) / 2)
 
 
-def fit_committee(
-    x: Singles, positive: Bools, weight: Floats, fold: Ints, folds: int, steps: int, noise_sd: float
-) -> Committee:
-    """Member k never sees the samples of fold k. It minimises the weighted cross-entropy, by AdamW.
+def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
+    """For each fold a verifier that has not seen its samples, and last the one that has seen them all."""
+    x = samples.evidence.astype(np.float32)
+    fires = samples.targets[:, FIRE] == YES
+    centre, scale = _standardise(x, fires)
+    _hide_inputs(x, pattern, settings)
+    weights = samples.weights[:, None] * (samples.targets != EITHER)
+    weights[fires, FIRE] *= settings.miss_cost
+    sees = folds != np.arange(settings.folds + 1)[:, None]
+    net = _descend(x, samples.targets == YES, weights / weights[fires, FIRE].sum(), sees, settings)
 
-    Nearly all negatives are easy, so each round draws more of those that the last one got wrong, and
-    weights them down to match.
+    def rounded(array: Singles) -> Floats:
+        return array.astype(np.float64).round(4)
+
+    return [
+        Verifier(
+            centre=centre,
+            scale=scale,
+            hidden_weights=rounded(own.T),
+            hidden_biases=rounded(biases),
+            output_weights=rounded(outputs.T),
+            output_biases=rounded(offsets[0]),
+        )
+        for own, biases, outputs, offsets in zip(
+            np.hsplit(net.weights, len(sees)), np.split(net.biases, len(sees)), net.outputs, net.offsets, strict=True
+        )
+    ]
+
+
+def _standardise(x: Singles, fires: np.ndarray) -> tuple[Floats, Floats]:
+    """In place, as `spotting.verifier` does it. Rows that fire and the rest count alike toward the scale."""
+    halves = [half for half in map(np.flatnonzero, (fires, ~fires)) if len(half)]
+    picked = np.concatenate([half[np.linspace(0, len(half) - 1, 1000, dtype=int)] for half in halves])
+    sample = np.ma.masked_invalid(x[picked].astype(np.float64))
+    centre, scale = sample.mean(axis=0).filled(0), sample.std(axis=0).filled(0)
+    scale = np.where(scale > 1e-6, scale, 1.0)
+    x -= centre.astype(np.float32)
+    x /= scale.astype(np.float32)
+    np.clip(np.nan_to_num(x, copy=False), -CLIP, CLIP, out=x)
+    return centre, scale
+
+
+def _hide_inputs(x: Singles, pattern: Pattern, settings: Settings) -> None:
+    """Hide each optional point from some samples, so that the verifier also works on sources without it."""
+    first, rng = 1 + 2 * pattern.states, np.random.default_rng(0)
+    vectors = np.array([name.partition(".")[0] for view in pattern.views for _ in view.lags for name in view.features])
+    for vector in sorted(set(vectors) - {name.partition(".")[0] for name in pattern.features}):
+        x[np.ix_(rng.random(len(x)) < settings.blinding, first + np.flatnonzero(vectors == vector))] = 0
+    x[:, :first] *= settings.alignment
+
+
+def _descend(x: Singles, truth: np.ndarray, weights: Floats, sees: np.ndarray, settings: Settings) -> _Networks:
+    """Minimise the weighted cross-entropy by AdamW, at a rate that warms up and then falls to 0.
+
+    Nearly all rows are easy, so each round draws more of those that the last got wrong, weighted down to match.
     """
     rng = np.random.default_rng(0)
-    inputs, width = x.shape[1], folds * _HIDDEN
-    flat = np.zeros((inputs + 2) * width + folds, np.float32)
-    gradient = np.zeros_like(flat)
-    optimiser = _AdamW(flat, flat[: inputs * width], steps)
-    net, slope = _views(flat, inputs, width), _views(gradient, inputs, width)
-    net.weights[:] = rng.standard_normal((inputs, width)) * np.sqrt(0.5 / inputs)
-    net.outputs[:] = rng.standard_normal(width) * np.sqrt(1 / _HIDDEN)
-    noise = noise_sd * rng.standard_normal((8 * _BATCH, inputs), np.float32)
-    sees = (fold[:, None] != np.arange(folds)).astype(np.float32)
-    target = positive.astype(np.float32)[:, None]
+    members, hidden, inputs = len(sees), settings.hidden, x.shape[1]
+    values, gradient, mean, square = np.zeros((4, members * (2 + hidden * (3 + inputs))), np.float32)
+    net, slope = _Networks.over(values, members, hidden), _Networks.over(gradient, members, hidden)
+    net.weights[:] = rng.standard_normal(net.weights.shape) * np.sqrt(0.5 / inputs)
+    net.outputs[:] = rng.standard_normal(net.outputs.shape) * np.sqrt(1 / hidden)
+    noise = settings.input_noise * settings.variation**0.75 * rng.standard_normal((8 * _BATCH, inputs), np.float32)
+    steps, step = int(np.clip(truth[:, FIRE].sum() / 3, *settings.steps)), 0
     for round_ in range(_ROUNDS):
-        logits = net.logits(x).mean(axis=1) if round_ else np.zeros(len(x), np.float32)
-        chance = _chances(logits, positive, weight)
-        correction = weight / np.maximum(chance, 1e-30) / weight[positive].sum() / _BATCH
-        importance = sees * correction.astype(np.float32)[:, None]
+        wrong = np.abs(net.forward(x)[1][-1] - truth) if round_ else np.ones(2)
+        draws = (weights[:, FIRE] * truth[:, FIRE], weights.sum(axis=1), (weights * (wrong + 1e-6)).sum(axis=1))
+        chance = sum(share * normalised(draw) for share, draw in zip(_MIXTURE, draws, strict=True))
+        importance = (weights / np.maximum(chance, 1e-30)[:, None] / _BATCH).astype(np.float32)
         for batch in rng.choice(len(x), (steps // _ROUNDS, _BATCH), p=chance):
             noisy = x[batch] + noise[rng.integers(len(noise) - _BATCH) :][:_BATCH]
-            _backpropagate(net, slope, noisy, target[batch], importance[batch])
-            optimiser.descend(gradient)
+            units, predicted = net.forward(noisy)
+            error = (predicted - truth[batch]) * importance[batch] * sees[:, batch, None]
+            inner = ((error @ net.outputs.mT) * (units > 0)).swapaxes(0, 1).reshape(_BATCH, -1)
+            np.matmul(noisy.T, inner, out=slope.weights)
+            slope.biases[:], slope.outputs[:] = inner.sum(axis=0), units.mT @ error
+            slope.offsets[:] = error.sum(axis=1, keepdims=True)
+            step += 1
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
+            rate = settings.learning_rate * min(step / _WARM_UP_STEPS, 1 - step / (steps + 1))
+            net.weights[:] *= 1 - rate * settings.decay
+            values -= rate * (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
     return net
-
-
-class _AdamW:
-    """Updates `values` in place, at a rate that warms up and then falls to 0. `decayed` is a view of them."""
-
-    def __init__(self, values: Singles, decayed: Singles, steps: int) -> None:
-        self._values, self._decayed, self._steps = values, decayed, steps
-        self._mean, self._square = np.zeros_like(values), np.zeros_like(values)
-        self._step = 0
-
-    def descend(self, gradient: Singles) -> None:
-        self._step += 1
-        self._mean += 0.1 * (gradient - self._mean)
-        self._square += 0.01 * (gradient * gradient - self._square)
-        rate = _LEARNING_RATE * min(self._step / _WARM_UP_STEPS, 1 - self._step / (self._steps + 1))
-        self._decayed *= 1 - rate * _DECAY
-        self._values -= rate * (1 - 0.99**self._step) ** 0.5 * self._mean / (np.sqrt(self._square) + 1e-8)
-
-
-def _views(flat: Singles, inputs: int, width: int) -> Committee:
-    weights, *rest = np.split(flat, np.cumsum([inputs * width, width, width]))
-    return Committee(weights.reshape(inputs, width), *rest)
-
-
-def _sigmoid(logits: Singles) -> Singles:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
-
-
-def _chances(logits: Singles, positive: Bools, weight: Floats) -> Floats:
-    """How likely each sample is to be drawn."""
-    negatives = np.where(positive, 0, weight)
-    if not negatives.any():
-        return normalised(weight)
-    hard = negatives * (_sigmoid(logits) + 1e-6)
-    positives = weight - negatives
-    others = _HARD_SHARE * normalised(hard) + (1 - _HARD_SHARE) * normalised(negatives)
-    return normalised(_POSITIVE_SHARE * normalised(positives) + (1 - _POSITIVE_SHARE) * others)
-
-
-def _backpropagate(
-    net: Committee, slope: Committee, x: Singles, target: Singles, importance: Singles
-) -> None:
-    hidden = net.hidden(x)
-    error = (_sigmoid(net.vote(hidden)) - target) * importance
-    spread = np.repeat(error, _HIDDEN, axis=1)
-    inner = spread * net.outputs * (hidden > 0)
-    np.matmul(x.T, inner, out=slope.weights)
-    slope.biases[:], slope.outputs[:], slope.offsets[:] = inner.sum(0), (spread * hidden).sum(0), error.sum(0)

@@ -1,59 +1,65 @@
-"""Ridge regression from frames to θ, with its form chosen by cross-validation."""
+"""Ridge regression from features to θ, with its form chosen by cross-validation and its error modelled."""
 
-from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
+from gestured.arrays import Bools, Floats, Ints
 from gestured.model.model import Readout
+from gestured.training.chains import correlations
 
-_CURVES = (0.0, 0.15)
-_PENALTIES = (1e-4, 2e-3, 2e-2, 0.2)
-#: The best few forms are averaged, which is steadier than trusting the one that happened to win.
+#: The forms that are tried: how sharply inputs that follow θ are favoured, how much products count, and the
+#: penalty. The best few are averaged, which is steadier than trusting the one that happened to win.
+_FORMS = tuple(product((0, 8, 32), (0.0, 0.15), (1e-4, 2e-3, 2e-2, 0.2)))
 _AVERAGED, _NEARLY_BEST = 6, 1.15
 _MOST_CURVED = 16
-#: A smaller stretch than the first costs more in noise than it gains in range.
-_LEAST_STRETCH, _MOST_STRETCH = 0.05, 1.3
 _NEGLIGIBLE_GAIN = 0.3
+#: The share of held-out errors that two standard deviations cover.
+_COVERED = 0.95
 
 
-class Samples(NamedTuple):
+class Observations(NamedTuple):
     inputs: Floats
     thetas: Floats
-    fold: Ints
+    roughness: Floats
+    #: The example that each is from, its fold, and whether it is as recorded and not a noisy copy.
+    owners: Ints
+    folds: Ints
+    plain: Bools
 
 
 def regress(
-    features: tuple[str, ...], samples: Samples, curved: Ints, emphases: Sequence[Floats]
+    features: tuple[str, ...], roughness: tuple[str, ...], observations: Observations, curved: Ints, trust: Floats
 ) -> tuple[Readout, Floats]:
-    """The readout and each sample's held-out error.
+    """The readout, and the held-out error of each plain observation.
 
-    Each of `emphases` is a guess at how much every input matters. `curved` lists those that may multiply.
+    `curved` lists the inputs that may multiply each other, and `trust` is how much each input is likely to say.
     """
-    inputs, thetas, fold = samples
-    centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
+    inputs, thetas, plain = observations.inputs, observations.thetas, observations.plain
+    centre, scale = inputs[plain].mean(axis=0), inputs[plain].std(axis=0)
     scale = np.where(scale > 1e-9 * np.abs(centre) + 1e-12, scale, 1.0)
     z, curved = (inputs - centre) / scale, curved[:_MOST_CURVED]
     first, second = np.triu_indices(len(curved))
     terms = np.hstack([np.ones((len(z), 1)), z, z[:, curved[first]] * z[:, curved[second]]])
-    ridge = _Ridge(terms, thetas, fold)
-    gains = [
-        np.concatenate([[1e3], emphasis, curve * emphasis[curved[first]] * emphasis[curved[second]]])
-        / np.sqrt(penalty)
-        for emphasis, curve, penalty in product(emphases, _CURVES, _PENALTIES)
-    ]
-    ridge.discount(ridge.held_out(gains[len(_PENALTIES) + 1]))
-    errors = np.array([ridge.held_out(gain) for gain in gains])
-    losses = np.array([ridge.distances(error).mean() for error in errors])
-    best = [
-        k for k in np.argsort(losses, kind="stable")[:_AVERAGED] if losses[k] <= _NEARLY_BEST * losses.min()
-    ]
+    # Noisy copies count here, or with few examples noise would seem to follow θ.
+    shown = correlations(inputs, thetas) + 1e-12
+    relevance = (shown / shown.max(axis=0)).max(axis=1)
+
+    def gain(power: int, curve: float, penalty: float) -> Floats:
+        own = trust * relevance**power
+        gains: Floats = np.concatenate([[1e3], own, curve * own[curved[first]] * own[curved[second]]])
+        return gains / float(np.sqrt(penalty))
+
+    ridge, gains = _Ridge(terms, observations), [gain(*form) for form in _FORMS]
+    ridge.discount(ridge.held_out(gain(8, 0.15, 2e-3)))
+    errors = np.array([ridge.held_out(own) for own in gains])
+    losses = np.array([ridge.distances(error)[plain].mean() for error in errors])
+    best = [k for k in np.argsort(losses, kind="stable")[:_AVERAGED] if losses[k] <= _NEARLY_BEST * losses.min()]
     coefficients, error = np.mean([ridge.fit(gains[k]) for k in best], axis=0), errors[best].mean(axis=0)
-    coefficients, error = _unshrunk(coefficients, error, thetas)
     quadratic = np.zeros((thetas.shape[1], len(curved), len(curved)))
     quadratic[:, first, second] = coefficients[1 + len(centre) :].T
+    deviations = _deviations(error, observations)
     readout = Readout(
         features=features,
         centre=centre,
@@ -62,37 +68,20 @@ def regress(
         intercept=coefficients[0],
         linear=coefficients[1 : 1 + len(centre)].T,
         quadratic=quadratic,
-        sd=_standard_deviation(error, thetas, fold),
+        sd=deviations[0],
+        roughness=roughness,
+        roughness_gains=deviations[1:].T,
     )
-    return readout, error
-
-
-def relevance(samples: Samples) -> Floats:
-    """Each input's best correlation with a parameter, as a share of the best that any input has with it."""
-    inputs, thetas = ((v - v.mean(axis=0)) / np.maximum(v.std(axis=0), 1e-12) for v in samples[:2])
-    correlations = np.abs(inputs.T @ thetas) + 1e-12
-    shares: Floats = (correlations / correlations.max(axis=0)).max(axis=1)
-    return shares
-
-
-def _unshrunk(coefficients: Floats, errors: Floats, thetas: Floats) -> tuple[Floats, Floats]:
-    """Regression pulls a noisy θ toward its mean. Stretch it back, so that it reaches its extremes."""
-    mean, predicted = thetas.mean(axis=0), thetas + errors
-    stretch = np.clip(
-        thetas.std(axis=0) / np.maximum(predicted.std(axis=0), 1e-12) - _LEAST_STRETCH, 1, _MOST_STRETCH
-    )
-    stretched = coefficients * stretch
-    stretched[0] += mean * (1 - stretch)
-    return stretched, mean + (predicted - mean) * stretch - thetas
+    return readout, error[plain]
 
 
 class _Ridge:
     """A form is a `gain` for each term: the prior standard deviation of its coefficient."""
 
-    def __init__(self, terms: Floats, thetas: Floats, fold: Ints) -> None:
-        self._terms, self._thetas = terms, thetas
-        self._held = [fold == k for k in np.unique(fold)]
-        self._spread = np.maximum(thetas.std(axis=0), 1e-12)
+    def __init__(self, terms: Floats, observations: Observations) -> None:
+        self._terms, self._thetas, self._plain = terms, observations.thetas, observations.plain
+        self._held = [observations.folds == k for k in np.unique(observations.folds)]
+        self._spread = np.maximum(self._thetas.std(axis=0), 1e-12)
         self._weigh(np.ones(len(terms)))
 
     def distances(self, errors: Floats) -> Floats:
@@ -100,9 +89,9 @@ class _Ridge:
         return distances
 
     def discount(self, errors: Floats) -> None:
-        """Give less weight to the samples that are far off, such as mislabelled ones."""
+        """Give less weight to the observations that are far off, such as mislabelled ones."""
         distances = self.distances(errors) + 1e-12
-        self._weigh(np.minimum(1.5 * np.median(distances) / distances, 1))
+        self._weigh(np.minimum(1.5 * np.median(distances[self._plain]) / distances, 1))
 
     def fit(self, gain: Floats) -> Floats:
         gram, moment = (sums.sum(axis=0, keepdims=True) for sums in (self._gram, self._moment))
@@ -112,15 +101,13 @@ class _Ridge:
     def held_out(self, gain: Floats) -> Floats:
         errors = np.zeros_like(self._thetas)
         if len(self._held) > 1:
-            fits = self._solve(
-                self._gram.sum(axis=0) - self._gram, self._moment.sum(axis=0) - self._moment, gain
-            )
+            fits = self._solve(self._gram.sum(axis=0) - self._gram, self._moment.sum(axis=0) - self._moment, gain)
             for held, coefficients in zip(self._held, fits, strict=True):
                 errors[held] = self._terms[held] @ coefficients - self._thetas[held]
         return errors
 
     def _weigh(self, weights: Floats) -> None:
-        weighted = self._terms * (weights / weights.sum())[:, None]
+        weighted = self._terms * (weights * self._plain / weights[self._plain].sum())[:, None]
         self._gram = np.array([weighted[held].T @ self._terms[held] for held in self._held])
         self._moment = np.array([weighted[held].T @ self._thetas[held] for held in self._held])
 
@@ -133,10 +120,22 @@ class _Ridge:
         return coefficients
 
 
-def _standard_deviation(errors: Floats, thetas: Floats, fold: Ints) -> Floats:
-    """Such that two of them cover 95% of held-out errors, and wider when there are few folds to go by."""
-    folds = len(np.unique(fold))
+def _deviations(errors: Floats, observations: Observations) -> Floats:
+    """(1 + R, d): the error's standard deviation with perfect tracking, and what each roughness adds to it.
+
+    The variance is a sum of these terms, fitted by maximum likelihood. It is then scaled to cover the
+    held-out errors, and widened when there are few folds to go by.
+    """
+    thetas, folds = observations.thetas, len(np.unique(observations.folds))
+    terms = np.column_stack([np.ones(len(errors)), observations.roughness**2])
+    least = 1e-6 * np.abs(thetas).max(axis=0) + 1e-9
+    squares = np.minimum(errors**2, np.quantile(errors**2, 0.99, axis=0)) + least**2
+    parts = np.outer(terms.any(axis=0) / np.maximum(terms.mean(axis=0), 1e-30), squares.mean(axis=0))
+    for _ in range(50):
+        variances = terms @ parts
+        parts *= np.sqrt((terms.T @ (squares / variances**2)) / np.maximum(terms.T @ (1 / variances), 1e-300))
+    cover = np.quantile(np.abs(errors) / np.sqrt(terms @ parts), _COVERED, axis=0) / 2
+    deviations: Floats = np.sqrt(parts) * cover * (1 + 0.5 / folds)
     # With one example nothing is known about the error, beyond the size of θ itself.
-    spread = np.quantile(np.abs(errors), 0.95, axis=0) / 2 if folds > 1 else np.abs(thetas[0]) / 2
-    sd: Floats = np.maximum(spread * (1 + 0.5 / folds), 1e-6 * np.abs(thetas).max(axis=0) + 1e-9)
-    return sd
+    deviations[0] = np.maximum(deviations[0], least if folds > 1 else least + np.abs(thetas[0]) / 2)
+    return deviations

@@ -1,0 +1,90 @@
+"""For each variant on each row: is this the moment to fire, and is a stroke under way?"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.jit import inlined, realtime_kernel
+from gestured.model.model import Variant
+from gestured.spotting.evidence import gather, passes_gate, stroke_rows
+
+#: The last axis of a verdict: two logits, and the length in rows of the stroke that they are about.
+FIRE, UNDER_WAY, LENGTH = range(3)
+#: The logits of a row that does not pass the gate.
+GATED = -100.0
+#: Standardised evidence is clipped here, so that one glitch of the tracker cannot outvote the rest.
+CLIP = 5.0
+
+_OFFSET, _INPUTS, _HIDDEN = range(3)
+
+
+def probability(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+class Verifiers:
+    """All variants' verifiers, packed for one kernel call."""
+
+    def __init__(self, variants: Sequence[Variant], plans: Ints) -> None:
+        packs = [_pack(variant) for variant in variants]
+        offsets = np.cumsum([0, *map(len, packs)])
+        sizes = [
+            (at, *v.verifier.hidden_weights.shape[::-1]) for at, v in zip(offsets, variants, strict=False)
+        ]
+        self._plans = plans
+        self._sizes = np.array(sizes, np.int64)
+        self._weights = np.concatenate(packs, dtype=np.float32)
+        self._evidence = np.empty(self._sizes[:, _INPUTS].max(), np.float32)
+
+    def judge(self, rows: Singles, first: int, scores: Singles, verdicts: Singles) -> None:
+        """Fill `verdicts` from `rows[first]` on."""
+        _judge(rows, first, scores, self._plans, self._sizes, self._weights, self._evidence, verdicts)
+
+
+def _pack(variant: Variant) -> Floats:
+    net = variant.verifier
+    arrays = [net.output_biases, net.centre, 1 / net.scale, net.hidden_biases, net.output_weights]
+    return np.concatenate([[variant.gate], *arrays, net.hidden_weights], axis=None)
+
+
+@realtime_kernel
+def _judge(
+    rows: Singles,
+    first: int,
+    scores: Singles,
+    plans: Ints,
+    sizes: Ints,
+    weights: Singles,
+    evidence: Singles,
+    verdicts: Singles,
+) -> None:
+    """scores (T, rows, lanes) as the engine gives them; verdicts (at least T, variants, 3)."""
+    for index in range(len(scores)):
+        for variant in range(len(plans)):
+            plan, at, verdict = plans[variant], sizes[variant, _OFFSET], verdicts[index, variant]
+            verdict[FIRE] = verdict[UNDER_WAY] = GATED
+            if passes_gate(scores, index, plan, weights[at]):
+                gather(rows, first + index, scores, index, plan, evidence)
+                _network(weights[at + 1 :], sizes[variant, _INPUTS], sizes[variant, _HIDDEN], evidence, verdict)
+                verdict[LENGTH] = stroke_rows(scores, index, plan)
+
+
+@inlined
+def _network(net: Singles, inputs: int, hidden: int, evidence: Singles, verdict: Singles) -> None:
+    """`net` is laid out as `_pack` leaves it, after the gate. Missing evidence counts as average."""
+    centre, gain, biases = net[2:], net[2 + inputs :], net[2 + 2 * inputs :]
+    outputs, matrix = biases[hidden:], biases[3 * hidden :]
+    for i in range(inputs):
+        z = (evidence[i] - centre[i]) * gain[i]
+        evidence[i] = 0 if math.isnan(z) else min(max(z, -CLIP), CLIP)
+    fire, under_way = net[0], net[1]
+    for unit in range(hidden):
+        total, unit_weights = biases[unit], matrix[unit * inputs :]
+        for i in range(inputs):
+            total += unit_weights[i] * evidence[i]
+        if total > 0:
+            fire += outputs[unit] * total
+            under_way += outputs[hidden + unit] * total
+    verdict[FIRE], verdict[UNDER_WAY] = fire, under_way

@@ -1,0 +1,65 @@
+"""A recording again, as other people and other trackers might have given it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.motion.body import BELOW_SHOULDER, ROW, SIDES
+from gestured.motion.recording import Recording
+from gestured.training.settings import Settings
+
+_KNOT_S = 3.0  # Each variation drifts to a new value this often.
+_KNOT_SD = 1.2  # Between two knots a drift is narrower, so this gives it a deviation of about 1.
+#: How much of a shift the elbow, wrist, index finger and thumb take.
+_SHIFT_SHARES = np.array([[0.5], [1], [1], [1]], np.float32)
+
+
+def augmented(recording: Recording, edges: Ints, size: float, settings: Settings, seed: int) -> Recording:
+    """At another pace, with the arms turned, stretched and shifted, and with noise. Frames stay in step.
+
+    The recording joins takes that begin at the frames in `edges`. `size` is how far a typical stroke ranges.
+    """
+    rng = np.random.default_rng(seed)
+    t, points = recording.t, recording.points.astype(np.float32)
+    drift = _Drift(t, settings.variation, rng)
+    identity = np.eye(3, dtype=np.float32)
+    turn = drift(3) * np.radians(settings.turn_deg, dtype=np.float32)
+    # The angles are small, so a cross product serves as the rotation.
+    warp = identity * np.exp(settings.stretch * drift(3, 1)) + np.cross(turn[:, None], identity)
+    for side in SIDES:
+        arm = points[:, BELOW_SHOULDER[side]]
+        anchor = np.nan_to_num(_anchor(points[:, ROW[f"{side}_shoulder"]], arm, edges))[:, None]
+        shift = np.float32(settings.shift * size) * drift(1, 3) * _SHIFT_SHARES
+        np.copyto(arm, anchor + np.nan_to_num(arm - anchor) @ warp + shift, where=np.isfinite(arm))
+    # Most trackers are fairly clean, so most stretches get little noise.
+    take = np.searchsorted(edges, np.arange(len(t)), side="right") - 1
+    block = take + ((t - t[edges[take]]) // (4 * _KNOT_S)).astype(np.int64)
+    level = (settings.noise * size * rng.random(block.max() + 1) ** 5).astype(np.float32)
+    points += level[block, None, None] * rng.standard_normal(points.shape, np.float32)
+    slowness = np.exp(settings.pace * drift().clip(-3, 3))
+    return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), points.astype(np.float64))
+
+
+@dataclass(frozen=True, eq=False)
+class _Drift:
+    """Random values that change slowly over `t`, with a standard deviation of about `strength`."""
+
+    t: Floats
+    strength: float
+    rng: np.random.Generator
+
+    def __call__(self, *shape: int) -> Singles:
+        """A new drift, (frames, *shape)."""
+        position = (self.t - self.t[0]) / _KNOT_S + self.rng.random()
+        knot = position.astype(np.int64)
+        share = (position % 1).astype(np.float32).reshape(-1, *[1] * len(shape))
+        knots = _KNOT_SD * self.strength * self.rng.standard_normal((knot[-1] + 2, *shape), np.float32)
+        return knots[knot] * (1 - share) + knots[knot + 1] * share
+
+
+def _anchor(shoulder: Singles, arm: Singles, edges: Ints) -> Singles:
+    """What an arm turns about: its shoulder or, with none, the middle of where it goes in each take."""
+    wrist = arm[:, 1]
+    middle = (np.fmin.reduceat(wrist, edges) + np.fmax.reduceat(wrist, edges)) / 2
+    return np.where(np.isnan(shoulder), np.repeat(middle, np.diff(edges, append=len(arm)), axis=0), shoulder)

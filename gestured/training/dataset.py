@@ -1,0 +1,81 @@
+"""Recordings end to end on one clock, served as batches of feature rows, plain or augmented."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.motion.features import RATE_HZ, measure
+from gestured.motion.labels import Take
+from gestured.motion.recording import Recording
+from gestured.simulation import BUNDLED, Tracker, perform
+from gestured.training.augmentation import augmented
+from gestured.training.settings import Settings
+
+_BREAK_S = 1.0
+_BATCH_S = 600.0
+#: Far from the seeds that tests and demos use.
+_EVERYDAY_SEED = 7_000_000
+_STROKE_M = 0.5
+
+
+class Batch(NamedTuple):
+    """Rows of features, with the moment on the dataset's clock that each shows."""
+
+    rows: Singles
+    t: Floats
+
+    def row_at(self, t: ArrayLike) -> Ints:
+        """The row nearest to each of these moments."""
+        return np.minimum(np.searchsorted(self.t, np.subtract(t, 0.5 / RATE_HZ)), len(self.t) - 1)
+
+
+class Dataset:
+    """Add `offsets[k]` to a time of recording k to place it on the dataset's clock."""
+
+    def __init__(self, recordings: Sequence[Recording], names: Sequence[str], size: float) -> None:
+        self.columns = {name: column for column, name in enumerate(names)}
+        self._recordings, self._size = recordings, size
+        first, last = np.array([recording.t[[0, -1]] for recording in recordings]).T
+        self.starts: Floats = np.cumsum(np.ceil(last - first) + _BREAK_S) - np.ceil(last - first)
+        self.offsets: Floats = self.starts - first
+        self.duration_s = float((last - first).sum())
+        #: The recordings of each batch.
+        self.groups = np.split(np.arange(len(first)), np.flatnonzero(np.diff(self.starts // _BATCH_S)) + 1)
+
+    def batch(self, group: Ints, settings: Settings | None = None, seed: int = 0) -> Batch:
+        """Augmented as `settings` say, or plain if there are none."""
+        parts = [self._recordings[k] for k in group]
+        t = np.concatenate([part.t + offset for part, offset in zip(parts, self.offsets[group], strict=True)])
+        joined = Recording(t, np.concatenate([part.points for part in parts]))
+        if settings:
+            edges = np.cumsum([0, *map(len, parts[:-1])])
+            joined = augmented(joined, edges, self._size, settings, seed * len(self.starts) + int(group[0]))
+        rows, ticks = measure(joined, list(self.columns))
+        return Batch(rows, np.interp(ticks, joined.t, t))
+
+    def whole(self, settings: Settings | None = None, seed: int = 0) -> Batch:
+        return Batch(*map(np.concatenate, zip(*(self.batch(g, settings, seed) for g in self.groups), strict=True)))
+
+    def locate(self, names: Sequence[str]) -> Ints:
+        return np.array([self.columns[name] for name in names], np.int64)
+
+
+def everyday_movement(minutes: int, flat_size: float | None) -> list[Recording]:
+    """Simulated people who go about their day and make the bundled gestures, which a new one runs beside.
+
+    A 2-D source may be in any unit. For one, give the size of a typical stroke.
+    """
+    recordings = [_everyday_take(minute).recording for minute in range(minutes)]
+    if flat_size is None:
+        return recordings
+    return [Recording(r.t, r.points * (flat_size / _STROKE_M) * (1, 1, np.nan)) for r in recordings]
+
+
+@cache
+def _everyday_take(minute: int) -> Take:
+    seed = _EVERYDAY_SEED + minute
+    return perform(seed, 60, gestures=BUNDLED if minute % 3 == 1 else (), tracker=Tracker.random(seed))

@@ -1,0 +1,74 @@
+"""One task's examples, cut out of their takes. Its chains and readouts are fitted to these."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured.arrays import Floats, Ints, Singles
+from gestured.engine import WINDOW
+from gestured.model.model import Pattern
+from gestured.spotting.evidence import build_engine
+from gestured.training.dataset import Batch, Dataset
+from gestured.training.settings import Settings
+from gestured.training.tasks import Task
+
+_MOST_EXAMPLES = 2500
+_BEFORE_S, _AFTER_S = 3.0, 1.0
+_WARM_UP_ROWS = 10
+
+
+class Stroke(NamedTuple):
+    """One example in one batch. `last` is the last row of the stroke and of any hold."""
+
+    example: int
+    batch: Batch
+    first: int
+    last: int
+
+
+class Excerpts:
+    def __init__(self, task: Task, settings: Settings) -> None:
+        self.task, self.settings = task, settings
+        self.examples = task.examples[:: 1 + len(task.examples) // _MOST_EXAMPLES]
+        self.thetas = np.array([example.theta for example in self.examples])
+        self.hold_rows = settings.hold_rows if task.examples[0].held else 0
+        recordings = [
+            example.take.recording.between(
+                min(example.start, example.outlined[0]) - _BEFORE_S,
+                max(example.end, example.outlined[1]) + _AFTER_S,
+            )
+            for example in self.examples
+        ]
+        self.dataset = Dataset(recordings, task.features.names, task.size)
+        self.plain = self.dataset.whole()
+
+    def varied(self, performances: int, *, reshaped: bool = True) -> list[Batch]:
+        """Enough augmented copies for this many performances. Unless `reshaped`, each keeps its θ."""
+        settings = self.settings if reshaped else replace(self.settings, stretch=0, turn_deg=(0, 0, 0), shift=0)
+        copies = min(1 + performances // len(self.examples), settings.copies[1])
+        return [self.dataset.whole(settings, seed) for seed in range(copies)]
+
+    def strokes(self, *batches: Batch, most: int = _MOST_EXAMPLES) -> list[Stroke]:
+        """Every example in every batch, or in each batch an even sample of `most` of them."""
+        times = np.array([(example.start, example.end) for example in self.examples])
+        strokes = []
+        for batch in batches:
+            rows = batch.row_at(times + self.dataset.offsets[:, None]) + (0, self.hold_rows)
+            every = [Stroke(k, batch, *ends) for k, ends in enumerate(rows.tolist())]
+            strokes += every[:: 1 + (len(every) - 1) // most]
+        return strokes
+
+    def frames(self, stroke: Stroke, names: tuple[str, ...], offsets: Ints) -> Floats:
+        """The named features, this many rows after the stroke's last."""
+        rows = stroke.batch.rows
+        return rows[np.ix_((stroke.last + offsets).clip(0, len(rows) - 1), self.dataset.locate(names))].astype(float)
+
+    def scored(self, pattern: Pattern, strokes: list[Stroke], after: int) -> Iterator[tuple[Ints, Singles]]:
+        """For each stroke, its plan and the engine's output up to `after` rows past its last. Use it at once."""
+        engine, (plan,) = build_engine([pattern], self.dataset.columns)
+        offsets = np.arange(-WINDOW * pattern.stride - _WARM_UP_ROWS, after + 1)
+        for stroke in strokes:
+            engine.reset()
+            yield plan, engine.push(stroke.batch.rows[(stroke.last + offsets).clip(0, len(stroke.batch.rows) - 1)])

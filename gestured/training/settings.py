@@ -1,0 +1,78 @@
+"""Everything about training that can be tuned. docs/accuracy.md shows what each stage gains."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Times are in rows, of which there are 30 a second."""
+
+    # Examples.
+    #: A gesture that its takes show being held must be held this long. 0 lets it fire as it arrives.
+    hold_rows: int = 10
+    #: After a stroke and any hold, the first and last row on which it should fire.
+    firing: tuple[int, int] = (1, 5)
+    #: Firing on these rows is not taught as wrong. Early rows also grow with the stroke, by `vagueness`.
+    tolerated: tuple[int, int] = (-1, 14)
+    vagueness: float = 0.18
+    #: The same around a label that marks only the moment.
+    instant_firing: tuple[int, int] = (-1, 5)
+    instant_tolerated: tuple[int, int] = (-3, 7)
+    #: A stroke is under way from this share of its length on.
+    under_way: float = 0.6
+
+    # Augmentation.
+    #: Takes are augmented until each variant has about this many performances, or there are this many rows.
+    performances: int = 400
+    rows: int = 800_000
+    copies: tuple[int, int] = (1, 24)
+    #: Scales every variation. It falls as takes come from more than `people`, who bring their own variety.
+    variation: float = 1.0
+    people: int = 10
+    #: Standard deviations: of the log of the pace and of the arms' reach, and of their turn and shift.
+    pace: float = 0.18
+    stretch: float = 0.14
+    turn_deg: tuple[float, float, float] = (7.0, 13.0, 7.0)
+    shift: float = 0.1
+    #: The most noise that is added. Like `shift`, it is a share of a stroke's size.
+    noise: float = 0.05
+    #: Simulated everyday movement, and how much a row of it counts beside a row of the takes.
+    everyday_minutes: int = 12
+    everyday_weight: float = 3.0
+    #: Simulated movement that the chain scores above this percentile of the examples may be the gesture.
+    lookalike: float = 50.0
+
+    # Chains.
+    #: A typical stroke fills this many of the window's 30 frames, which leaves room for a slow one.
+    stroke_frames: int = 24
+    #: The least variance of a feature, as a share of that of like features, and more with few examples.
+    floor: float = 0.02
+    floor_examples: float = 4.0
+    #: The share of each covariance that is pooled over the states.
+    shrink: float = 0.3
+    #: The gate lies this many standard deviations of the examples' scores below the lowest twentieth of them.
+    gate_margin: float = 1.0
+
+    # Verifiers.
+    #: Whether the verifier sees the chain's own features along the match, and the rest of the body.
+    path: bool = True
+    context: bool = True
+    #: Whether it sees the chain's score and states, and looks back by the chain's alignment.
+    alignment: bool = True
+    hidden: int = 24
+    #: The rows that it learns from, and the least and most steps that it takes.
+    samples: int = 150_000
+    steps: tuple[int, int] = (200, 5000)
+    learning_rate: float = 6e-3
+    decay: float = 0.8
+    #: Noise on its standardised inputs, at full variation, and how often an optional point is hidden from it.
+    input_noise: float = 0.55
+    blinding: float = 0.3
+    #: How much more a row that should fire counts than one that should not.
+    miss_cost: float = 2.0
+    #: A gesture is armed again after this share of its stroke, within these limits.
+    rearm: float = 0.7
+    rearm_rows: tuple[int, int] = (8, 35)
+
+    #: Cross-validation.
+    folds: int = 4

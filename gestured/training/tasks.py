@@ -1,0 +1,94 @@
+"""Sorting a gesture's examples into one learning task for each arm, without those that cannot be used."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gestured.errors import InputError
+from gestured.motion.body import Arm
+from gestured.motion.feature_names import lacking_points
+from gestured.motion.features import RATE_HZ
+from gestured.training.examples import Example
+from gestured.training.feature_sets import FeatureSet, choose_features
+
+LONGEST_GESTURE_S = 13
+_SHORTEST_S = 0.1
+_SHORTEST_SHARE = 0.3  # of the gesture's usual length
+_RARE_ARM = 0.05
+_FEWEST_ROWS = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What one variant learns from."""
+
+    gesture: str
+    arm: Arm
+    examples: tuple[Example, ...]
+    features: FeatureSet
+    #: The gesture's other performances, which are neither examples nor other movement.
+    ignored: tuple[Example, ...]
+
+    @cached_property
+    def stroke_rows(self) -> float:
+        """The length of a typical stroke."""
+        return max(float(np.median([example.duration for example in self.examples])) * RATE_HZ, _FEWEST_ROWS)
+
+    @cached_property
+    def size(self) -> float:
+        """How far a typical stroke ranges, in the source's units."""
+        return float(np.median([example.extents.max() for example in self.examples]))
+
+    def __str__(self) -> str:
+        arm, count = "both arms" if self.arm == "both" else f"{self.arm} arm", len(self.examples)
+        return f"{self.gesture} ({arm}, {count} example{'s' * (count != 1)})"
+
+
+def split_tasks(gesture: str, examples: Sequence[Example]) -> tuple[list[Task], list[str]]:
+    """The tasks, the commonest arm first, and why each example that is left out is."""
+    usual_s = float(np.median([example.duration for example in examples]))
+    if usual_s > LONGEST_GESTURE_S:
+        raise InputError(
+            f"{examples[0]}: {gesture} lasts {usual_s:.1f} s, and the limit is {LONGEST_GESTURE_S} s; "
+            "give each performance a row with its own start and end"
+        )
+    moving = _by_arm([example for example in examples if example.extents.any()])
+    needed = {arm: choose_features(arm, own).chain for arm, own in moving.items()}
+    faults = {example: _fault(example, needed.get(example.arm, ()), usual_s) for example in examples}
+    by_arm = _by_arm([example for example in examples if not faults[example]])
+    if not by_arm:
+        raise InputError(f"no example of {gesture} can be used. {examples[0]}: {faults[examples[0]]}")
+    commonest = max(map(len, by_arm.values()))
+    for arm in [arm for arm, own in by_arm.items() if len(own) < _RARE_ARM * commonest]:
+        faults |= dict.fromkeys(by_arm.pop(arm), f"it uses the {arm} arm, which too few examples do")
+    tasks = []
+    for arm, own in by_arm.items():
+        ignored = tuple(example for example in examples if faults[example] or example.arm != arm)
+        tasks.append(Task(gesture, arm, tuple(own), choose_features(arm, own), ignored))
+    return tasks, [f"left out {example}: {fault}" for example, fault in faults.items() if fault]
+
+
+def _by_arm(examples: Sequence[Example]) -> dict[Arm, list[Example]]:
+    arms = Counter(example.arm for example in examples).most_common()
+    return {arm: [example for example in examples if example.arm == arm] for arm, _ in arms}
+
+
+def _fault(example: Example, features: tuple[str, ...], usual_s: float) -> str:
+    """Why an example cannot be used, or nothing."""
+    t = example.take.recording.t
+    if example.label.start > t[-1] + _SHORTEST_S or example.label.end < t[0] - _SHORTEST_S:
+        return f"it lies outside the recording, which runs from {t[0]:g} to {t[-1]:g} s"
+    if not example.tracked.any():
+        return "nobody is tracked"
+    if lacking := lacking_points(features, example.tracked):
+        return f"{lacking[0]} is not tracked"
+    if not example.extents.any():
+        return "nothing moves"
+    if not features:
+        return "no hand is tracked; check start and end"
+    if example.duration < max(_SHORTEST_S, _SHORTEST_SHARE * usual_s):
+        return f"its movement is far too short, at {example.duration:.2f} s"
+    return ""
