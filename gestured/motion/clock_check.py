@@ -6,13 +6,12 @@ import numpy as np
 
 from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
+from gestured.motion.recording import SMALLEST_JUMP_S
 from gestured.motion.table import Table
 
 MIN_RATE_HZ = 1.1
 MAX_RATE_HZ = 2000.0
 
-#: A clock that is set back moves further than this. Rows that changed places usually do not.
-_SMALLEST_JUMP_S = 0.25
 _MOST_JUMPS = 5
 _FEWEST_STEPS = 3
 
@@ -37,7 +36,7 @@ class ClockCheck:
         t = np.concatenate([self._last, t])
         lines = lines[1 - len(self._last) :]
         steps = np.diff(t)
-        for index in np.flatnonzero((steps < 0) | (steps > max(_SMALLEST_JUMP_S, 3 * self._usual_step_s))):
+        for index in np.flatnonzero((steps < 0) | (steps > max(SMALLEST_JUMP_S, 3 * self._usual_step_s))):
             self._check_break(t[index], t[index + 1], lines[index])
         self._last, self._last_line = t[-1:], lines[-1] if len(lines) else 0
 
@@ -45,7 +44,7 @@ class ClockCheck:
         if not self._ends:
             return
         last = self._last[0]
-        are_strays = self._starts[-1] < self._ends[-1] and last - self._starts[-1] < _SMALLEST_JUMP_S
+        are_strays = self._starts[-1] < self._ends[-1] and last - self._starts[-1] < SMALLEST_JUMP_S
         if are_strays or self._joins(last, self._starts):
             raise self._disorder(self._last_line, f"t {last} belongs before earlier rows")
 
@@ -79,8 +78,8 @@ class ClockCheck:
     def _can_be_a_jump(self, before: float, after: float, line: int) -> bool:
         self._jump_lines.append(line)
         keeps_jumping = len(self._jump_lines) == _MOST_JUMPS and line - self._jump_lines[0] < 100
-        follows_strays = not self._ends and before - self._starts[0] < _SMALLEST_JUMP_S
-        return before - after >= _SMALLEST_JUMP_S and not keeps_jumping and not follows_strays
+        follows_strays = not self._ends and before - self._starts[0] < SMALLEST_JUMP_S
+        return before - after >= SMALLEST_JUMP_S and not keeps_jumping and not follows_strays
 
     def _joins(self, ends: float | Floats, starts: float | deque[float]) -> bool:
         gaps = np.array(starts) - ends

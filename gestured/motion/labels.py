@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gestured.motion.recording import Recording
+from gestured.motion.restarts import check_unambiguous
 
 
 @dataclass(frozen=True)
@@ -26,3 +27,7 @@ class Take:
     recording: Recording
     labels: tuple[Label, ...] = ()
     subject: str = ""
+
+    def __post_init__(self) -> None:
+        for label in self.labels:
+            check_unambiguous(self.name, self.recording, label.start, label.end, label.origin)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.arrays import Floats, Ints
 from gestured.motion.body import OPPOSITE, POINTS, Frame
 
+#: A clock that is set back moves further than this. Rows that changed places usually do not.
+SMALLEST_JUMP_S = 0.25
 _HELD_STEP_S = 1 / 30
 
 
@@ -26,11 +29,22 @@ class Recording:
             np.array([frame.t for frame in listed], dtype=np.float64), points.reshape(-1, len(POINTS), 3)
         )
 
+    @classmethod
+    def joined(cls, pieces: Iterable["Recording"]) -> "Recording":
+        """One or more consecutive pieces as a whole."""
+        times, points = zip(*((piece.t, piece.points) for piece in pieces), strict=True)
+        return cls(np.concatenate(times), np.concatenate(points))
+
     def __len__(self) -> int:
         return len(self.t)
 
     def __iter__(self) -> Iterator[Frame]:
         return map(Frame, self.t.tolist(), self.points)
+
+    @cached_property
+    def restarts(self) -> Ints:
+        """The indices of the frames at which the clock has been set back."""
+        return np.flatnonzero(np.diff(self.t) <= -SMALLEST_JUMP_S) + 1
 
     def between(self, start: float, end: float) -> "Recording":
         """The frames from `start` to `end`, both included."""
