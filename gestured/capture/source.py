@@ -40,6 +40,11 @@ class Source(ABC):
     #: A live source sets its own pace and never ends. Any other gives frames as fast as they are asked for.
     live: bool
 
+    @property
+    def fraction_read(self) -> float:
+        """How much of a file has been read, or 0 if that is unknown."""
+        return 0.0
+
     @abstractmethod
     def read(self) -> Generator[Reading, None, None]:
         """Yield at least once a second: a frame with no points for an empty room, or the device's state.

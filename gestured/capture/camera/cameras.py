@@ -9,7 +9,9 @@ import cv2
 
 from gestured.capture.camera import device
 from gestured.capture.camera.feed import Feed, Lost, VideoFeed
+from gestured.capture.camera.photograph import PhotographFeed
 from gestured.capture.camera.picture import Picture, Size
+from gestured.capture.camera.suffixes import is_photograph
 from gestured.capture.source import DeviceState
 from gestured.errors import InputError
 
@@ -18,7 +20,7 @@ Pictures = tuple[Picture, ...]
 
 
 class Cameras:
-    """Each target is a camera's number, a path under /dev or a video file. Devices are asked for `sizes`."""
+    """Each target is a camera's number, its path, a video or a photograph. Devices are asked for `sizes`."""
 
     def __init__(self, targets: Sequence[str], sizes: Sequence[Size] | None = None, fps: float = 30) -> None:
         kinds = {_is_device(target) for target in targets}
@@ -31,6 +33,10 @@ class Cameras:
         self._targets = targets
         self._sizes = sizes or [(1280, 720)] * len(targets)
         self._feeds: list[Feed] = []
+
+    @property
+    def fraction_read(self) -> float:
+        return max((feed.fraction_read for feed in self._feeds), default=0.0)
 
     def rates_hz(self) -> dict[str, float]:
         """The measured rate of each camera that has given pictures."""
@@ -58,7 +64,10 @@ class Cameras:
                 yield pictures
 
     def _open(self, target: str, size: Size) -> Feed:
-        return device.DeviceFeed(target, size, self.fps) if self.live else VideoFeed(Path(target))
+        if self.live:
+            return device.DeviceFeed(target, size, self.fps)
+        path = Path(target)
+        return PhotographFeed(path) if is_photograph(path) else VideoFeed(path)
 
 
 def _next_together(feeds: Sequence[Feed]) -> Pictures | None:

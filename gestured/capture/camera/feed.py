@@ -23,7 +23,14 @@ class Feed(ABC):
         self.name = name
         #: The time between pictures as measured, since a camera in dim light gives fewer than it promises.
         self.period_s = 0.0
+        #: How many pictures a file says that it has. It may be wrong, and is 0 if unknown.
+        self.length = 0
         self._newest_t = -math.inf
+        self._arrivals = 0
+
+    @property
+    def fraction_read(self) -> float:
+        return min(self._arrivals / self.length, 1.0) if self.length > 0 else 0.0
 
     @abstractmethod
     def next(self) -> Picture | None:
@@ -33,6 +40,7 @@ class Feed(ABC):
     def close(self) -> None: ...
 
     def _note_arrival(self, t: float) -> None:
+        self._arrivals += 1
         gap_s, self._newest_t = t - self._newest_t, t
         if gap_s < 1:
             self.period_s += (gap_s - self.period_s) * (0.1 if self.period_s else 1)
@@ -59,6 +67,7 @@ class VideoFeed(Feed):
             raise InputError(f"{path} is not a video that OpenCV can read; convert it to H.264 in MP4")
         if max(self._size) > _LARGEST_SIDE_PX:
             raise InputError(f"{path} has pictures over {_LARGEST_SIDE_PX} pixels across; scale it down")
+        self.length = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
         is_upright = not self._capture.get(cv2.CAP_PROP_ORIENTATION_META)
         if self._capture.get(cv2.CAP_PROP_FOURCC) == MJPG and is_upright:
             self._capture.set(cv2.CAP_PROP_FORMAT, -1)

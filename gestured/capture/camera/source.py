@@ -28,6 +28,10 @@ class CameraSource(Source):
         self._next_preview_t = -math.inf if preview else math.inf
         self._slowness = ""
 
+    @property
+    def fraction_read(self) -> float:
+        return self._cameras.fraction_read
+
     def read(self) -> Generator[Reading, None, None]:
         reported, frames = DeviceState("ok"), 0
         with closing(self._cameras.read()) as readings:
