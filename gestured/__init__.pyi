@@ -4,6 +4,8 @@ from .capture.calibration.board import Charuco as Charuco
 from .capture.calibration.board import Chessboard as Chessboard
 from .capture.calibration.measurements import Measurements as Measurements
 from .capture.calibration.procedure import calibrate as calibrate
+from .capture.files.reading import read_recording as read_recording
+from .capture.files.reading import read_takes as read_takes
 from .capture.recorder import record as record
 from .capture.source import open_source as open_source
 from .config import load_config as load_config
@@ -26,10 +28,8 @@ from .motion.body import POINTS as POINTS
 from .motion.body import Frame as Frame
 from .motion.labels import Label as Label
 from .motion.labels import Take as Take
-from .motion.labels_file import read_takes as read_takes
 from .motion.labels_file import write_labels as write_labels
 from .motion.recording import Recording as Recording
-from .motion.recording_file import read_recording as read_recording
 from .motion.recording_file import write_recording as write_recording
 from .protocol.client import AsyncClient as AsyncClient
 from .protocol.client import Client as Client

@@ -58,7 +58,7 @@ def record(
         closing(opened.read()) as readings,
         suppress(KeyboardInterrupt),
     ):
-        for frame in _in_order(_frames(readings, patience_s, limit_s)):
+        for frame in in_order(_frames(readings, patience_s, limit_s)):
             first_t = first_t if writer.frames else frame.t
             if frame.t - first_t > limit_s:
                 break
@@ -94,7 +94,7 @@ def _frames(readings: Iterable[Reading], patience_s: float, limit_s: float) -> I
                 raise InputError(f"nothing to record: {reading.detail}")
 
 
-def _in_order(frames: Iterable[Frame]) -> Iterator[Frame]:
+def in_order(frames: Iterable[Frame]) -> Iterator[Frame]:
     """A clock that is set back, as when a remote tracker restarts, becomes a gap."""
     offset_s, last_t = 0.0, -math.inf
     for frame in frames:

@@ -14,6 +14,7 @@ def command(
     import json
     import logging
 
+    from gestured.capture.files.reading import RecordingFiles
     from gestured.cli._progress import kernel_progress_bar
     from gestured.model.file import load_models
     from gestured.motion.labels_file import TakeReader
@@ -22,7 +23,8 @@ def command(
     reader = TakeReader(*labels)
     with kernel_progress_bar("Classifying") as report:
         classifier = Classifier(load_models(models))
-        for done, (file, recording, label) in enumerate(reader.segments()):
+        files = RecordingFiles((row.path for row in reader.rows if row.gesture), report)
+        for done, (file, recording, label) in enumerate(reader.segments(files.read)):
             report(file, done / len(reader.rows))
             best = classifier.classify(recording, label.start, label.end)
             if best.gesture is None:
@@ -32,3 +34,4 @@ def command(
                 )
             result = {"file": file, "gesture": best.gesture, "theta": best.theta, "theta_sd": best.theta_sd}
             print(json.dumps(result | {"start": label.start, "end": label.end, "label": label.gesture}))
+    files.warn_of_pitch()

@@ -32,9 +32,9 @@ def command(
     import time
     from contextlib import suppress
 
+    from gestured.capture.files.reading import read_recording
     from gestured.capture.polhemus.emulator.tracker import Emulator, ForbiddenCommand
     from gestured.errors import InputError
-    from gestured.motion.recording_file import read_recording
 
     played, faults = read_recording(recording), fault or []
     try:

@@ -27,6 +27,7 @@ def command(
     """Measure recall, false alarms, delay, parameter error and confusions."""
     import json
 
+    from gestured.capture.files.reading import RecordingFiles
     from gestured.cli._progress import kernel_progress_bar, reporting
     from gestured.evaluation.run import sweep
     from gestured.model.file import load_models
@@ -38,8 +39,11 @@ def command(
     reader = TakeReader(*labels)
     sensitivities = sorted({sensitivity, *(_SWEPT_SENSITIVITIES if report else ())})
     with kernel_progress_bar("Evaluating") as progress:
-        takes = reporting(progress, reader, len(reader), lambda take: take.name)
-        evaluations = sweep(takes, load_models(models), sensitivities, tolerance_s=tolerance)
+        loaded = load_models(models)  # A fault in these should not wait for the tracking.
+        files = RecordingFiles(reader.paths, progress)
+        takes = reporting(progress, reader.takes(files.read), len(reader), lambda take: take.name)
+        evaluations = sweep(takes, loaded, sensitivities, tolerance_s=tolerance)
+    files.warn_of_pitch()
     evaluation = evaluations[sensitivities.index(sensitivity)]
     if report:
         from gestured.evaluation.report import report_page

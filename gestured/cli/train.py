@@ -22,15 +22,15 @@ def command(
     force: Force = False,
 ) -> None:
     """Train one model for each gesture in the labels."""
+    from gestured.capture.files.reading import read_takes
     from gestured.cli._progress import kernel_progress_bar
     from gestured.model.file import check_saveable, model_path, save_models
-    from gestured.motion.labels_file import read_takes
     from gestured.training.examples import gesture_names
     from gestured.training.train import train
 
     with kernel_progress_bar("Training") as report:
         report("reading the takes", 0.0)
-        takes = read_takes(*labels)
+        takes = read_takes(*labels, report=report)
         names = gesture_names(takes, gesture or ())
         check_saveable(names, out, overwrite=force)
         models, notes = train(takes, gestures=names, kind=model, states=states, mirror=mirror, report=report)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gestured.capture.files.reading import RecordingFiles
 from gestured.errors import InputError
 from gestured.evaluation.outcomes import Outcomes, judge
 from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
@@ -19,7 +20,6 @@ from gestured.motion.body import POINTS
 from gestured.motion.feature_names import lacking_points
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
-from gestured.motion.recording_file import stream_recording
 from gestured.spotting.recognizer import Recognizer
 
 DEFAULT_SENSITIVITY = 0.5
@@ -32,20 +32,25 @@ class Player:
 
     def __init__(self, models: Mapping[str, Model] | None = None) -> None:
         self.models = load_models() if models is None else models
-        self._recognizer = Recognizer(self.models)
+        self.recognizer = Recognizer(self.models)
         self._seen = np.zeros((len(POINTS), 3), dtype=bool)
 
     def play(
         self, pieces: Iterable[Recording], sensitivity: float = DEFAULT_SENSITIVITY
     ) -> Iterator[Detection]:
         """The detections in one recording, which may come in pieces."""
-        self._recognizer.lose()
-        self._recognizer.sensitivity = sensitivity
+        self.recognizer.lose()
+        self.recognizer.sensitivity = sensitivity
+        for piece in self.watch(pieces):
+            yield from (
+                event for event in self.recognizer.push_recording(piece) if isinstance(event, Detection)
+            )
+
+    def watch(self, pieces: Iterable[Recording]) -> Iterator[Recording]:
+        """Pass the pieces on, noting which points they have."""
         for piece in pieces:
             self._seen |= np.isfinite(piece.points).any(axis=0)
-            yield from (
-                event for event in self._recognizer.push_recording(piece) if isinstance(event, Detection)
-            )
+            yield piece
 
     def warn_of_inactive_gestures(self) -> None:
         """Name the gestures that could not have fired, because nothing played so far has their points."""
@@ -66,10 +71,17 @@ def detect(
     *,
     sensitivity: float = DEFAULT_SENSITIVITY,
 ) -> list[Detection]:
-    """What the daemon would detect in a recording or its file. With no models, the bundled ones are used."""
+    """What the daemon would detect in a recording, or in its CSV file, video or photograph.
+
+    With no models, the bundled ones are used.
+    """
     player = Player(models)
-    pieces = [recording] if isinstance(recording, Recording) else stream_recording(recording)
-    detections = list(player.play(pieces, sensitivity))
+    if isinstance(recording, Recording):
+        detections = list(player.play([recording], sensitivity))
+    else:
+        files = RecordingFiles([recording])
+        detections = list(player.play(files.stream(recording), sensitivity))
+        files.warn_of_pitch()
     player.warn_of_inactive_gestures()
     return detections
 

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from gestured.errors import InputError
@@ -12,19 +12,22 @@ from gestured.motion.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, 
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording
+from gestured.motion.restarts import check_unambiguous
 from gestured.storage import write_atomically
 
 #: How far outside its recording a label may lie, as when it was rounded or the last frames were dropped.
 _SLACK_S = 1.0
 
+ReadRecording = Callable[[Path], Recording]
+
 
 def read_takes(*labels_paths: Path | str) -> list[Take]:
-    """One take for each recording that the files mention, with its labels in order of time."""
-    return list(TakeReader(*labels_paths))
+    """One take for each CSV recording that the files mention. `gestured.read_takes` takes footage too."""
+    return list(TakeReader(*labels_paths).takes(read_recording))
 
 
 class TakeReader:
-    """The same takes, with each recording read only when its turn comes."""
+    """The rows of labels files. Each recording is read only when its turn comes, by the function given."""
 
     def __init__(self, *labels_paths: Path | str) -> None:
         self.rows = _with_one_spelling([row for path in labels_paths for row in read_rows(Path(path))])
@@ -35,20 +38,25 @@ class TakeReader:
     def __len__(self) -> int:
         return len(self._by_file)
 
-    def __iter__(self) -> Iterator[Take]:
+    @property
+    def paths(self) -> list[Path]:
+        return [row.path for row in self.rows]
+
+    def takes(self, read: ReadRecording) -> Iterator[Take]:
+        """One for each recording, with its labels in order of time."""
         uses = Counter(rows[0].file for rows in self._by_file.values())
         for rows in self._by_file.values():
             first = rows[0]
-            yield _take(first.file if uses[first.file] == 1 else str(first.path), rows)
+            yield _take(first.file if uses[first.file] == 1 else str(first.path), rows, read)
 
-    def segments(self) -> Iterator[tuple[str, Recording, Label]]:
+    def segments(self, read: ReadRecording) -> Iterator[tuple[str, Recording, Label]]:
         """Each row that names a gesture, in the file's order, with its file as written and its recording."""
         rows = [row for row in self.rows if row.gesture]
         remaining = Counter(row.path for row in rows)
         recordings: dict[Path, Recording] = {}
         for row in rows:
             if row.path not in recordings:
-                recordings[row.path] = _recording(row)
+                recordings[row.path] = _recording(row, read)
             yield row.file, recordings[row.path], _label(row, recordings[row.path])
             remaining[row.path] -= 1
             if not remaining[row.path]:
@@ -86,8 +94,8 @@ def _with_one_spelling(rows: list[LabelRow]) -> list[LabelRow]:
     ]
 
 
-def _take(name: str, rows: list[LabelRow]) -> Take:
-    recording = _recording(rows[0])
+def _take(name: str, rows: list[LabelRow], read: ReadRecording) -> Take:
+    recording = _recording(rows[0], read)
     labels = [_label(row, recording) for row in rows if row.gesture]
     distinct: dict[tuple[float, float, str], Label] = {}
     for label in labels:
@@ -100,9 +108,9 @@ def _take(name: str, rows: list[LabelRow]) -> Take:
     return Take(name, recording, tuple(distinct[key] for key in sorted(distinct)), subject)
 
 
-def _recording(row: LabelRow) -> Recording:
+def _recording(row: LabelRow, read: ReadRecording) -> Recording:
     try:
-        return read_recording(row.path)
+        return read(row.path)
     except InputError as error:
         raise InputError(f"{row.origin}: {error}") from error
 
@@ -116,4 +124,5 @@ def _label(row: LabelRow, recording: Recording) -> Label:
             f"{row.origin}: {start} to {end} lies outside {row.file}, which runs from {first} to {last}; "
             "give seconds on the recording's clock, not milliseconds or frame numbers"
         )
+    check_unambiguous(row.file, recording, start, end, row.origin)
     return Label(row.gesture, start, end, row.theta, row.origin)

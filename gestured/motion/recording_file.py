@@ -30,6 +30,8 @@ _EXPECTED = (
 )
 _MOST_HELD_PIECES = 32
 _SYNC_EVERY_S = 2.0
+#: Times are written to a microsecond, and coordinates to 0.01 mm.
+_TIME_DECIMALS, _COORDINATE_DECIMALS = 6, 5
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +77,7 @@ def read_recording(path: Path | str) -> Recording:
         pieces.append(piece)
         if (frames := frames + len(piece)) > MAX_FRAMES:
             raise too_long
-    return Recording(np.concatenate([p.t for p in pieces]), np.concatenate([p.points for p in pieces]))
+    return Recording.joined(pieces)
 
 
 def write_recording(path: Path | str, recording: Recording, *, overwrite: bool = False) -> None:
@@ -85,6 +87,11 @@ def write_recording(path: Path | str, recording: Recording, *, overwrite: bool =
     coordinates = recording.points.reshape(-1, len(COORDINATES))[:, kept]
     header = _header([name for name, keep in zip(COORDINATES, kept, strict=True) if keep])
     write_atomically(path, header + _rows(recording.t, coordinates), overwrite=overwrite)
+
+
+def as_written(recording: Recording) -> Recording:
+    """Rounded as it would be by writing it and reading it back."""
+    return Recording(recording.t.round(_TIME_DECIMALS), recording.points.round(_COORDINATE_DECIMALS))
 
 
 class RecordingWriter:
@@ -128,7 +135,7 @@ def _header(coordinates: Sequence[str]) -> str:
 
 
 def _rows(t: Floats, coordinates: Floats) -> str:
-    """Times to a microsecond and coordinates to 0.01 mm. Fixed decimals show where a row was cut."""
-    row = "%.6f" + ",%.5f" * coordinates.shape[1] + "\n"
+    """Fixed decimals show where a row was cut."""
+    row = f"%.{_TIME_DECIMALS}f" + f",%.{_COORDINATE_DECIMALS}f" * coordinates.shape[1] + "\n"
     values = np.column_stack([t, np.where(np.isfinite(coordinates), coordinates, np.nan)])
     return "".join(row % tuple(cells.tolist()) for cells in values).replace("nan", "")

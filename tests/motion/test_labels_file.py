@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from gestured.errors import InputError
 from gestured.motion.labels import Label
 from gestured.motion.labels_file import TakeReader, read_takes, write_labels
+from gestured.motion.recording_file import read_recording
 from tests.motion.spreadsheet import SAMPLES, SAVED_AS
 
 SAMPLE = (SAMPLES / "labels.csv").read_text()
@@ -76,7 +77,9 @@ def test_names_that_differ_only_in_case_are_one_name(folder):
 
 def test_segments_keep_the_order_and_the_repeats_of_the_rows(folder):
     text = HEADER + "b.csv,?,0.1,0.2\na.csv,y,,\na.csv,,,\nb.csv,z,0,0.1\nb.csv,z,0,0.1\n"
-    found = [(file, label.gesture) for file, _, label in TakeReader(saved(folder, text)).segments()]
+    found = [
+        (file, label.gesture) for file, _, label in TakeReader(saved(folder, text)).segments(read_recording)
+    ]
     assert found == [("b.csv", "?"), ("a.csv", "y"), ("b.csv", "z"), ("b.csv", "z")]
 
 

@@ -133,6 +133,8 @@ def test_a_mirror_that_cannot_be_proved_draws_a_warning(stored, caplog, axes, ca
 
 
 def test_every_real_recording_opens_in_silence(shared, caplog):
-    counts = [sum(1 for _ in TakeReader(labels)) for labels in (shared / "data").glob("*/labels.csv")]
+    readers = map(TakeReader, (shared / "data").glob("*/labels.csv"))
+    tables = [reader for reader in readers if reader.paths[0].suffix == ".csv"]
+    counts = [sum(1 for _ in reader.takes(read_recording)) for reader in tables]
     assert min(counts) > 0
     assert not caplog.messages

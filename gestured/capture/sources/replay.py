@@ -1,4 +1,4 @@
-"""`replay:FILE` plays a recording, on the file's own clock."""
+"""`replay:FILE` plays a recording, a video or a photograph, on the file's own clock."""
 
 import sys
 from collections.abc import Generator, Iterator, Mapping
@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from gestured.capture.files.reading import stream_recording
 from gestured.capture.source import Reading, Source, SourceSettings
 from gestured.errors import InputError
 from gestured.motion.body import Frame
-from gestured.motion.recording_file import stream_recording
 
 #: Long enough that the end of one pass and the start of the next never join into a movement.
 _LOOP_GAP_S = 1.0
