@@ -15,6 +15,7 @@ from gestured.doctor.finding import Finding
 from gestured.doctor.stereo import check_alignment, describe_rig
 from gestured.doctor.trackers import check_frames, check_polhemus, list_ports
 from gestured.errors import InputError
+from gestured.motion.pitch import Pitch
 from gestured.protocol.control import Control, NoAnswer
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Status
@@ -85,6 +86,8 @@ def _describe_daemon(status: Status) -> Iterator[Finding]:
             "daemon",
             f"{text}: {status.detail or status.state}",
         )
+    if status.pitch_deg:
+        yield Finding("warning", "pitch", str(Pitch(status.pitch_deg)))
     if status.problem:
         yield Finding("warning", "daemon", f"its last reload was refused: {status.problem}")
 

@@ -16,6 +16,8 @@ from gestured.capture.camera.space import ADULT_RADIUS_M
 from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.doctor.cameras import watch
 from gestured.doctor.finding import Finding
+from gestured.doctor.pitch import check_pitch
+from gestured.motion.pitch import PitchEstimator
 
 _NARROWEST_M = 0.25
 _FEWEST_LOOKS = 3
@@ -33,10 +35,10 @@ def check_alignment(
     rig: Rig, cameras: Cameras, estimator: PoseEstimator, duration_s: float
 ) -> Iterator[Finding]:
     space = StereoSpace(rig)
-    follower = Follower(estimator, space)
+    follower, pitch = Follower(estimator, space), PitchEstimator()
     misses, followed, pairs, started_s = [], 0, 0, time.thread_time()
     for pictures in watch(cameras, duration_s):
-        follower.see(pictures)
+        pitch.push(follower.see(pictures))
         pairs += 1
         followed += follower.sighting is not None
         if follower.poses:
@@ -64,3 +66,4 @@ def check_alignment(
             )
         else:
             yield Finding("ok", "tracking", text)
+        yield from check_pitch(pitch)

@@ -12,7 +12,9 @@ from gestured.capture.polhemus.probe import probe, serial_ports
 from gestured.capture.polhemus.settings import Settings
 from gestured.capture.source import DeviceState, Source
 from gestured.doctor.finding import Finding
+from gestured.doctor.pitch import check_pitch
 from gestured.motion.body import POINTS, Frame
+from gestured.motion.pitch import PitchEstimator
 
 _PATIENCE_S = 3.0
 
@@ -43,6 +45,7 @@ def check_polhemus(port: str, settings: Settings) -> Iterator[Finding]:
 def check_frames(name: str, source: Source, duration_s: float) -> Iterator[Finding]:
     """Read the source as the daemon would."""
     state, times, tracked = DeviceState("ok"), [], np.zeros(len(POINTS), bool)
+    pitch = PitchEstimator()
     give_up = time.monotonic() + duration_s + _PATIENCE_S
     with closing(source.read()) as readings:
         for reading in readings:
@@ -51,6 +54,7 @@ def check_frames(name: str, source: Source, duration_s: float) -> Iterator[Findi
             elif isinstance(reading, Frame):
                 state = DeviceState("ok") if state.state == "lost" else state
                 times.append(reading.t)
+                pitch.push(reading)
                 tracked |= np.isfinite(reading.points[:, 0])
             if (times and times[-1] - times[0] >= duration_s) or (source.live and time.monotonic() > give_up):
                 break
@@ -63,6 +67,7 @@ def check_frames(name: str, source: Source, duration_s: float) -> Iterator[Findi
     )
     if not any(seen and point.endswith("wrist") for point, seen in zip(POINTS, tracked, strict=True)):
         yield Finding("warning", "source", "no wrist was tracked. Stand in view with your hands raised")
+    yield from check_pitch(pitch)
 
 
 def _of_state(subject: str, state: DeviceState, if_well: str) -> Finding:

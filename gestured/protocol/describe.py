@@ -27,6 +27,7 @@ def describe_status(status: Status) -> str:
         "tracker": _headline(status),
         "visitor": "somebody is here" if status.present else "nobody is here",
         "frames": f"{status.fps:g} a second, {status.delay_ms:.2f} ms delay, {status.dropped} dropped",
+        "pitch": status.pitch_deg and _pitch(status.pitch_deg),
         "restarts": str(status.restarts),
         "publishing": status.publish,
         "page": status.web,
@@ -48,6 +49,10 @@ def printable(text: str) -> str:
 
 def _headline(status: Status) -> str:
     return f"{status.source} is {status.state}{': ' if status.detail else ''}{status.detail}"
+
+
+def _pitch(deg: float) -> str:
+    return f"seems to look {'up' if deg > 0 else 'down'} by about {abs(deg):.0f}°; see `gestured doctor`"
 
 
 def _details(message: GestureMessage) -> list[str]:

@@ -184,6 +184,9 @@ class Status(Message):
     inactive: tuple[str, ...]
     screen_calibrated: bool
     zone: dict[str, JsonValue] | None = Field(description="The interaction zone, if the source has one.")
+    pitch_deg: float | None = Field(
+        default=None, description="How far the tracker seems to look up, or down if negative; null if level."
+    )
 
 
 class Note(Message):
