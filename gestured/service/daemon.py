@@ -26,16 +26,17 @@ from gestured.service.capture_process import Arrival, Batch
 from gestured.service.child import START_PATIENCE_S
 from gestured.service.control_server import ControlServer
 from gestured.service.curve import read_curve_keys
+from gestured.service.daemon_pipeline import DaemonPipeline
 from gestured.service.meter import Meter
 from gestured.service.page import Page, PageSetup
-from gestured.service.pipeline import Pipeline
+from gestured.service.pipeline import SCORES_EVERY_S
 from gestured.service.publisher import Publisher
 from gestured.service.reloader import Reloader
 from gestured.service.setup import Setup, load_setup, reload_setup
 
 log = logging.getLogger(__name__)
 
-_TICK_S = 0.1
+_TICK_S = SCORES_EVERY_S
 _STATUS_EVERY_S = 1.0
 #: Subscriptions that arrive this close together share one greeting, since each greeting goes to everybody.
 _GREETING_GAP_S = 0.02
@@ -118,7 +119,7 @@ class Daemon:
         cleanup.callback(self._capture.child.stop)
         self._page = Page(self._page_setup(config))
         cleanup.callback(self._page.close)
-        self._pipeline = Pipeline(load_setup(config), self._publisher)
+        self._pipeline = DaemonPipeline(load_setup(config), self._publisher)
         self._reloader = Reloader(lambda: reload_setup(read_config(), self._pipeline.models), self._use)
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
@@ -177,7 +178,7 @@ class Daemon:
         for item in self._capture.poll():
             match item:
                 case Arrival(frame, at):
-                    self._pipeline.push(frame)
+                    self._pipeline.push_arrival(frame)
                     self._meter.count(1, time.monotonic() - at)
                 case Batch(recording):
                     began = time.monotonic()
@@ -243,8 +244,7 @@ class Daemon:
         self._publisher.allow(setup.keys)
         self._pipeline.use(setup)
         if self._capture.use(config):
-            self._pipeline.lose()
-            self._pipeline.zone = None
+            self._pipeline.change_source()
         self._page.use(self._page_setup(config))
         self._config = config
         log.info("reloaded: publishing %s from %s on %s", *self._summary())
@@ -290,4 +290,5 @@ class Daemon:
             "inactive": [name for name, gesture in gestures.items() if not gesture["active"]],
             "screen_calibrated": pipeline.screen_calibrated,
             "zone": pipeline.zone,
+            "pitch_deg": pipeline.pitch.status_deg(),
         }

@@ -1,0 +1,95 @@
+"""What the daemon would publish for recordings, with no sockets and no other processes."""
+
+import logging
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gestured.errors import InputError
+from gestured.motion.recording import Recording
+from gestured.protocol.messages import KINDS, PER_GESTURE, Message, Scores, Select, Status
+from gestured.service.pipeline import SCORES_EVERY_S, Pipeline
+from gestured.spotting.recognizer import Recognizer
+
+if TYPE_CHECKING:
+    from gestured.screen.pointer import Pointer
+
+log = logging.getLogger(__name__)
+
+#: These describe a running daemon or its source, and not the movement.
+_LIVE_TOPICS = (Status.family, "truth", "preview")
+_FAMILIES = [family for family in KINDS if family not in _LIVE_TOPICS]
+
+
+class Subscription:
+    """Stands in for the publisher and one subscriber. As in ZeroMQ, a prefix matches a topic."""
+
+    def __init__(
+        self, prefixes: Sequence[str], gestures: Collection[str], deliver: Callable[[Message], None]
+    ) -> None:
+        topics = [family for family in _FAMILIES if family not in PER_GESTURE]
+        topics += [f"{family}.{name}" for family in PER_GESTURE for name in gestures]
+        for prefix in prefixes:
+            if not any(topic.startswith(prefix) for topic in topics):
+                raise _unmatched(prefix, gestures)
+        self._topics = {topic for topic in topics if topic.startswith(tuple(prefixes))}
+        self.families = {topic.partition(".")[0] for topic in self._topics}
+        self._deliver = deliver
+
+    def wants(self, topic: str) -> bool:
+        return topic in self._topics
+
+    def send(self, message: Message) -> None:
+        if self.wants(message.topic):
+            self._deliver(message)
+
+
+class Playback(Pipeline):
+    def __init__(self, recognizer: Recognizer, subscription: Subscription, *, on_screen: bool) -> None:
+        """`on_screen` places points on this machine's screen, if that has been calibrated."""
+        super().__init__(recognizer, subscription, _calibrated_pointer() if on_screen else None)
+        self._families = subscription.families
+        if self._families == {Select.family} and not self._pointer:
+            log.warning("nothing can be selected, as this machine's screen is not calibrated")
+
+    def play(self, pieces: Iterable[Recording]) -> None:
+        """One recording, which ends as a replay does: whatever is open is closed."""
+        if Scores.family in self._families:
+            self._push_with_scores(pieces)
+        else:
+            for piece in pieces:
+                self.push_recording(piece)
+        self.lose()
+
+    def send(self, kind: type[Message], /, **fields: Any) -> None:
+        if kind.family in self._families:  # Each topic is numbered apart, so the others need not be made.
+            super().send(kind, **fields)
+
+    def _push_with_scores(self, pieces: Iterable[Recording]) -> None:
+        """The recording's clock takes the place of the daemon's timer."""
+        tick = math.nan
+        for piece in pieces:
+            for frame in piece:
+                if frame.t // SCORES_EVERY_S != tick:
+                    tick = frame.t // SCORES_EVERY_S
+                    self.send_scores()
+                self.push(frame)
+        self.send_scores()
+
+
+def _calibrated_pointer() -> "Pointer | None":
+    from gestured.screen.file import load_screen
+    from gestured.screen.pointer import Pointer
+    from gestured.screen.settings import ScreenSettings
+
+    settings = ScreenSettings()
+    screen = load_screen(settings.file)
+    return Pointer(screen, settings) if screen else None
+
+
+def _unmatched(prefix: str, gestures: Collection[str]) -> InputError:
+    if live := [topic for topic in _LIVE_TOPICS if topic.startswith(prefix)]:
+        return InputError(f"only a running daemon publishes {live[0]}; use gestured listen --topic {live[0]}")
+    if prefix.partition(".")[0] in PER_GESTURE:
+        return InputError(f"no topic starts with {prefix[:80]!r}; the gestures are {', '.join(gestures)}")
+    return InputError(f"no topic starts with {prefix[:80]!r}; the topics are {', '.join(_FAMILIES)}")
