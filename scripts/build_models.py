@@ -11,9 +11,10 @@ import numpy as np
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.cli._progress import progress_bar
 from gestured.model.file import save_models
-from gestured.motion.body import ROW
+from gestured.motion.body import ROW, SIDES
 from gestured.motion.labels import Label, Take
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, perform
+from gestured.training.settings import Settings
 from gestured.training.train import train
 
 #: Tests and demos use small seeds, so they meet only strangers.
@@ -21,7 +22,10 @@ FIRST_SEED = 1_000_000
 #: The poses have a range of θ to cover, and a swipe up's return must not pass for a swipe down.
 ROUND = (*BUNDLED, *BUNDLED, *["point"] * 4, "size", "swipe_up")
 STATES = 8
-GESTURING_S, EVERYDAY_S = 54.0, 32.0
+LEAST_WAVE_M = 0.013
+#: The takes hold everyday movement of their own, and enough examples for a longer training.
+SETTINGS = Settings(everyday_minutes=0, near_miss_examples=0, hidden=32, steps=(12_000, 12_000), samples=250_000, blinding=0.1)
+GESTURING_S, EVERYDAY_S = 60.0, 80.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
 
@@ -30,7 +34,8 @@ def takes_of(index: int) -> list[Take]:
     """One person before one tracker: a take with gestures, one without, and three of a single gesture."""
     seed = FIRST_SEED + 5 * index
     person, tracker = Person.random(seed), Tracker.random(seed)
-    unseen = UNSEEN_JOINTS[index % len(UNSEEN_JOINTS)]
+    # A pose network always gives the elbows.
+    unseen = UNSEEN_JOINTS[index % (3 if tracker.depth_guess else len(UNSEEN_JOINTS))]
     tracker = replace(tracker, points=tuple(name for name in tracker.points if not name.endswith(unseen)))
     takes = [
         perform(seed, GESTURING_S, gestures=ROUND, person=person, tracker=tracker, everyday=0.15),
@@ -38,11 +43,23 @@ def takes_of(index: int) -> list[Take]:
         arrival(seed + 2, person, tracker, "point"),
         arrival(seed + 3, person, tracker, BUNDLED[index % len(BUNDLED)]),
         # A small size is the most like holding something, so it needs more examples.
-        arrival(seed + 4, person, tracker, "size", size_m=float(np.interp(index % 7, (0, 6), (0.15, 0.4)))),
+        arrival(seed + 4, person, tracker, "size", size_m=float(np.interp(index % 7, (0, 6), (0.19, 0.4)))),
     ]
     if math.isfinite(tracker.camera_m):
         takes = [replace(t, labels=tuple(as_pictured(t, label) for label in t.labels)) for t in takes]
-    return [replace(take, subject=str(index)) for take in takes]
+    return [
+        replace(take, labels=tuple(label for label in take.labels if shows(take, label)), subject=str(index))
+        for take in takes
+    ]
+
+
+def shows(take: Take, label: Label) -> bool:
+    """A wave from the wrist shows only in the fingers. To a tracker with none, the hand is merely raised."""
+    if label.gesture != "wave":
+        return True
+    points = take.recording.between(label.start + 0.2, label.end).points
+    hands = [ROW[f"{side}_{joint}"] for side in SIDES for joint in ("wrist", "index")]
+    return bool(np.ma.masked_invalid(points[:, hands, 0]).std(axis=0).filled(0).max() > LEAST_WAVE_M)
 
 
 def arrival(seed: int, person: Person, tracker: Tracker, gesture: str, **theta: float) -> Take:
@@ -65,11 +82,11 @@ def as_pictured(take: Take, label: Label) -> Label:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=BUNDLED_MODELS, help="folder whose models are replaced")
-    parser.add_argument("--people", type=int, default=600, help="how many simulated people to train on")
+    parser.add_argument("--people", type=int, default=400, help="how many simulated people to train on")
     arguments = parser.parse_args()
     takes = [take for person in range(arguments.people) for take in takes_of(person)]
     with progress_bar("Training") as report:
-        training = train(takes, kind="linear", states=STATES, mirror=True, report=report)
+        training = train(takes, kind="linear", states=STATES, mirror=True, settings=SETTINGS, report=report)
     save_models(training.models, arguments.out, overwrite=True)
     for note in training.notes:
         print(note, file=sys.stderr)

@@ -21,7 +21,7 @@ def from_format_1(document: Any) -> dict[str, Any]:
 def _variant(old: dict[str, Any]) -> dict[str, Any]:
     new, verifier = dict(old), dict(old["verifier"])
     del new["onset"]
-    view = {"features": new.pop("context"), "lags": [(rows, 0) for rows in sorted(new.pop("lags"))]}
+    view = {"features": new.pop("context"), "lags": sorted(new.pop("lags"))}
     bias, held = verifier.pop("output_bias"), old.get("held")
     return new | {
         "gate": verifier.pop("gate"),

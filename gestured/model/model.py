@@ -1,6 +1,6 @@
 """A trained gesture. Each model stands alone, so adding or removing one leaves the others as they were."""
 
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -36,18 +36,11 @@ class Parameter(Part):
     high: float
 
 
-class Lag(NamedTuple):
-    """A moment before the newest row: so many rows back, plus a share of the stroke that the chain matched."""
-
-    rows: Annotated[int, Field(ge=0, le=MAX_LAG)]
-    share: Annotated[float, Field(ge=0, le=10)]
-
-
 class View(Part):
-    """Some of a verifier's inputs: these features at each of these lags. Any of them may be missing."""
+    """Some of a verifier's inputs: these features, this many rows back. Any of them may be missing."""
 
     features: FeatureNames
-    lags: tuple[Lag, ...] = Field(min_length=1, max_length=64)
+    lags: tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...] = Field(min_length=1, max_length=64)
 
 
 class Pattern(Part):

@@ -9,7 +9,7 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Arm, Side
 from gestured.motion.labels import Label
-from gestured.simulation.geometry import FORWARD, OTHER, length, minimum_jerk, rotation
+from gestured.simulation.geometry import FORWARD, OTHER, length, minimum_jerk, rotation, unit
 from gestured.simulation.person import RESTING, Person, Posture
 from gestured.simulation.timeline import Timeline
 
@@ -25,6 +25,8 @@ _ONSET, _ARRIVAL = np.interp((_UNNOTICED, 1 - _UNNOTICED), _EASE[:, 0], _TIME[:,
 class Span(NamedTuple):
     start: float
     end: float
+    #: As in `Label`.
+    evident: float | None = None
 
 
 class Performed(NamedTuple):
@@ -67,6 +69,9 @@ class Actor:
 
     def some_side(self) -> Side:
         return self.person.dominant if self.chance(0.7) else OTHER[self.person.dominant]
+
+    def some_aim(self) -> Floats:
+        return unit(self.rng.normal((0.0, 0.5, -0.7), 0.6)) * self.rng.random() ** 2
 
     def wrist(self, side: Side) -> Floats:
         """Where the plan leaves a wrist."""
@@ -122,13 +127,14 @@ class Actor:
         far = max(math.dist(place, self.wrist(side)) for side, place in places.items()) / self.person.arm_m
         return (0.45 + 0.45 * far) * self.seconds(0.85, 1.25)
 
-    def move(self, places: dict[Side, Floats], haste: float = 1.0) -> Span:
-        """An ordinary reach, with an ordinary reach's variety."""
+    def move(self, places: dict[Side, Floats], haste: float = 1.0, bow: Floats = _LOOSE) -> Span:
+        """An ordinary reach, with an ordinary reach's variety. The hand is loose, or bent any way."""
         return self.reach(
             places,
             self.travel_s(places) / haste,
             arc=self.between(0.0, 0.9),
-            bow=self.rng.normal(0.0, 0.02, 3),
+            bow=bow + self.rng.normal(0.0, 0.02, 3),
+            aim=self.some_aim(),
             skew=self.between(0.8, 1.1),
         )
 
@@ -152,9 +158,9 @@ class Actor:
             self.trace(side, np.asarray(path), duration_s)
         self.now += duration_s
 
-    def trace(self, side: Side, path: Floats, duration_s: float) -> None:
-        """Add displacements of shape (samples, 3) to a wrist. `now` stays where it is."""
-        self.arms[side].add(self.now, self.now + duration_s, np.hstack([path, np.zeros_like(path)]))
+    def trace(self, side: Side, path: Floats, duration_s: float, aim: Floats | float = 0.0) -> None:
+        """Add displacements (samples, 3) to a wrist, and any to the hand's aim. `now` stays where it is."""
+        self.arms[side].add(self.now, self.now + duration_s, np.hstack([path, aim + np.zeros_like(path)]))
 
     def look(self, toward: Floats) -> None:
         """Turn the head, which carries its centre a few centimetres. `now` stays where it is."""

@@ -11,7 +11,7 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Side
 from gestured.simulation.actor import Actor
-from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk
+from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk, unit
 from gestured.simulation.person import RESTING
 
 Box = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
@@ -25,10 +25,13 @@ _POCKET: Box = ((0.0, 0.2), (-0.85, -0.6), (-0.2, 0.2))
 _TABLE: Box = ((-0.35, 0.5), (-0.88, -0.55), (0.3, 0.68))
 _SHELF: Box = ((-0.1, 0.4), (0.88, 1.0), (0.0, 0.3))
 _BOARD: Box = ((-0.25, 0.3), (-0.15, 0.42), (0.35, 0.56))
-_TALK: Box = ((-0.25, 0.35), (-0.72, -0.32), (0.22, 0.5))
+_TALK: Box = ((-0.3, 0.45), (-0.75, -0.4), (0.22, 0.65))
+_EMPHASIS: Box = ((-0.3, 0.65), (-0.6, 0.15), (0.25, 0.8))
+_SIGN: Box = ((-0.4, 0.15), (-0.45, 0.25), (0.2, 0.55))
 _HELLO: Box = ((0.1, 0.5), (0.0, 0.55), (0.1, 0.38))
 _ASIDE: Box = ((0.75, 1.0), (-0.5, 0.4), (-0.15, 0.15))
 _ALOFT: Box = ((0.4, 0.9), (0.22, 0.7), (0.1, 0.7))
+_BEFORE_THE_BODY: Box = ((-0.45, 0.8), (-0.85, 0.35), (0.15, 0.8))
 _ANYWHERE: Box = ((-0.5, 0.9), (-1.0, 0.7), (-0.1, 0.6))
 
 
@@ -42,7 +45,10 @@ def _go(actor: Actor, box: Box, *sides: Side, haste: float = 1.0) -> None:
     places = {sides[0]: place}
     for side in sides[1:]:
         places[side] = place * (-1, 1, 1) + actor.rng.normal(0.0, 0.025, 3)
-    actor.move(places, haste * actor.between(0.8, 1.25))
+    # A single arm often swings out to the side on its way up.
+    rise = max(place[1] - actor.wrist(sides[0])[1], 0.0) * (len(sides) == 1)
+    bow = np.array([OUTWARD[sides[0]] * rise * actor.rng.triangular(-0.1, 0.0, 0.4), 0.0, 0.0])
+    actor.move(places, haste * actor.between(0.8, 1.25), bow)
 
 
 def _one_or_both(actor: Actor, both: float) -> tuple[Side, ...]:
@@ -133,20 +139,50 @@ def write_on_board(actor: Actor) -> None:
 
 
 def talk(actor: Actor) -> None:
-    """Beats of one hand or both, which never settle."""
-    sides = _one_or_both(actor, 0.5)
-    for _ in range(actor.rng.integers(3, 8)):
-        _go(actor, _TALK, *(sides if actor.chance(0.6) else (actor.some_side(),)), haste=1.3)
-        actor.wait(actor.between(-0.25, 0.0))
+    """Beats of one hand or both. They settle only at the waist, and a higher one pauses for an instant."""
+    sides = _one_or_both(actor, 0.65)
+    for _ in range(actor.rng.integers(4, 11)):
+        emphatic = actor.chance(0.45)
+        moving = sides if actor.chance(0.7) else (actor.some_side(),)
+        _go(actor, _EMPHASIS if emphatic else _TALK, *moving, haste=actor.between(1.1, 1.9))
+        actor.wait(actor.between(-0.25, 0.1))
+        if emphatic and actor.chance(0.3):
+            _fiddle(actor, moving, actor.between(0.025, 0.06), actor.between(1.0, 2.5), actor.between(0.6, 1.5))
+        elif not emphatic and actor.chance(0.3):
+            _go(actor, ((-0.3, 0.45), (-0.8, -0.52), (0.22, 0.65)), *sides)
+            actor.wait(actor.between(0.2, 1.2))
 
 
-def wave(actor: Actor) -> None:
+def sign(actor: Actor) -> None:
+    """Small, quick movements before the chest and face, as in sign language or when explaining with the hands."""
     side = actor.some_side()
-    _go(actor, _HELLO, side, haste=1.1)
-    actor.wait(-0.25)
-    half = actor.person.offset(side, actor.between(0.08, 0.3), actor.between(-0.08, 0.0), 0.0)
-    actor.swing({side: [half]}, actor.between(1.3, 2.8), actor.between(1.0, 2.5))
-    actor.wait(-0.2)
+    for _ in range(actor.rng.integers(1, 4)):
+        places = {side: _within(actor, side, _SIGN)}
+        if actor.chance(0.55):  # The other hand is a base under it, or mirrors it.
+            places[OTHER[side]] = places[side] * (actor.between(-0.2, 0.6), 1, 1) + actor.rng.normal((0, -0.07, 0), 0.04)
+        actor.move(places, haste=actor.between(1.0, 2.0))
+        axes = {each: [actor.rng.normal(0.0, (0.008, 0.025, 0.025))] for each in places if actor.chance(0.7)}
+        actor.swing({**axes}, actor.between(1.5, 3.5), actor.between(0.4, 1.5))
+
+
+def clap(actor: Actor) -> None:
+    """The hands meet a few times, and may stay together. Quick claps hardly move the wrists."""
+    person, up, ahead = actor.person, actor.between(-0.5, 0.15), actor.between(0.35, 0.7)
+    half_m, closed_m = actor.rng.triangular(0.0, 0.02, 0.11), actor.between(0.02, 0.07)
+
+    def apart(each_m: float) -> dict[Side, Floats]:
+        return {s: person.offset(s, each_m / person.arm_m, up, ahead) + actor.rng.normal(0, 0.01, 3) for s in SIDES}
+
+    if actor.chance(0.5):
+        actor.move(apart(actor.between(0.12, 0.4)), haste=actor.between(1.2, 1.9))
+        actor.wait(actor.between(-0.2, 0.1))
+    actor.move(apart(closed_m + half_m), haste=actor.between(1.2, 2.0))
+    actor.wait(-0.15)
+    axes = {side: [person.offset(side, half_m / person.arm_m, 0, 0)] for side in SIDES}
+    actor.swing({**axes}, actor.between(1.5, 4.5), actor.between(0.7, 2.5))
+    if actor.chance(0.4):
+        actor.move(apart(closed_m), haste=2.0)
+        actor.wait(actor.between(0.2, 1.0))
 
 
 def stretch(actor: Actor) -> None:
@@ -160,23 +196,35 @@ def raise_arm(actor: Actor) -> None:
     """Up, overhead or only from the elbow, a wait, and down again."""
     side = actor.some_side()
     if actor.chance(0.5):
-        way = direction(OUTWARD[side] * actor.between(0, 60), actor.rng.triangular(52, 57, 88))
+        way = direction(OUTWARD[side] * actor.between(0, 60), actor.rng.triangular(58, 62, 88))
         place = actor.person.shoulder(side) + way * actor.person.arm_m * actor.between(0.88, 1.06)
         actor.move({side: place}, haste=actor.between(0.9, 1.7))
     else:
         boxes = (_HELLO, _MOUTH, _BOARD, _ASIDE)
         _go(actor, boxes[actor.rng.integers(len(boxes))], side, haste=1.15)
     actor.wait(actor.between(0.3, 2.0))
-    actor.rest(haste=actor.between(1.0, 1.9))
+    actor.rest(haste=actor.between(1.0, 2.1))
 
 
 def throw(actor: Actor) -> None:
-    """Draw a hand back and send it forward, as for a throw or a punch."""
+    """Draw a hand back and send it forward, as for a throw or a punch. The arm follows through and sinks."""
     side = actor.some_side()
-    _go(actor, ((0.0, 0.4), (-0.3, 0.5), (-0.2, 0.25)), side, haste=1.2)
-    _go(actor, ((-0.3, 0.1), (-0.3, 0.2), (0.8, 1.0)), side, haste=2.0)
-    actor.wait(-0.1)
-    actor.rest(haste=1.5)
+    _go(actor, ((0.0, 0.45), (-0.3, 0.65), (-0.2, 0.35)), side, haste=actor.between(1.0, 1.6))
+    actor.wait(actor.between(-0.1, 0.5))
+    place = _within(actor, side, ((-0.3, 0.2), (-0.3, 0.35), (0.8, 1.0)))
+    over = actor.person.offset(side, 0.0, actor.between(0.0, 0.5), 0.0)
+    actor.move({side: place}, haste=actor.between(1.3, 2.4), bow=over)
+    actor.wait(actor.between(-0.15, 0.15))
+    actor.rest(haste=actor.between(0.7, 1.5))
+
+
+def reach_out(actor: Actor) -> None:
+    """Put out an arm or both, as if to point or to show a size, but go straight on to something else."""
+    sides = _one_or_both(actor, 0.45)
+    _go(actor, ((-0.4, 0.8), (-0.45, 0.6), (0.5, 1.0)), *sides, haste=actor.between(0.9, 1.5))
+    actor.wait(actor.between(-0.1, 0.12))
+    if actor.chance(0.4):
+        _go(actor, _CHEST if actor.chance(0.5) else _TALK, *sides, haste=1.2)
 
 
 def open_and_close(actor: Actor) -> None:
@@ -223,15 +271,12 @@ def circle(actor: Actor) -> None:
 
 
 def roll_hands(actor: Actor) -> None:
-    """Clap, rub the hands, or roll them round each other."""
+    """Rub the hands, or roll them round each other."""
     _go(actor, ((-0.28, -0.12), (-0.55, -0.15), (0.3, 0.48)), *SIDES, haste=1.2)
     actor.wait(-0.2)
     size = actor.between(0.04, 0.25)
-    if actor.chance(0.5):
-        axes = {side: [actor.person.offset(side, size / 2, 0, 0)] for side in SIDES}
-    else:
-        up, ahead = actor.person.offset("right", 0, size, 0), actor.person.offset("right", 0, 0, size / 2)
-        axes = {"left": [up, ahead], "right": [-up, -ahead]}
+    up, ahead = actor.person.offset("right", 0, size, 0), actor.person.offset("right", 0, 0, size / 2)
+    axes: dict[Side, list[Floats]] = {"left": [up, ahead], "right": [-up, -ahead]}
     actor.swing({**axes}, actor.between(1.3, 3.0), actor.between(1.0, 2.5))
     actor.wait(-0.2)
 
@@ -289,13 +334,39 @@ def wander(actor: Actor) -> None:
     actor.now = end
 
 
+def gesticulate(actor: Actor) -> None:
+    """Both arms go anywhere at any speed: mirrored, side by side, or each its own way."""
+    manner, haste = actor.rng.integers(3), actor.between(1.0, 2.4)
+    for _ in range(actor.rng.integers(3, 9)):
+        side = actor.some_side()
+        place = _within(actor, side, _BEFORE_THE_BODY)
+        moved = place - actor.wrist(side)
+        beside = actor.wrist(OTHER[side]) + moved * actor.between(0.5, 1.0) - actor.person.shoulder(OTHER[side])
+        beside = actor.person.spot(OTHER[side], *(beside / actor.person.arm_m * (-OUTWARD[side], 1, -1)))
+        other = (place * (-1, 1, 1), beside, _within(actor, OTHER[side], _BEFORE_THE_BODY))[manner]
+        actor.move({side: place, OTHER[side]: other + actor.rng.normal(0.0, 0.05, 3)}, haste * actor.between(0.8, 1.2))
+        actor.wait(actor.between(-0.2, 0.05))
+
+
+def fidget(actor: Actor) -> None:
+    """One raised hand makes short, quick moves and pauses, too short for swipes and too near for a point."""
+    side = actor.some_side()
+    _go(actor, _SIGN if actor.chance(0.5) else _TALK, side, haste=actor.between(1.0, 1.8))
+    for _ in range(actor.rng.integers(2, 7)):
+        offset = (actor.wrist(side) - actor.person.shoulder(side)) / actor.person.arm_m
+        step = unit(actor.rng.normal(0.0, (1.0, 0.8, 0.4))) * actor.between(0.1, 0.52)
+        out, up, ahead = np.clip(offset * (OUTWARD[side], 1, -1) + step, (-0.5, -0.75, 0.2), (0.5, 0.3, 0.55))
+        actor.move({side: actor.person.spot(side, out, up, ahead)}, haste=actor.between(1.0, 2.5))
+        actor.wait(actor.between(-0.05, 0.6))
+
+
 #: Those that are most like a gesture come up most often.
 ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
-    *(idle, phone, drink, work_at_table, write_on_board, talk, wave, stretch, toss, throw, roll_hands, fetch),
+    *(idle, phone, drink, work_at_table, write_on_board, stretch, toss, roll_hands, fetch),
     *(walk, wander, change_posture),
-    *(groom, open_and_close, swing_arms) * 2,
-    *(raise_arm,) * 4,
-    *(circle,) * 6,
+    *(groom, open_and_close, swing_arms, clap, throw, reach_out) * 2,
+    *(talk, sign, gesticulate, fidget) * 3,
+    *(raise_arm, circle) * 4,
 )
 
 

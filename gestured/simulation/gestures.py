@@ -6,12 +6,14 @@ from typing import NamedTuple
 from gestured.errors import InputError
 from gestured.motion.body import Side
 from gestured.motion.labels import Label
-from gestured.simulation import poses, swipes
+from gestured.simulation import poses, swipes, waves
 from gestured.simulation.actor import Actor, Performed, Span
 from gestured.simulation.person import Person
 from gestured.simulation.poses import Theta
 
 Range = tuple[float, float]
+
+_POSE_HELD_S = (0.55, 1.4)
 
 
 class Gesture(NamedTuple):
@@ -22,17 +24,20 @@ class Gesture(NamedTuple):
     #: Moves a held pose to another θ.
     adjust: Callable[[Actor, Side, Theta], object] | None = None
     two_handed: bool = False
+    #: How long the hand stays where a stroke with no parameter leaves it. Below 0 it flows on.
+    pause_s: Range = (-0.3, 0.5)
 
 
 REPERTOIRE: Mapping[str, Gesture] = {
     "point": Gesture(
         poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 35.0)}, poses.point_elsewhere
     ),
-    "size": Gesture(poses.size, {"size_m": (0.15, 1.05)}, poses.resize, two_handed=True),
-    "swipe_left": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="left")),
-    "swipe_right": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="right")),
-    "swipe_up": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=True)),
+    "size": Gesture(poses.size, {"size_m": (0.19, 1.05)}, poses.resize, two_handed=True),
+    "swipe_left": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="left"), pause_s=(-0.3, 0.8)),
+    "swipe_right": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="right"), pause_s=(-0.3, 0.8)),
+    "swipe_up": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=True), pause_s=(-0.25, 0.2)),
     "swipe_down": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=False)),
+    "wave": Gesture(lambda actor, side, _: waves.wave(actor, side)),
     "height": Gesture(poses.height, {"height_m": (0.25, 0.7)}, poses.height),
 }
 #: `height` has no bundled model, so that there is something to teach.
@@ -64,10 +69,12 @@ def enact(
     side = side or actor.some_side()
     theta = {**random_theta(actor, name), **(theta or {})}
     actor.sway(None if gesture.two_handed else side)
-    label = Label(name, *gesture.stroke(actor, side, theta), theta)
+    span = gesture.stroke(actor, side, theta)
+    label = Label(name, span.start, span.end, theta, evident=span.evident)
     actor.performed.append(Performed(label, "both" if gesture.two_handed else side))
     if hold_s is None:
-        hold_s = actor.between(0.45, 1.3) if gesture.adjust else max(-0.08, actor.seconds(-0.3, 0.5))
+        hold_s = actor.between(*(_POSE_HELD_S if gesture.adjust else gesture.pause_s))
+        hold_s = max(hold_s, -0.08)
     actor.wait(hold_s)
     if gesture.adjust and then is not None:
         gesture.adjust(actor, side, {**theta, **then})

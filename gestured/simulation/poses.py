@@ -46,7 +46,7 @@ def point(actor: Actor, side: Side, theta: Theta) -> Span:
     wrist, aim = pointing_pose(actor, side, theta)
     actor.wait(actor.between(0.0, 0.2))
     far = math.dist(wrist, actor.wrist(side)) / actor.person.arm_m
-    return actor.reach(
+    span = actor.reach(
         {side: wrist},
         (0.6 + 0.25 * far) * actor.seconds(*(_CASUAL if actor.chance(0.35) else _CAREFUL)),
         # From a hanging arm, some swing it out straight and some lift the hand first.
@@ -55,6 +55,13 @@ def point(actor: Actor, side: Side, theta: Theta) -> Span:
         aim=aim,
         skew=actor.between(0.72, 1.0),
     )
+    # The arm often overshoots along its own line, and eases back while the aim is held.
+    along = unit(wrist - actor.person.shoulder(side)) * actor.person.arm_m * actor.between(0.0, 0.3) ** 2
+    hump = np.sin(np.linspace(0.0, np.pi, 16))[:, None] ** 2
+    actor.wait(-0.6)
+    actor.trace(side, hump * along, 1.2)
+    actor.wait(0.6)
+    return span
 
 
 def point_elsewhere(actor: Actor, side: Side, theta: Theta) -> None:
@@ -80,7 +87,7 @@ def size(actor: Actor, _: Side, theta: Theta) -> Span:
     places = _apart(actor, theta["size_m"], up, forward)
     if theta["size_m"] > 0.4 and actor.chance(0.3):
         actor.move(_apart(actor, actor.between(0.05, 0.1), up, 0.85 * forward), haste=1.2)
-        actor.wait(actor.between(-0.15, 0.05))
+        actor.wait(actor.between(-0.15, 0.1))
     return actor.reach(
         places,
         actor.travel_s(places) * actor.between(0.75, 1.25),

@@ -13,7 +13,7 @@ from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import rotation
 
 Family = Literal["stereo", "depth", "markers", "webcam", "wrists"]
-_FAMILIES: tuple[Family, ...] = (*get_args(Family), "stereo", "depth", "markers", "webcam", "webcam")
+_FAMILIES: tuple[Family, ...] = (*get_args(Family), "stereo", "depth", "markers", *("webcam",) * 5)
 
 _SHOULDERS, _WRISTS, _FINGERTIPS = (
     [ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "wrist", "index")
@@ -58,6 +58,13 @@ class Tracker:
     camera_m: float = math.inf
     #: The reported depth from the shoulders, over the true one.
     depth_gain: float = 1.0
+    #: A pose network guesses that a raised hand is well in front of the body. This is how far it errs that
+    #: way, from 0 to 1. Its guess also wavers.
+    depth_guess: float = 0.0
+    #: The share of a finger's noise that is its wrist's. A pose network places the hand as a whole.
+    hand_rigidity: float = 0.0
+    #: How far below the shoulders the picture ends, as with a laptop's camera.
+    view_below_m: float = math.inf
     #: Whether an average head and shoulders are assumed, fixed near where the person first stood.
     assumed_torso: bool = False
 
@@ -83,11 +90,12 @@ class Tracker:
                     wander_m=between(0.003, 0.018),
                     depth_noise=between(1.0, 1.8),
                     index_shift=float(rng.choice([0.4, 1.0])),
+                    hand_rigidity=between(0.0, 0.9),
                 )
             case "depth":
                 return replace(
                     common,
-                    glitch=between(0.0, 0.05),
+                    glitch=between(0.0, 0.4) ** 2,
                     wrist_shift=between(0.0, 0.45),
                     shoulder_span=between(0.82, 1.05),
                     head_up_m=between(-0.03, 0.07),
@@ -112,12 +120,15 @@ class Tracker:
             case "webcam":
                 return replace(
                     common,
-                    depth_noise=between(2.5, 6.0),
+                    depth_noise=between(1.5, 4.0),
+                    depth_guess=between(0.1, 1.0),
+                    hand_rigidity=between(0.6, 0.9),
+                    view_below_m=between(0.18, 0.45) if rng.random() < 0.35 else math.inf,
                     head_up_m=between(-0.03, 0.01),
                     head_forward_m=between(0.0, 0.07),
                     index_shift=0.4,
-                    camera_m=between(1.5, 4.0),
-                    depth_gain=between(0.7, 1.25),
+                    camera_m=between(1.5, 4.0) if rng.random() < 0.4 else math.inf,
+                    depth_gain=between(0.8, 1.15),
                 )
 
 
@@ -133,6 +144,7 @@ class Sensor:
         self._jumps = Drift(rng, 3, period_s=0.7)
         self._lateness = rng.uniform(-tracker.jitter, tracker.jitter, 1009)
         self._lateness[0] = 0.0
+        self._waver = Drift(rng, len(SIDES), period_s=0.3)
 
     def times(self, start: float, end: float) -> Floats:
         """Of the frames from `start` up to, but without, `end`."""
@@ -148,15 +160,31 @@ class Sensor:
         error = tracker.noise_m * self._rng.standard_normal(points.shape)
         if tracker.wander_m:
             error += tracker.wander_m * _NOISINESS * self._wander.at(t).reshape(points.shape)
+        for wrist in _WRISTS:
+            fingers = error[:, wrist + 1 : wrist + 3]
+            fingers += tracker.hand_rigidity * (error[:, wrist, None] - fingers)
+        if tracker.depth_guess:
+            self._guess_depth(t, points)
         points += error * (1.0, 1.0, tracker.depth_noise)
         if tracker.assumed_torso and len(t):
             if self._chest is None:
                 self._chest = true_points[0, _SHOULDERS].mean(axis=0) + self._rng.normal(0.0, 0.02, 3)
             points[:, [ROW["head"], *_SHOULDERS]] = self._chest + _AVERAGE_TORSO
         points[:, [name not in tracker.points for name in POINTS]] = np.nan
+        points[points[:, :, 1] < true_points[:, _SHOULDERS[0], 1, None] - tracker.view_below_m] = np.nan
         if tracker.dropout or tracker.glitch:
             self._lapse(t, points)
         return points
+
+    def _guess_depth(self, t: Floats, points: Floats) -> None:
+        for waver, shoulder in zip(self._waver.at(t).T, _SHOULDERS, strict=True):
+            arm = points[:, shoulder + 1 : shoulder + 5] - points[:, shoulder, None]
+            length = np.linalg.norm(arm[:, 0], axis=1) + np.linalg.norm(arm[:, 1] - arm[:, 0], axis=1)
+            x, y, z = arm[:, 1].T / length
+            raised = self._tracker.depth_guess * np.clip((y + 0.85) / 0.35, 0, 1)
+            guess = -0.72 * np.sqrt(np.maximum(1 - (x / 0.9) ** 2 - (np.maximum(y, 0) / 1.1) ** 2, 0))
+            shift = length * raised * (np.minimum(guess - z, 0) + 0.1 * waver)
+            points[:, shoulder + 1 : shoulder + 5, 2] += shift[:, None] * (0.4, 1, 1, 1)
 
     def _lapse(self, t: Floats, points: Floats) -> None:
         """A hand is lost at one extreme of its signal, and misplaced at the other."""

@@ -9,12 +9,10 @@ import numpy as np
 from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.engine import Engine, Track
 from gestured.jit import inlined, realtime_kernel
-from gestured.model.model import MAX_LAG, Pattern
+from gestured.model.model import Pattern
 
 # A plan is a row of integers: these fields, and then for each view its sizes, its columns and its lags.
 LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _STRIDE, _GATE_STATE, _LEAD, _VIEWS, _FIELDS = range(12)
-#: A lag's share is stored in these parts of a stroke.
-_PARTS = 1000
 
 
 class Alignment(NamedTuple):
@@ -38,8 +36,7 @@ def build_engine(patterns: Sequence[Pattern], columns: Mapping[str, int], steps:
     for p, lane in zip(patterns, engine.lanes, strict=True):
         plan = [lane, p.states, *offsets, p.stride, p.gate_state, columns[p.features[0]], len(p.views)]
         for view in p.views:
-            plan += [len(view.features), len(view.lags), *(columns[name] for name in view.features)]
-            plan += [part for rows, share in view.lags for part in (rows, round(share * _PARTS))]
+            plan += [len(view.features), len(view.lags), *(columns[name] for name in view.features), *view.lags]
         entries.append(plan)
     width = max(map(len, entries))
     return engine, np.array([plan + [0] * (width - len(plan)) for plan in entries], np.int64)
@@ -81,19 +78,18 @@ def gather(rows: Singles, row: int, scores: Singles, index: int, plan: Ints, out
         occupancy = max(scores[index, plan[_OCCUPANCY] + state, lane], 0.5)
         out[1 + state] = math.sqrt(occupancy)
         out[1 + states + state] = _squash(scores[index, plan[_RATIO] + state, lane] / occupancy)
-    part = stroke_rows(scores, index, plan) / _PARTS
     at, view, oldest = 1 + 2 * states, _FIELDS, row
     for _ in range(plan[_VIEWS]):
         features, lags = plan[view], plan[view + 1]
-        for lag in range(view + 2 + features, view + 2 + features + 2 * lags, 2):
-            wanted = max(row - min(plan[lag] + int(plan[lag + 1] * part + 0.5), MAX_LAG), 0)
+        for lag in range(lags):
+            wanted = max(row - plan[view + 2 + features + lag], 0)
             while oldest > wanted and not math.isnan(rows[oldest - 1, plan[_LEAD]]):
                 oldest -= 1
             past = rows[max(wanted, oldest)]
             for feature in range(features):
                 out[at + feature] = past[plan[view + 2 + feature]]
             at += features
-        view += 2 + features + 2 * lags
+        view += 2 + features + lags
 
 
 @realtime_kernel

@@ -1,4 +1,4 @@
-"""A recording again, as other people and other trackers might have given it."""
+"""A recording again: as other people and trackers might have given it, or bent into a near miss."""
 
 from dataclasses import dataclass
 
@@ -33,12 +33,40 @@ def augmented(recording: Recording, edges: Ints, size: float, settings: Settings
         shift = np.float32(settings.shift * size) * drift(1, 3) * _SHIFT_SHARES
         np.copyto(arm, anchor + np.nan_to_num(arm - anchor) @ warp + shift, where=np.isfinite(arm))
     # Most trackers are fairly clean, so most stretches get little noise.
-    take = np.searchsorted(edges, np.arange(len(t)), side="right") - 1
-    block = take + ((t - t[edges[take]]) // (4 * _KNOT_S)).astype(np.int64)
-    level = (settings.noise * size * rng.random(block.max() + 1) ** 5).astype(np.float32)
-    points += level[block, None, None] * rng.standard_normal(points.shape, np.float32)
+    level = (settings.noise * size * _per_stretch(t, edges, 4 * _KNOT_S, rng) ** 5).astype(np.float32)
+    points += level[:, None, None] * rng.standard_normal(points.shape, np.float32)
     slowness = np.exp(settings.pace * drift().clip(-3, 3))
     return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), points.astype(np.float64))
+
+
+def distorted(recording: Recording, edges: Ints, size: float, settings: Settings, seed: int) -> Recording:
+    """With the arms' paths bent, and in some stretches one arm frozen or copying the other.
+
+    An arm is bent only as far as it is from where its take began, so it still starts and ends at rest.
+    """
+    rng = np.random.default_rng([seed, 1])
+    t, points = recording.t, recording.points.astype(np.float32)
+    drift, images = _Drift(t, 1.0, rng), recording.mirrored().points.astype(np.float32)
+    began = np.repeat(edges, np.diff(edges, append=len(t)))
+    lots = _per_stretch(t, edges, _KNOT_S, rng) / max(settings.arm_swaps, 1e-9)
+    for index, side in enumerate(SIDES):
+        shoulder, below = ROW[f"{side}_shoulder"], BELOW_SHOULDER[side]
+        arm, anchor = points[:, below], np.nan_to_num(points[:, shoulder, None])
+        frozen, copying = ((4 * lots).astype(int) == 2 * index + k for k in range(2))
+        own = np.where(frozen[:, None, None], (arm - anchor)[began], arm - anchor)
+        own[copying] = (images[:, below] - np.nan_to_num(images[:, shoulder, None]))[copying]
+        away = np.linalg.norm(np.nan_to_num(own[:, 1] - own[began, 1]), axis=1)
+        bend = settings.distortion * np.minimum(2 * away, size)[:, None, None] * drift(1, 3, knot_s=settings.bend_s)
+        np.copyto(arm, anchor + own + bend * _SHIFT_SHARES, where=np.isfinite(arm + own))
+    return Recording(t, points.astype(np.float64))
+
+
+def _per_stretch(t: Floats, edges: Ints, length_s: float, rng: np.random.Generator) -> Floats:
+    """A number from 0 to 1 for each frame, drawn anew for each take and after each `length_s` of it."""
+    take = np.searchsorted(edges, np.arange(len(t)), side="right") - 1
+    part = (t - t[edges[take]]) // length_s
+    stretch = np.cumsum((np.diff(take, prepend=0) != 0) | (np.diff(part, prepend=0) != 0))
+    return rng.random(stretch[-1] + 1)[stretch]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +77,9 @@ class _Drift:
     strength: float
     rng: np.random.Generator
 
-    def __call__(self, *shape: int) -> Singles:
+    def __call__(self, *shape: int, knot_s: float = _KNOT_S) -> Singles:
         """A new drift, (frames, *shape)."""
-        position = (self.t - self.t[0]) / _KNOT_S + self.rng.random()
+        position = (self.t - self.t[0]) / knot_s + self.rng.random()
         knot = position.astype(np.int64)
         share = (position % 1).astype(np.float32).reshape(-1, *[1] * len(shape))
         knots = _KNOT_SD * self.strength * self.rng.standard_normal((knot[-1] + 2, *shape), np.float32)

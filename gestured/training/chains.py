@@ -12,14 +12,13 @@ from gestured.hmm.background import fit_background
 from gestured.hmm.categorical import default_dead_zone
 from gestured.hmm.em import fit
 from gestured.hmm.emissions import family
-from gestured.model.model import Lag, Outline, Pattern, View
+from gestured.model.model import MAX_LAG, Outline, Pattern, View
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import complete_rows
 from gestured.spotting.evidence import LANE, SCORE
 from gestured.spotting.scanner import UNMATCHED
 from gestured.training.dataset import Batch
 from gestured.training.excerpts import Excerpts, Stroke
-from gestured.training.settings import Settings
 
 _STATES = (4, 6, 8, 10, 12, 15)
 _MOST_STATES_PER_FRAME = 0.7
@@ -32,7 +31,7 @@ _SHOWS = 0.9
 _OUTLINE_STATES, _OUTLINE_ROWS_PER_STATE = 16, 3
 
 #: Where the verifier sees the chain's features, and where the rest of the body: (rows, share of the stroke).
-_PATH = ((0, 0), (2, 0), (4, 0), *((4, share) for share in (0.15, 0.3, 0.45, 0.6, 0.8, 1.05, 1.4, 1.8, 2.4)))
+_PATH = ((0, 0), (3, 0), *((3, tenths / 10) for tenths in (*range(1, 11), 12, 15, 20)))
 _CONTEXT = ((0, 0), (4, 0.3), (4, 0.7), (4, 1.3))
 
 
@@ -127,31 +126,29 @@ def _regularisation(
     options: dict[str, Any] = {"shrink": settings.shrink, "iterations": _ITERATIONS}
     if kind and family(kind).discrete:
         return options | {"dead_zone": default_dead_zone(own)}
-    floor = _variance_floor(features, (everything.var(axis=0) + own.var(axis=0)) / 2, settings)
+    floor = _pooled_variances(features, (everything.var(axis=0) + own.var(axis=0)) / 2) * settings.floor
     # The features that show θ are left sharp, so that they decide it.
     floor[len(excerpts.task.features.chain) :] *= settings.floor
     return options | {"floor": floor * (1 + settings.floor_examples / len(excerpts.task.examples))}
 
 
-def _variance_floor(names: tuple[str, ...], variances: Floats, settings: Settings) -> Floats:
-    """The least variance of each feature. Axes and sides share theirs, since a still one shows only noise."""
+def _pooled_variances(names: tuple[str, ...], variances: Floats) -> Floats:
+    """Axes and sides share their variance, since a still one shows only noise."""
     features = [Feature.parse(name) for name in names]
     likeness = np.array([f"{f.point.rpartition('_')[2]} {f.measure.rstrip('xyz')}" for f in features])
     pooled = np.array([variances[likeness == like].mean() for like in likeness])
-    floor: Floats = settings.floor * np.maximum(pooled, 1e-6 * pooled.max() + 1e-12)
-    return floor
+    positive: Floats = np.maximum(pooled, 1e-6 * pooled.max() + 1e-12)
+    return positive
 
 
 def _views(excerpts: Excerpts, stroke_rows: float) -> tuple[View, ...]:
     settings, features = excerpts.settings, excerpts.task.features
 
-    def lag(rows: int, share: float) -> Lag:
-        return Lag(rows, share) if settings.alignment else Lag(rows + round(share * stroke_rows), 0)
+    def lags(moments: tuple[tuple[int, float], ...]) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(min(rows + round(share * stroke_rows), MAX_LAG) for rows, share in moments))
 
     wanted = ((settings.path, features.chain, _PATH), (settings.context, features.context, _CONTEXT))
-    return tuple(
-        View(features=names, lags=tuple(lag(*at) for at in lags)) for on, names, lags in wanted if on and names
-    )
+    return tuple(View(features=names, lags=lags(moments)) for on, names, moments in wanted if on and names)
 
 
 def _best_scores(excerpts: Excerpts, pattern: Pattern, batches: list[Batch]) -> Floats:
@@ -177,5 +174,5 @@ def fit_outline(excerpts: Excerpts, movement: Floats) -> Outline | None:
     if not (sequences and len(everything)):
         return None
     # Every gesture gets the same floor, from all movement, so that none gains by being narrow.
-    floor = _variance_floor(names, everything.var(axis=0), excerpts.settings)
+    floor = _pooled_variances(names, everything.var(axis=0)) * excerpts.settings.floor
     return Outline(features=names, chain=fit(sequences, states=states, floor=floor, iterations=_ITERATIONS // 2))

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gestured.arrays import Floats, Ints, Singles
+from gestured.motion.body import ROW, SIDES
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Tracker, perform
-from gestured.training.augmentation import augmented
+from gestured.training.augmentation import augmented, distorted
 from gestured.training.settings import Settings
 
 _BREAK_S = 1.0
@@ -20,6 +21,7 @@ _BATCH_S = 600.0
 #: Far from the seeds that tests and demos use.
 _EVERYDAY_SEED = 7_000_000
 _STROKE_M = 0.5
+_WRISTS = [ROW[f"{side}_wrist"] for side in SIDES]
 
 
 class Batch(NamedTuple):
@@ -27,6 +29,8 @@ class Batch(NamedTuple):
 
     rows: Singles
     t: Floats
+    #: In a batch of near misses, how far the wrists are from their true paths, as a share of a stroke's size.
+    strayed: Floats | None = None
 
     def row_at(self, t: ArrayLike) -> Ints:
         """The row nearest to each of these moments."""
@@ -46,19 +50,24 @@ class Dataset:
         #: The recordings of each batch.
         self.groups = np.split(np.arange(len(first)), np.flatnonzero(np.diff(self.starts // _BATCH_S)) + 1)
 
-    def batch(self, group: Ints, settings: Settings | None = None, seed: int = 0) -> Batch:
+    def batch(self, group: Ints, settings: Settings | None = None, seed: int = 0, near_misses: bool = False) -> Batch:
         """Augmented as `settings` say, or plain if there are none."""
         parts = [self._recordings[k] for k in group]
         t = np.concatenate([part.t + offset for part, offset in zip(parts, self.offsets[group], strict=True)])
-        joined = Recording(t, np.concatenate([part.points for part in parts]))
+        joined, strayed = Recording(t, np.concatenate([part.points for part in parts])), None
         if settings:
-            edges = np.cumsum([0, *map(len, parts[:-1])])
-            joined = augmented(joined, edges, self._size, settings, seed * len(self.starts) + int(group[0]))
+            edges, seed = np.cumsum([0, *map(len, parts[:-1])]), seed * len(self.starts) + int(group[0])
+            if near_misses:
+                true, joined = joined, distorted(joined, edges, self._size, settings, seed)
+                apart = np.nan_to_num(joined.points[:, _WRISTS] - true.points[:, _WRISTS])
+                strayed = np.linalg.norm(apart, axis=2).max(axis=1) / self._size
+            joined = augmented(joined, edges, self._size, settings, seed)
         rows, ticks = measure(joined, list(self.columns))
-        return Batch(rows, np.interp(ticks, joined.t, t))
+        return Batch(rows, *(np.interp(ticks, joined.t, each) for each in (t, strayed) if each is not None))
 
     def whole(self, settings: Settings | None = None, seed: int = 0) -> Batch:
-        return Batch(*map(np.concatenate, zip(*(self.batch(g, settings, seed) for g in self.groups), strict=True)))
+        batches = [self.batch(group, settings, seed) for group in self.groups]
+        return Batch(np.concatenate([b.rows for b in batches]), np.concatenate([b.t for b in batches]))
 
     def locate(self, names: Sequence[str]) -> Ints:
         return np.array([self.columns[name] for name in names], np.int64)

@@ -103,7 +103,7 @@ def _context(sides: Sequence[str], points: set[str]) -> list[str]:
         if side in sides:
             names += _axes(hand, "d") + _axes(hand, "s")
         else:
-            names += _axes(wrist, "v")
+            names += _axes(wrist, "v") + _axes(wrist)
     if len(sides) == 2:
         names += [*_axes("head-right_shoulder"), "left_wrist-right_wrist.distance"]
     return names

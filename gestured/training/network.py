@@ -17,6 +17,8 @@ from gestured.training.settings import Settings
 
 _BATCH = 256
 _ROUNDS = 4
+#: An input with this scale always counts as average.
+_BLIND_SCALE = 1e20
 _WARM_UP_STEPS = 20
 #: The shares of a batch that are drawn from the rows that should fire, from all, and from those got wrong.
 _MIXTURE = (0.3, 0.2, 0.5)
@@ -50,6 +52,8 @@ def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Set
     fires = samples.targets[:, FIRE] == YES
     centre, scale = _standardise(x, fires)
     _hide_inputs(x, pattern, settings)
+    unseen = 0 if settings.chain else 1 + 2 * pattern.states
+    x[:, :unseen], scale[:unseen] = 0, _BLIND_SCALE
     weights = samples.weights[:, None] * (samples.targets != EITHER)
     weights[fires, FIRE] *= settings.miss_cost
     sees = folds != np.arange(settings.folds + 1)[:, None]
@@ -92,7 +96,6 @@ def _hide_inputs(x: Singles, pattern: Pattern, settings: Settings) -> None:
     vectors = np.array([name.partition(".")[0] for view in pattern.views for _ in view.lags for name in view.features])
     for vector in sorted(set(vectors) - {name.partition(".")[0] for name in pattern.features}):
         x[np.ix_(rng.random(len(x)) < settings.blinding, first + np.flatnonzero(vectors == vector))] = 0
-    x[:, :first] *= settings.alignment
 
 
 def _descend(x: Singles, truth: np.ndarray, weights: Floats, sees: np.ndarray, settings: Settings) -> _Networks:

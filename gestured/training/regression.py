@@ -11,7 +11,7 @@ from gestured.training.chains import correlations
 
 #: The forms that are tried: how sharply inputs that follow θ are favoured, how much products count, and the
 #: penalty. The best few are averaged, which is steadier than trusting the one that happened to win.
-_FORMS = tuple(product((0, 8, 32), (0.0, 0.15), (1e-4, 2e-3, 2e-2, 0.2)))
+_FORMS = tuple(product((2, 8, 32), (0.0, 0.15), (1e-4, 2e-3, 2e-2, 0.2)))
 _AVERAGED, _NEARLY_BEST = 6, 1.15
 _MOST_CURVED = 16
 _NEGLIGIBLE_GAIN = 0.3

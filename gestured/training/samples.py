@@ -59,15 +59,19 @@ class Sampler:
             gate_many(scores, plan, pattern.gate, passed)
             if simulated:
                 targets = self._simulated_targets(task, score > np.percentile(usual, self._settings.lookalike))
+                weight = self._settings.everyday_weight
+            elif batch.strayed is not None:
+                targets = self._near_miss_targets(task, batch, batch.strayed)
+                weight = self._settings.near_miss_examples / 8 * min(8 / len(task.examples), 1) ** 3
             else:
-                targets = self._targets(task, batch)
+                targets, weight = self._targets(task, batch), 1.0
             telling = (targets[:, FIRE] == YES) | (score > pattern.gate)
             interest = np.where(telling, _TELLING, 1.0) * (passed & (targets != EITHER).any(axis=1))
             chance = np.minimum(interest * count / max(interest.sum(), 1), 1)
             rows = np.flatnonzero(lots < chance)
             evidence: Singles = np.empty((len(rows), pattern.evidence_size), np.float32)
             gather_many(batch.rows, scores, rows, plan, evidence)
-            weights = (self._settings.everyday_weight if simulated else 1.0) / chance[rows]
+            weights = weight / chance[rows]
             t = np.full(len(rows), np.nan) if simulated else batch.t[rows]
             samples.append(Samples(evidence.clip(-6e4, 6e4).astype(np.float16), targets[rows], weights, t))
         return samples
@@ -78,26 +82,38 @@ class Sampler:
         near = np.convolve(alike, np.ones(2 * reach + 1))[reach:-reach] > 0
         return np.where(near[:, None], EITHER, np.full(2, NO))
 
+    def _near_miss_targets(self, task: Task, batch: Batch, strayed: Floats) -> Ints:
+        """Only whether to fire on the examples is taught. Bending one that has a θ may just give it another."""
+        settings, targets = self._settings, np.full((len(batch.t), 2), EITHER)
+        for example, start, end, stop in self._within(task.examples, batch):
+            if not example.theta.size and np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2:
+                targets[start : stop + settings.tolerated[1], FIRE] = NO
+        return targets
+
+    def _within(self, examples: Sequence[Example], batch: Batch) -> list[tuple[Example, int, int, int]]:
+        """Each example in this batch, with the rows of its start, of its end and of its label's end."""
+        first, last = batch.t[[0, -1]].tolist()
+        return [
+            (e, *batch.row_at(np.add((e.start, e.end, e.label.end), self._offsets[e.take])).tolist())
+            for e in examples
+            if first <= e.end + self._offsets[e.take] <= last
+        ]
+
     def _targets(self, task: Task, batch: Batch) -> Ints:
         settings, targets = self._settings, np.full((len(batch.t), 2), NO)
-
-        def within(examples: Sequence[Example]) -> list[tuple[Example, int, int, int]]:
-            """Each example in this batch, with the rows of its start, of its end and of its label's end."""
-            times = np.array([np.add((e.start, e.end, e.label.end), self._offsets[e.take]) for e in examples])
-            inside = [k for k, at in enumerate(times) if batch.t[0] <= at[1] <= batch.t[-1]]
-            return [(examples[k], *batch.row_at(times[k]).tolist()) for k in inside]
 
         def mark(first: float, last: int, logit: int | slice, target: int) -> None:
             targets[max(round(first), 0) : max(last + 1, 0), logit] = target
 
-        for _, start, _, stop in within(task.ignored):
+        for _, start, _, stop in self._within(task.ignored, batch):
             mark(start, stop + settings.tolerated[1], slice(None), EITHER)
-        for example, start, end, stop in within(task.examples):
+        for example, start, end, stop in self._within(task.examples, batch):
             firing, tolerated = settings.firing, settings.tolerated
             if example.instant:
                 firing, tolerated = settings.instant_firing, settings.instant_tolerated
             elif example.held:
                 end += settings.hold_rows
+                firing = (firing[0], 2 * firing[1])
             else:
                 tolerated = (min(tolerated[0], -round(settings.vagueness * example.duration * RATE_HZ)), tolerated[1])
             last = stop if example.label.evident else end

@@ -9,7 +9,7 @@ class Settings:
 
     # Examples.
     #: A gesture that its takes show being held must be held this long. 0 lets it fire as it arrives.
-    hold_rows: int = 10
+    hold_rows: int = 11
     #: After a stroke and any hold, the first and last row on which it should fire.
     firing: tuple[int, int] = (1, 5)
     #: Firing on these rows is not taught as wrong. Early rows also grow with the stroke, by `vagueness`.
@@ -36,6 +36,14 @@ class Settings:
     shift: float = 0.1
     #: The most noise that is added. Like `shift`, it is a share of a stroke's size.
     noise: float = 0.05
+    #: Near misses are copies whose paths are bent by this share of a stroke's size, anew every `bend_s`. In a
+    #: share of them, one arm is frozen or copies the other. One that strays by less than `near_miss` is not used.
+    distortion: float = 0.24
+    bend_s: float = 0.4
+    arm_swaps: float = 0.5
+    near_miss: float = 0.24
+    #: All of a variant's near misses count as much as this many examples.
+    near_miss_examples: float = 60.0
     #: Simulated everyday movement, and how much a row of it counts beside a row of the takes.
     everyday_minutes: int = 12
     everyday_weight: float = 3.0
@@ -57,19 +65,19 @@ class Settings:
     #: Whether the verifier sees the chain's own features along the match, and the rest of the body.
     path: bool = True
     context: bool = True
-    #: Whether it sees the chain's score and states, and looks back by the chain's alignment.
-    alignment: bool = True
+    #: Whether it sees the chain's score, and how long each state lasted and how well it fitted.
+    chain: bool = True
     hidden: int = 24
     #: The rows that it learns from, and the least and most steps that it takes.
     samples: int = 150_000
-    steps: tuple[int, int] = (200, 5000)
+    steps: tuple[int, int] = (600, 5000)
     learning_rate: float = 6e-3
     decay: float = 0.8
     #: Noise on its standardised inputs, at full variation, and how often an optional point is hidden from it.
-    input_noise: float = 0.55
+    input_noise: float = 0.7
     blinding: float = 0.3
     #: How much more a row that should fire counts than one that should not.
-    miss_cost: float = 2.0
+    miss_cost: float = 4.0
     #: A gesture is armed again after this share of its stroke, within these limits.
     rearm: float = 0.7
     rearm_rows: tuple[int, int] = (8, 35)

@@ -105,7 +105,7 @@ def train(
     offsets = dict(zip(takes, own.offsets.tolist(), strict=True))
     folds = validation.Folds([e for task in tasks for e in task.examples], offsets, settings.folds)
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
-        workers, movement = _Workers(pool, report), _movement(own, everyday)
+        workers, movement = _Workers(pool, report), _movement(everyday or own)
 
         def draft(task: Task) -> _Draft:
             own_movement = movement[:, own.locate(task.features.names)]
@@ -135,9 +135,9 @@ def _datasets(takes: Sequence[Take], tasks: Sequence[Task], settings: Settings) 
     return own, Dataset(everyday, names, size) if everyday else None
 
 
-def _movement(*datasets: Dataset | None) -> Floats:
-    """An even sample of the rows of all movement."""
-    batches = [d.batch(group) for d in datasets if d for group in d.groups[:: 1 + len(d.groups) // 8]]
+def _movement(dataset: Dataset) -> Floats:
+    """An even sample of its rows."""
+    batches = [dataset.batch(group) for group in dataset.groups[:: 1 + len(dataset.groups) // 8]]
     rows = np.concatenate([batch.rows for batch in batches])
     return rows[:: 1 + len(rows) // _MOVEMENT_ROWS].astype(np.float64)
 
@@ -169,16 +169,20 @@ def _verifiers(
     """For each task, a verifier for each fold and then the one that is kept."""
     examples = np.median([len(draft.task.examples) for draft in drafts])
     wanted = min(settings.performances / examples, settings.rows / RATE_HZ / own.duration_s)
-    copies = {own: 1 + int(np.clip(wanted, *settings.copies))} | ({everyday: 2} if everyday else {})
-    jobs = [(dataset, group, copy) for dataset, n in copies.items() for copy in range(n) for group in dataset.groups]
-    per_row = settings.samples / sum(n * dataset.duration_s * RATE_HZ for dataset, n in copies.items())
+    copies = int(np.clip(wanted, *settings.copies))
+    # Copy 0 is plain. A gesture with many examples needs no near misses to show where it ends.
+    series = [(own, range(1 + copies), False), (everyday, range(2), False)]
+    if settings.near_miss_examples and not all(draft.task.examples[0].theta.size for draft in drafts):
+        series.append((own, range(1 + copies, 2 * copies), True))
+    jobs = [(d, group, copy, near) for d, seeds, near in series if d for copy in seeds for group in d.groups]
+    per_row = settings.samples / sum(len(seeds) * d.duration_s * RATE_HZ for d, seeds, _ in series if d)
 
     def fit_block(block: Sequence[_Draft]) -> list[list[Verifier]]:
         sampler = Sampler([(draft.task, draft.fitted) for draft in block], own.columns, offsets, settings)
 
         def sample(job: int) -> list[Samples]:
-            dataset, group, copy = jobs[job]
-            batch = dataset.batch(group, settings if copy else None, copy)
+            dataset, group, copy, near_misses = jobs[job]
+            batch = dataset.batch(group, settings if copy else None, copy, near_misses)
             return sampler.sample(batch, per_row * len(batch.t), dataset is everyday, seed=job)
 
         def fit(index: int) -> list[Verifier]:
