@@ -13,6 +13,7 @@ from gestured.cli._progress import progress_bar
 from gestured.model.file import save_models
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.labels import Label, Take
+from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, perform
 from gestured.training.settings import Settings
 from gestured.training.train import train
@@ -22,9 +23,9 @@ FIRST_SEED = 1_000_000
 #: The poses have a range of θ to cover, and a swipe up's return must not pass for a swipe down.
 ROUND = (*BUNDLED, *BUNDLED, *["point"] * 4, "size", "swipe_up")
 STATES = 8
-LEAST_WAVE_M = 0.013
+LEAST_WAVE_M = 0.018
 #: The takes hold everyday movement of their own, and enough examples for a longer training.
-SETTINGS = Settings(everyday_minutes=0, near_miss_examples=0, hidden=32, steps=(12_000, 12_000), samples=250_000, blinding=0.1)
+SETTINGS = Settings(everyday_minutes=0, near_miss_examples=0, hidden=32, steps=(12_000, 12_000), samples=250_000, blinding=0, variation=0.6, miss_cost=3.5, coverage=0.9, emphases=((0.0, 32),), curves=(0,), penalties=(0.01,))
 GESTURING_S, EVERYDAY_S = 60.0, 80.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
@@ -37,29 +38,36 @@ def takes_of(index: int) -> list[Take]:
     # A pose network always gives the elbows.
     unseen = UNSEEN_JOINTS[index % (3 if tracker.depth_guess else len(UNSEEN_JOINTS))]
     tracker = replace(tracker, points=tuple(name for name in tracker.points if not name.endswith(unseen)))
+    gesturing, truth = (
+        perform(seed, GESTURING_S, gestures=ROUND, person=person, tracker=each, everyday=0.15)
+        for each in (tracker, Tracker(points=tracker.points, index_shift=tracker.index_shift, noise_m=0))
+    )
     takes = [
-        perform(seed, GESTURING_S, gestures=ROUND, person=person, tracker=tracker, everyday=0.15),
+        replace(gesturing, labels=tuple(label for label in gesturing.labels if shows(truth, label, tracker))),
         perform(seed + 1, EVERYDAY_S, gestures=(), person=person, tracker=tracker),
         arrival(seed + 2, person, tracker, "point"),
-        arrival(seed + 3, person, tracker, BUNDLED[index % len(BUNDLED)]),
+        arrival(seed + 3, person, tracker, BUNDLED[index % (len(BUNDLED) - 1)]),
         # A small size is the most like holding something, so it needs more examples.
         arrival(seed + 4, person, tracker, "size", size_m=float(np.interp(index % 7, (0, 6), (0.19, 0.4)))),
     ]
-    if math.isfinite(tracker.camera_m):
-        takes = [replace(t, labels=tuple(as_pictured(t, label) for label in t.labels)) for t in takes]
+    takes = [replace(t, labels=tuple(as_seen(t, label, tracker) for label in t.labels)) for t in takes]
+    # Single precision halves the memory.
     return [
-        replace(take, labels=tuple(label for label in take.labels if shows(take, label)), subject=str(index))
+        replace(take, recording=Recording(take.recording.t, take.recording.points.astype("f")), subject=str(index))
         for take in takes
     ]
 
 
-def shows(take: Take, label: Label) -> bool:
-    """A wave from the wrist shows only in the fingers. To a tracker with none, the hand is merely raised."""
+def shows(truth: Take, label: Label, tracker: Tracker) -> bool:
+    """A small wave is lost in noise, or with no fingers to see. To such a tracker the hand is merely raised."""
     if label.gesture != "wave":
         return True
-    points = take.recording.between(label.start + 0.2, label.end).points
-    hands = [ROW[f"{side}_{joint}"] for side in SIDES for joint in ("wrist", "index")]
-    return bool(np.ma.masked_invalid(points[:, hands, 0]).std(axis=0).filled(0).max() > LEAST_WAVE_M)
+    x = truth.recording.between(label.start + 0.3, label.end).points[:, :, 0]
+    wrists, tips = ([ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("wrist", "index"))
+    noise_m = math.hypot(tracker.noise_m, tracker.wander_m)
+    hand_m = np.nan_to_num(x[:, tips] - x[:, wrists]).std(axis=0).max()
+    wrist_m = x[:, wrists].std(axis=0).max()
+    return bool(wrist_m > LEAST_WAVE_M + noise_m or hand_m > 2 * noise_m * (1 - tracker.hand_rigidity))
 
 
 def arrival(seed: int, person: Person, tracker: Tracker, gesture: str, **theta: float) -> Take:
@@ -70,13 +78,17 @@ def arrival(seed: int, person: Person, tracker: Tracker, gesture: str, **theta: 
     return scene.take()
 
 
-def as_pictured(take: Take, label: Label) -> Label:
-    """Perspective widens the gap between the wrists. `size` should report the gap that the tracker gives."""
+def as_seen(take: Take, label: Label, tracker: Tracker) -> Label:
+    """θ is in the tracker's own axes and units: it is pitched with the sensor, and widened by perspective."""
+    if label.gesture == "point":
+        azimuth, elevation = label.theta["azimuth_deg"], label.theta["elevation_deg"]
+        dip = tracker.tilt_deg * math.cos(math.radians(azimuth))
+        return replace(label, theta={"azimuth_deg": azimuth, "elevation_deg": elevation - dip})
     if label.gesture != "size":
         return label
     held = take.recording.between(label.end + 0.05, label.end + 0.4).points
-    gaps = held[:, ROW["right_wrist"]] - held[:, ROW["left_wrist"]]
-    return replace(label, theta={"size_m": float(np.nanmedian(np.linalg.norm(gaps, axis=1)))})
+    gaps = np.linalg.norm(held[:, ROW["right_wrist"]] - held[:, ROW["left_wrist"]], axis=1)
+    return replace(label, theta={"size_m": float(np.median(gaps))}) if np.isfinite(gaps).all() else label
 
 
 def main() -> None:

@@ -43,6 +43,24 @@ class View(Part):
     lags: tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...] = Field(min_length=1, max_length=64)
 
 
+class Stillness(Part):
+    """A held gesture fires only once each of these features has kept within a range for so many rows.
+
+    The range is `tolerance`, plus `noise_gain` times the feature `noise`.
+    """
+
+    features: FeatureNames
+    rows: int = Field(ge=1, le=MAX_LAG)
+    tolerance: Array
+    noise: FeatureName
+    noise_gain: Single
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_shapes(self, tolerance=(len(self.features),))
+        return self
+
+
 class Pattern(Part):
     """What the engine looks for, and what the verifier sees of a match."""
 
@@ -55,6 +73,7 @@ class Pattern(Part):
     gate: Single
     gate_state: int = Field(ge=0, le=MAX_STATES)
     views: tuple[View, ...] = Field(max_length=8)
+    stillness: Stillness | None = None
 
     @property
     def states(self) -> int:
@@ -176,6 +195,7 @@ class Variant(Pattern):
         return [
             *self.features,
             *(name for view in self.views for name in view.features),
+            *((*self.stillness.features, self.stillness.noise) if self.stillness else ()),
             *(self.held.features if self.held else ()),
             *(name for readout in readouts for name in readout.all_features),
         ]

@@ -18,7 +18,8 @@ MEASURES = (
     *("sx", "sy", "sz"),  # The mean speed along an axis over the last half second, whichever way it went.
     *("dx", "dy", "dz"),  # The unit vector.
     *("distance", "azimuth", "elevation"),
-    # How rough the tracking is: the point's noise, and how much its arm's bones seem to change in length.
+    # How rough tracking is: the point's noise, how much more it has in depth, and how much its arm's bones
+    # seem to change in length. The last two show a depth that is guessed.
     *("noise", "depth_noise", "stretch"),
 )
 

@@ -266,5 +266,6 @@ def _roughness(cleaned: Floats, state: Floats, point: int, measure: int) -> floa
     if measure == _NOISE:
         return float(cleaned[point, NOISE] + cleaned[point, NOISE + 1]) / 2
     if measure == _DEPTH_NOISE:
-        return float(cleaned[point, NOISE + 2])
+        excess = cleaned[point, NOISE + 2] - max(cleaned[point, NOISE], cleaned[point, NOISE + 1])
+        return 0.0 if excess < 0 else float(excess)
     return float(state[_ARMS + (point >= _SHOULDERS[1]), _STRETCH])

@@ -63,4 +63,4 @@ class Recording:
 
     def mirrored(self) -> "Recording":
         """The same movement made by the other side of the body."""
-        return Recording(self.t, self.points[:, OPPOSITE] * (-1.0, 1.0, 1.0))
+        return Recording(self.t, self.points[:, OPPOSITE] * np.array([-1, 1, 1], self.points.dtype))

@@ -10,6 +10,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Side
+from gestured.simulation import swipes
 from gestured.simulation.actor import Actor
 from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk, unit
 from gestured.simulation.person import RESTING
@@ -17,7 +18,7 @@ from gestured.simulation.person import RESTING
 Box = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
 
 _EAR: Box = ((-0.2, 0.05), (0.0, 0.3), (0.08, 0.3))
-_MOUTH: Box = ((-0.3, -0.05), (-0.1, 0.22), (0.22, 0.45))
+_MOUTH: Box = ((-0.3, 0.1), (-0.1, 0.5), (0.22, 0.48))
 _CROWN: Box = ((-0.25, 0.1), (0.3, 0.6), (-0.15, 0.25))
 _CHEST: Box = ((-0.35, 0.0), (-0.5, -0.15), (0.25, 0.48))
 _FAR_SHOULDER: Box = ((-0.65, -0.4), (-0.45, 0.05), (0.12, 0.3))
@@ -109,6 +110,7 @@ def drink(actor: Actor) -> None:
         actor.wait(actor.between(0.1, 0.8))
         _go(actor, _MOUTH, side, haste=0.85)
         actor.wait(actor.between(0.4, 2.0))
+    actor.rest(haste=actor.between(1.0, 2.0))
 
 
 def groom(actor: Actor) -> None:
@@ -118,6 +120,7 @@ def groom(actor: Actor) -> None:
         boxes = (_EAR, _MOUTH, _CROWN, _CHEST, _FAR_SHOULDER, _POCKET)
         _go(actor, boxes[actor.rng.integers(len(boxes))], *sides, haste=1.15)
         _fiddle(actor, sides, actor.between(0.003, 0.02), actor.between(1.5, 4.0), actor.between(0.2, 2.0))
+    actor.rest(haste=actor.between(1.0, 2.0))
 
 
 def work_at_table(actor: Actor) -> None:
@@ -360,12 +363,46 @@ def fidget(actor: Actor) -> None:
         actor.wait(actor.between(-0.05, 0.6))
 
 
+def sweep(actor: Actor) -> None:
+    """An arm moves just as for a swipe, but the other swings about too, or the body is turned to someone else."""
+    side, upright = actor.some_side(), actor.trunk.goal
+    turned = not actor.person.seated and actor.chance(0.35)
+    if turned:
+        actor.carry(upright + np.array([0, 0, 0, actor.rng.choice((-1, 1)) * actor.between(1.1, 2.2), 0]), 0.8)
+        actor.wait(actor.between(0.0, 0.8))
+    start = actor.now
+    if actor.chance(0.7):
+        swipes.sideways(actor, side, SIDES[actor.rng.integers(2)])
+    else:
+        swipes.vertical(actor, side, upward=actor.chance(0.5))
+    end, actor.now = actor.now, start
+    while not turned and actor.now < end:
+        _go(actor, _BEFORE_THE_BODY, OTHER[side], haste=actor.between(1.2, 2.2))
+        actor.wait(-0.1)
+    actor.now = max(actor.now, end)
+    actor.rest()
+    actor.carry(upright, 0.8)
+    actor.wait(0.6 * turned)
+
+
+def twirl(actor: Actor) -> None:
+    """The body swings round and back with the arms out, which carries them sideways through the room."""
+    upright = actor.trunk.goal
+    _go(actor, _BEFORE_THE_BODY, *_one_or_both(actor, 0.6))
+    for _ in range(actor.rng.integers(2, 5)):
+        duration_s = actor.between(0.5, 1.2)
+        turn = actor.between(-1.0, 1.0) * (1.0 if actor.person.seated else 3.0)
+        actor.carry(upright + np.array([0, 0, 0, turn, 0]), duration_s)
+        actor.wait(duration_s)
+    actor.carry(upright, 0.8)
+
+
 #: Those that are most like a gesture come up most often.
 ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
-    *(idle, phone, drink, work_at_table, write_on_board, stretch, toss, roll_hands, fetch),
+    *(idle, phone, drink, drink, work_at_table, write_on_board, stretch, toss, roll_hands, fetch),
     *(walk, wander, change_posture),
-    *(groom, open_and_close, swing_arms, clap, throw, reach_out) * 2,
-    *(talk, sign, gesticulate, fidget) * 3,
+    *(groom, twirl, open_and_close, swing_arms, clap, throw, reach_out) * 2,
+    *(talk, sign, gesticulate, fidget, sweep) * 3,
     *(raise_arm, circle) * 4,
 )
 

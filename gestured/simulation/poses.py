@@ -82,12 +82,12 @@ def _apart(actor: Actor, size_m: float, up: float, forward: float) -> dict[Side,
 
 def size(actor: Actor, _: Side, theta: Theta) -> Span:
     """The hands go straight to their places, or meet in front and then part."""
-    lowest = max(-0.4, actor.wrist("right")[1] / actor.person.arm_m + 0.25)
+    lowest = max(-0.36, actor.wrist("right")[1] / actor.person.arm_m + 0.25)
     up, forward = actor.between(min(lowest, 0.0), 0.08), actor.between(0.55, 0.85)
     places = _apart(actor, theta["size_m"], up, forward)
     if theta["size_m"] > 0.4 and actor.chance(0.3):
         actor.move(_apart(actor, actor.between(0.05, 0.1), up, 0.85 * forward), haste=1.2)
-        actor.wait(actor.between(-0.15, 0.1))
+        actor.wait(actor.between(-0.15, 0.0))
     return actor.reach(
         places,
         actor.travel_s(places) * actor.between(0.75, 1.25),

@@ -34,7 +34,7 @@ def sideways(actor: Actor, side: Side, toward: Side) -> Span:
     """Between a place beside the body and one in front of the chest or the other shoulder."""
     vigour = _vigour(actor)
     out = 0.2 + 0.8 * vigour + actor.between(-0.12, 0.1)
-    across = min(-0.2 - 0.45 * vigour + actor.between(-0.18, 0.12), out - 0.65)
+    across = min(-0.2 - 0.45 * vigour + actor.between(-0.18, 0.12), out - 0.75)
     ends = [(out, actor.between(0.03, 0.7)), (across, actor.between(0.33, 0.8))]
     first, last = ends[::-1] if OUTWARD[side] == OUTWARD[toward] else ends
     if actor.chance(0.45):
@@ -44,7 +44,7 @@ def sideways(actor: Actor, side: Side, toward: Side) -> Span:
 
 def _level(actor: Actor, side: Side, first: _Stop, last: _Stop, vigour: float) -> Span:
     """The hand is cocked, then drawn straight across or swung like a pendulum."""
-    person, up = actor.person, actor.rng.triangular(-0.64, -0.36, 0.4)
+    person, up = actor.person, actor.rng.triangular(-0.6, -0.34, 0.4)
     # Most cock the hand nearer to the body than they finish.
     ahead = first[1] * (0.72 if actor.chance(0.7) else 1.0)
     cocked = person.spot(side, first[0], up + actor.rng.normal(0.0, 0.11), ahead)
@@ -61,7 +61,7 @@ def _level(actor: Actor, side: Side, first: _Stop, last: _Stop, vigour: float) -
 
 def _sweep(actor: Actor, side: Side, *, inward: bool) -> Span:
     """The arm rises, often straight, and sweeps on at about the height of the shoulder."""
-    person, up = actor.person, actor.between(-0.25, 0.3)
+    person, up = actor.person, actor.between(-0.25, 0.42)
     out, across = actor.between(0.15, 0.95), actor.between(-0.8, -0.25)
     out = max(out, across + 0.85)
     first, last = (out, min(across, -0.5)) if inward else (across, max(out, 0.35))

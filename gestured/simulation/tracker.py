@@ -13,7 +13,7 @@ from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import rotation
 
 Family = Literal["stereo", "depth", "markers", "webcam", "wrists"]
-_FAMILIES: tuple[Family, ...] = (*get_args(Family), "stereo", "depth", "markers", *("webcam",) * 5)
+_FAMILIES: tuple[Family, ...] = (*get_args(Family), "stereo", "depth", "depth", "markers", *("webcam",) * 5)
 
 _SHOULDERS, _WRISTS, _FINGERTIPS = (
     [ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "wrist", "index")
@@ -23,6 +23,7 @@ _NOISINESS = np.array([0.5 if name.endswith(("head", "shoulder")) else 1.0 for n
 #: How the values of a `Drift` are spread.
 _SIGHT = NormalDist(sigma=0.87)
 _GLITCH_M = 0.07
+_NEAR_HEAD_M = 0.24
 _AVERAGE_TORSO = np.array([(0.0, 0.22, 0.0), (-0.18, 0.0, 0.0), (0.18, 0.0, 0.0)])
 
 
@@ -44,6 +45,8 @@ class Tracker:
     #: The share of the time for which each hand has jumped to a wrong place, typically 10 cm off.
     glitch: float = 0.0
     points: tuple[str, ...] = POINTS
+    #: How far a hand near the head flickers, as a depth sensor takes the one for the other.
+    flicker_m: float = 0.0
     #: How far toward the fingertip the reported wrist lies.
     wrist_shift: float = 0.0
     #: How far toward the fingertip the reported index lies. Pose networks give the knuckle.
@@ -96,6 +99,7 @@ class Tracker:
                 return replace(
                     common,
                     glitch=between(0.0, 0.4) ** 2,
+                    flicker_m=between(0.0, 0.1),
                     wrist_shift=between(0.0, 0.45),
                     shoulder_span=between(0.82, 1.05),
                     head_up_m=between(-0.03, 0.07),
@@ -145,6 +149,7 @@ class Sensor:
         self._lateness = rng.uniform(-tracker.jitter, tracker.jitter, 1009)
         self._lateness[0] = 0.0
         self._waver = Drift(rng, len(SIDES), period_s=0.3)
+        self._flicker = Drift(rng, 3, period_s=0.15)
 
     def times(self, start: float, end: float) -> Floats:
         """Of the frames from `start` up to, but without, `end`."""
@@ -171,7 +176,13 @@ class Sensor:
                 self._chest = true_points[0, _SHOULDERS].mean(axis=0) + self._rng.normal(0.0, 0.02, 3)
             points[:, [ROW["head"], *_SHOULDERS]] = self._chest + _AVERAGE_TORSO
         points[:, [name not in tracker.points for name in POINTS]] = np.nan
-        points[points[:, :, 1] < true_points[:, _SHOULDERS[0], 1, None] - tracker.view_below_m] = np.nan
+        if math.isfinite(tracker.view_below_m):
+            self._crop(t, points, true_points[:, _SHOULDERS[0], 1] - tracker.view_below_m)
+        if tracker.flicker_m:
+            for wrist in _WRISTS:
+                near = np.linalg.norm(true_points[:, wrist] - true_points[:, ROW["head"]], axis=1) < _NEAR_HEAD_M
+                jumps = np.round(self._flicker.at(t[near]) * 0.7) * tracker.flicker_m
+                points[near, wrist : wrist + 3] += jumps[:, None]
         if tracker.dropout or tracker.glitch:
             self._lapse(t, points)
         return points
@@ -185,6 +196,14 @@ class Sensor:
             guess = -0.72 * np.sqrt(np.maximum(1 - (x / 0.9) ** 2 - (np.maximum(y, 0) / 1.1) ** 2, 0))
             shift = length * raised * (np.minimum(guess - z, 0) + 0.1 * waver)
             points[:, shoulder + 1 : shoulder + 5, 2] += shift[:, None] * (0.4, 1, 1, 1)
+
+    def _crop(self, t: Floats, points: Floats, edge_y: Floats) -> None:
+        """Now and then a pose network puts a hand that is out of view near the other one, which it can see."""
+        seen = points.copy()
+        for ghost, wrist, other in zip(self._waver.at(t + 50).T, _WRISTS, _WRISTS[::-1], strict=True):
+            share = np.clip(ghost, 0, 0.9) * (seen[:, wrist, 1] < edge_y) * (ghost > 0.6)
+            points[:, wrist : wrist + 3] += (share[:, None] * np.nan_to_num(seen[:, other] - seen[:, wrist]))[:, None]
+        points[points[:, :, 1] < edge_y[:, None]] = np.nan
 
     def _lapse(self, t: Floats, points: Floats) -> None:
         """A hand is lost at one extreme of its signal, and misplaced at the other."""

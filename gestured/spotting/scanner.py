@@ -26,7 +26,7 @@ class Scanner:
         self._variants = variants
         self._readers = [Reader(v.readouts, self.columns, v.chain.bounds) for v in variants]
         self._engine, self._plans = build_engine(variants, self.columns, steps)
-        self._verifiers = Verifiers(variants, self._plans)
+        self._verifiers = Verifiers(variants, self._plans, self.columns)
         room = BATCH_FRAMES * ROWS_PER_FRAME
         self.rows = np.empty((MAX_LAG + 2 * room, len(self.features.names)), np.float32)
         self.stamps = np.empty((len(self.rows), 3))

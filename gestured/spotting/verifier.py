@@ -1,7 +1,7 @@
 """For each variant on each row: is this the moment to fire, and is a stroke under way?"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,11 +9,14 @@ from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Variant
 from gestured.spotting.evidence import gather, passes_gate, stroke_rows
+from gestured.spotting.stillness import is_still, rule
 
 #: The last axis of a verdict: two logits, and the length in rows of the stroke that they are about.
 FIRE, UNDER_WAY, LENGTH = range(3)
 #: The logits of a row that does not pass the gate.
 GATED = -100.0
+#: The most that the logit of a held gesture can be while the hands still move: too low at any sensitivity.
+RESTLESS = -5.0
 #: Standardised evidence is clipped here, so that one glitch of the tracker cannot outvote the rest.
 CLIP = 5.0
 
@@ -27,12 +30,15 @@ def probability(logit: float) -> float:
 class Verifiers:
     """All variants' verifiers, packed for one kernel call."""
 
-    def __init__(self, variants: Sequence[Variant], plans: Ints) -> None:
+    def __init__(self, variants: Sequence[Variant], plans: Ints, columns: Mapping[str, int]) -> None:
         packs = [_pack(variant) for variant in variants]
         offsets = np.cumsum([0, *map(len, packs)])
         sizes = [
             (at, *v.verifier.hidden_weights.shape[::-1]) for at, v in zip(offsets, variants, strict=False)
         ]
+        rules = [rule(variant.stillness, columns) for variant in variants]
+        width = max(map(len, rules))
+        self._rules = np.array([np.pad(each, (0, width - len(each))) for each in rules])
         self._plans = plans
         self._sizes = np.array(sizes, np.int64)
         self._weights = np.concatenate(packs, dtype=np.float32)
@@ -40,7 +46,7 @@ class Verifiers:
 
     def judge(self, rows: Singles, first: int, scores: Singles, verdicts: Singles) -> None:
         """Fill `verdicts` from `rows[first]` on."""
-        _judge(rows, first, scores, self._plans, self._sizes, self._weights, self._evidence, verdicts)
+        _judge(rows, first, scores, self._plans, self._rules, self._sizes, self._weights, self._evidence, verdicts)
 
 
 def _pack(variant: Variant) -> Floats:
@@ -55,6 +61,7 @@ def _judge(
     first: int,
     scores: Singles,
     plans: Ints,
+    rules: Floats,
     sizes: Ints,
     weights: Singles,
     evidence: Singles,
@@ -68,6 +75,8 @@ def _judge(
             if passes_gate(scores, index, plan, weights[at]):
                 gather(rows, first + index, scores, index, plan, evidence)
                 _network(weights[at + 1 :], sizes[variant, _INPUTS], sizes[variant, _HIDDEN], evidence, verdict)
+                if verdict[FIRE] > RESTLESS and not is_still(rows, first + index, rules[variant]):
+                    verdict[FIRE] = RESTLESS
                 verdict[LENGTH] = stroke_rows(scores, index, plan)
 
 

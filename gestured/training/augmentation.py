@@ -7,10 +7,13 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.motion.body import BELOW_SHOULDER, ROW, SIDES
 from gestured.motion.recording import Recording
+from gestured.simulation.geometry import OUTWARD
 from gestured.training.settings import Settings
 
 _KNOT_S = 3.0  # Each variation drifts to a new value this often.
 _KNOT_SD = 1.2  # Between two knots a drift is narrower, so this gives it a deviation of about 1.
+#: How far each shoulder goes back or forward for each radian that the arms are turned.
+_TWIST_M = 0.25
 #: How much of a shift the elbow, wrist, index finger and thumb take.
 _SHIFT_SHARES = np.array([[0.5], [1], [1], [1]], np.float32)
 
@@ -32,6 +35,7 @@ def augmented(recording: Recording, edges: Ints, size: float, settings: Settings
         anchor = np.nan_to_num(_anchor(points[:, ROW[f"{side}_shoulder"]], arm, edges))[:, None]
         shift = np.float32(settings.shift * size) * drift(1, 3) * _SHIFT_SHARES
         np.copyto(arm, anchor + np.nan_to_num(arm - anchor) @ warp + shift, where=np.isfinite(arm))
+        points[:, ROW[f"{side}_shoulder"] : BELOW_SHOULDER[side].stop, 2] += OUTWARD[side] * _TWIST_M * turn[:, 1:2]
     # Most trackers are fairly clean, so most stretches get little noise.
     level = (settings.noise * size * _per_stretch(t, edges, 4 * _KNOT_S, rng) ** 5).astype(np.float32)
     points += level[:, None, None] * rng.standard_normal(points.shape, np.float32)

@@ -12,7 +12,7 @@ from gestured.hmm.background import fit_background
 from gestured.hmm.categorical import default_dead_zone
 from gestured.hmm.em import fit
 from gestured.hmm.emissions import family
-from gestured.model.model import MAX_LAG, Outline, Pattern, View
+from gestured.model.model import MAX_LAG, Outline, Pattern, Stillness, View
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import complete_rows
 from gestured.spotting.evidence import LANE, SCORE
@@ -31,7 +31,7 @@ _SHOWS = 0.9
 _OUTLINE_STATES, _OUTLINE_ROWS_PER_STATE = 16, 3
 
 #: Where the verifier sees the chain's features, and where the rest of the body: (rows, share of the stroke).
-_PATH = ((0, 0), (3, 0), *((3, tenths / 10) for tenths in (*range(1, 11), 12, 15, 20)))
+_PATH = ((0, 0), (3, 0), *((3, tenths / 10) for tenths in (*range(1, 11), 12, 15, 20, 27)))
 _CONTEXT = ((0, 0), (4, 0.3), (4, 0.7), (4, 1.3))
 
 
@@ -84,6 +84,7 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
         gate=0,
         gate_state=int(settings.under_way * (len(chain.start) - 1)),
         views=_views(excerpts, rows),
+        stillness=_stillness(excerpts),
     )
     scores = _best_scores(excerpts, pattern, varied)
     gate = np.percentile(scores, 5) - settings.gate_margin * scores.std() - pattern.states
@@ -149,6 +150,25 @@ def _views(excerpts: Excerpts, stroke_rows: float) -> tuple[View, ...]:
 
     wanted = ((settings.path, features.chain, _PATH), (settings.context, features.context, _CONTEXT))
     return tuple(View(features=names, lags=lags(moments)) for on, names, moments in wanted if on and names)
+
+
+def _stillness(excerpts: Excerpts) -> Stillness | None:
+    """As still as nearly all examples are, and no stricter than a share of the stroke's size."""
+    task, settings = excerpts.task, excerpts.settings
+    names = tuple(name for name in task.features.chain if Feature.parse(name).is_pose)
+    if not (names and excerpts.hold_rows and settings.stillness):
+        return None
+    strokes, offsets = excerpts.strokes(excerpts.plain, most=_FITTED), np.arange(-excerpts.hold_rows, 0) + settings.firing[1]
+    paths = [excerpts.frames(s, names, np.append(s.first - s.last, offsets)) for s in strokes]
+    paths = [path for path in paths if np.isfinite(path).all()] or [np.zeros((2, len(names)))]
+    size = float(np.median([np.abs(path[-1] - path[0]).max() for path in paths]))
+    return Stillness(
+        features=names,
+        rows=excerpts.hold_rows + settings.settling_rows,
+        tolerance=np.maximum(np.percentile([np.ptp(path[1:], axis=0) for path in paths], 75, axis=0), settings.stillness * size),
+        noise=task.features.roughness[0],
+        noise_gain=settings.stillness_noise * size / task.size,
+    )
 
 
 def _best_scores(excerpts: Excerpts, pattern: Pattern, batches: list[Batch]) -> Floats:

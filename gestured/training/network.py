@@ -7,8 +7,9 @@ nor leave one output of a sample untaught, and importing it takes longer than fi
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gestured.arrays import Floats, Ints, Singles
+from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.hmm.probability import normalised
 from gestured.model.model import Pattern, Verifier
 from gestured.spotting.verifier import CLIP, FIRE
@@ -45,13 +46,24 @@ class _Networks:
         hidden = np.maximum(x @ self.weights + self.biases, 0).reshape(len(x), len(self.outputs), -1).swapaxes(0, 1)
         return hidden, 0.5 + 0.5 * np.tanh((hidden @ self.outputs + self.offsets) / 2)
 
+    def last(self, x: Singles) -> Singles:
+        """The last member's probabilities."""
+        hidden = self.outputs.shape[1]
+        member = _Networks(self.weights[:, -hidden:], self.biases[-hidden:], self.outputs[-1:], self.offsets[-1:])
+        probabilities: Singles = member.forward(x)[1][0]
+        return probabilities
+
 
 def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
     """For each fold a verifier that has not seen its samples, and last the one that has seen them all."""
     x = samples.evidence.astype(np.float32)
     fires = samples.targets[:, FIRE] == YES
-    centre, scale = _standardise(x, fires)
-    _hide_inputs(x, pattern, settings)
+    optional = _optional_vectors(pattern)
+    centre, scale = _standardise(x, fires, optional != "")
+    # Each optional point is hidden from some samples, so that the verifier also works on sources without it.
+    rng = np.random.default_rng(0)
+    for vector in sorted(set(optional) - {""}):
+        x[np.ix_(rng.random(len(x)) < settings.blinding, optional == vector)] = 0
     unseen = 0 if settings.chain else 1 + 2 * pattern.states
     x[:, :unseen], scale[:unseen] = 0, _BLIND_SCALE
     weights = samples.weights[:, None] * (samples.targets != EITHER)
@@ -77,28 +89,34 @@ def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Set
     ]
 
 
-def _standardise(x: Singles, fires: np.ndarray) -> tuple[Floats, Floats]:
-    """In place, as `spotting.verifier` does it. Rows that fire and the rest count alike toward the scale."""
+def _standardise(x: Singles, fires: Bools, optional: Bools) -> tuple[Floats, Floats]:
+    """In place, as `spotting.verifier` does it. Rows that fire and the rest count alike toward the scale.
+
+    A missing input stands at its centre. An optional one is centred on 0, so that a hand that is not seen is
+    not taken for an average one.
+    """
     halves = [half for half in map(np.flatnonzero, (fires, ~fires)) if len(half)]
     picked = np.concatenate([half[np.linspace(0, len(half) - 1, 1000, dtype=int)] for half in halves])
     sample = np.ma.masked_invalid(x[picked].astype(np.float64))
     centre, scale = sample.mean(axis=0).filled(0), sample.std(axis=0).filled(0)
+    scale = np.where(optional, np.hypot(scale, centre / 2), scale)
+    centre[optional] = 0
     scale = np.where(scale > 1e-6, scale, 1.0)
     x -= centre.astype(np.float32)
     x /= scale.astype(np.float32)
-    np.clip(np.nan_to_num(x, copy=False), -CLIP, CLIP, out=x)
+    x[np.isnan(x)] = 0
+    np.clip(x, -CLIP, CLIP, out=x)
     return centre, scale
 
 
-def _hide_inputs(x: Singles, pattern: Pattern, settings: Settings) -> None:
-    """Hide each optional point from some samples, so that the verifier also works on sources without it."""
-    first, rng = 1 + 2 * pattern.states, np.random.default_rng(0)
-    vectors = np.array([name.partition(".")[0] for view in pattern.views for _ in view.lags for name in view.features])
-    for vector in sorted(set(vectors) - {name.partition(".")[0] for name in pattern.features}):
-        x[np.ix_(rng.random(len(x)) < settings.blinding, first + np.flatnonzero(vectors == vector))] = 0
+def _optional_vectors(pattern: Pattern) -> NDArray[np.str_]:
+    """For each input, the points that it needs if the chain does not need them, and else nothing."""
+    required = {name.partition(".")[0] for name in pattern.features}
+    vectors = [name.partition(".")[0] for view in pattern.views for _ in view.lags for name in view.features]
+    return np.array([""] * (1 + 2 * pattern.states) + ["" if vector in required else vector for vector in vectors])
 
 
-def _descend(x: Singles, truth: np.ndarray, weights: Floats, sees: np.ndarray, settings: Settings) -> _Networks:
+def _descend(x: Singles, truth: Bools, weights: Floats, sees: Bools, settings: Settings) -> _Networks:
     """Minimise the weighted cross-entropy by AdamW, at a rate that warms up and then falls to 0.
 
     Nearly all rows are easy, so each round draws more of those that the last got wrong, weighted down to match.
@@ -112,7 +130,7 @@ def _descend(x: Singles, truth: np.ndarray, weights: Floats, sees: np.ndarray, s
     noise = settings.input_noise * settings.variation**0.75 * rng.standard_normal((8 * _BATCH, inputs), np.float32)
     steps, step = int(np.clip(truth[:, FIRE].sum() / 3, *settings.steps)), 0
     for round_ in range(_ROUNDS):
-        wrong = np.abs(net.forward(x)[1][-1] - truth) if round_ else np.ones(2)
+        wrong = np.abs(net.last(x) - truth) if round_ else np.ones(2)
         draws = (weights[:, FIRE] * truth[:, FIRE], weights.sum(axis=1), (weights * (wrong + 1e-6)).sum(axis=1))
         chance = sum(share * normalised(draw) for share, draw in zip(_MIXTURE, draws, strict=True))
         importance = (weights / np.maximum(chance, 1e-30)[:, None] / _BATCH).astype(np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
+from gestured.arrays import Bools, Floats, Ints
 from gestured.model.model import SPANS, Pattern, Readout
 from gestured.motion.feature_names import Feature
 from gestured.spotting.evidence import alignment
@@ -57,7 +57,7 @@ class ReadoutFitter:
             features = tuple(name for name in names if Feature.parse(name).is_pose)
             if features and (observations := self._observations(self._frames(features))):
                 everything = np.arange(len(features))
-                readouts.append(self._regress(features, observations, everything, np.ones(len(features)))[0])
+                readouts.append(self._regress(features, observations, everything, everything >= 0)[0])
         return tuple(readouts)
 
     def _frames(self, names: tuple[str, ...]) -> Floats:
@@ -82,16 +82,15 @@ class ReadoutFitter:
         d = observations.thetas.shape[1]
         spans = d + np.arange(SPANS * len(features)).reshape(SPANS, -1)
         places = np.array([Feature.parse(name).is_place for name in features])
-        trust = np.ones(d + spans.size)
-        if self._excerpts.hold_rows:
-            trust[np.delete(spans, _STEADY_SPAN, axis=0)] = 0.1
-        placed = self._regress(features, observations, spans[_STEADY_SPAN], trust)
+        favoured = np.full(d + spans.size, not self._excerpts.hold_rows)
+        favoured[:d] = favoured[spans[_STEADY_SPAN]] = True
+        placed = self._regress(features, observations, spans[_STEADY_SPAN], favoured)
         if not places.any():
             return placed
         inputs, ends, earlier = observations.inputs.copy(), spans[0, places], spans[1:, places]
         inputs[:, spans[:, places]] -= inputs[:, None, ends]
-        trust[spans[:, places]] = 1
-        readout, errors = self._regress(features, observations._replace(inputs=inputs), spans[_STEADY_SPAN, ~places], trust)
+        favoured[spans[:, places]] = True
+        readout, errors = self._regress(features, observations._replace(inputs=inputs), spans[_STEADY_SPAN, ~places], favoured)
         vague = readout.sd > _CLOSE_ENOUGH * np.ptp(observations.thetas, axis=0)
         if (vague & (placed[0].sd < _PLACE_WORTHWHILE * readout.sd)).any():
             return placed
@@ -101,9 +100,9 @@ class ReadoutFitter:
         return readout.model_copy(update={"linear": linear}), errors
 
     def _regress(
-        self, features: Sequence[str], observations: Observations, curved: Ints, trust: Floats
+        self, features: Sequence[str], observations: Observations, curved: Ints, favoured: Bools
     ) -> tuple[Readout, Floats]:
-        return regress(tuple(features), self._excerpts.task.features.roughness, observations, curved, trust)
+        return regress(tuple(features), self._excerpts.task.features.roughness, observations, curved, favoured, self._excerpts.settings)
 
 
 def _row(stroke: Stroke, offset: int) -> int:

@@ -8,15 +8,12 @@ import numpy as np
 from gestured.arrays import Bools, Floats, Ints
 from gestured.model.model import Readout
 from gestured.training.chains import correlations
+from gestured.training.settings import Settings
 
-#: The forms that are tried: how sharply inputs that follow θ are favoured, how much products count, and the
-#: penalty. The best few are averaged, which is steadier than trusting the one that happened to win.
-_FORMS = tuple(product((2, 8, 32), (0.0, 0.15), (1e-4, 2e-3, 2e-2, 0.2)))
+#: The best few forms are averaged, which is steadier than trusting the one that happened to win.
 _AVERAGED, _NEARLY_BEST = 6, 1.15
 _MOST_CURVED = 16
 _NEGLIGIBLE_GAIN = 0.3
-#: The share of held-out errors that two standard deviations cover.
-_COVERED = 0.95
 
 
 class Observations(NamedTuple):
@@ -30,11 +27,11 @@ class Observations(NamedTuple):
 
 
 def regress(
-    features: tuple[str, ...], roughness: tuple[str, ...], observations: Observations, curved: Ints, trust: Floats
+    features: tuple[str, ...], roughness: tuple[str, ...], observations: Observations, curved: Ints, favoured: Bools, settings: Settings
 ) -> tuple[Readout, Floats]:
     """The readout, and the held-out error of each plain observation.
 
-    `curved` lists the inputs that may multiply each other, and `trust` is how much each input is likely to say.
+    `curved` lists the inputs that may multiply each other, and `favoured` marks those likeliest to tell θ.
     """
     inputs, thetas, plain = observations.inputs, observations.thetas, observations.plain
     centre, scale = inputs[plain].mean(axis=0), inputs[plain].std(axis=0)
@@ -46,20 +43,20 @@ def regress(
     shown = correlations(inputs, thetas) + 1e-12
     relevance = (shown / shown.max(axis=0)).max(axis=1)
 
-    def gain(power: int, curve: float, penalty: float) -> Floats:
-        own = trust * relevance**power
+    def gain(emphasis: tuple[float, int], curve: float, penalty: float) -> Floats:
+        own = np.where(favoured, 1, emphasis[0]) * relevance ** emphasis[1]
         gains: Floats = np.concatenate([[1e3], own, curve * own[curved[first]] * own[curved[second]]])
         return gains / float(np.sqrt(penalty))
 
-    ridge, gains = _Ridge(terms, observations), [gain(*form) for form in _FORMS]
-    ridge.discount(ridge.held_out(gain(8, 0.15, 2e-3)))
+    ridge, gains = _Ridge(terms, observations), [gain(*form) for form in product(settings.emphases, settings.curves, settings.penalties)]
+    ridge.discount(ridge.held_out(gains[len(gains) // 2]))
     errors = np.array([ridge.held_out(own) for own in gains])
     losses = np.array([ridge.distances(error)[plain].mean() for error in errors])
     best = [k for k in np.argsort(losses, kind="stable")[:_AVERAGED] if losses[k] <= _NEARLY_BEST * losses.min()]
     coefficients, error = np.mean([ridge.fit(gains[k]) for k in best], axis=0), errors[best].mean(axis=0)
     quadratic = np.zeros((thetas.shape[1], len(curved), len(curved)))
     quadratic[:, first, second] = coefficients[1 + len(centre) :].T
-    deviations = _deviations(error, observations)
+    deviations = _deviations(error, observations, np.array([name.endswith(".noise") for name in roughness]), settings.coverage)
     readout = Readout(
         features=features,
         centre=centre,
@@ -120,22 +117,29 @@ class _Ridge:
         return coefficients
 
 
-def _deviations(errors: Floats, observations: Observations) -> Floats:
+def _deviations(errors: Floats, observations: Observations, is_noise: Bools, coverage: float) -> Floats:
     """(1 + R, d): the error's standard deviation with perfect tracking, and what each roughness adds to it.
 
-    The variance is a sum of these terms, fitted by maximum likelihood. It is then scaled to cover the
-    held-out errors, and widened when there are few folds to go by.
+    What noise adds is how far θ moves in the noisy copies. The other terms are fitted to the held-out errors
+    by maximum likelihood, scaled to cover them, and widened when there are few folds to go by.
     """
-    thetas, folds = observations.thetas, len(np.unique(observations.folds))
-    terms = np.column_stack([np.ones(len(errors)), observations.roughness**2])
+    _, thetas, roughness, owners, folds, plain = observations
+    usual = np.zeros((owners.max() + 1, errors.shape[1]))
+    usual[owners[plain]] = errors[plain]
+    noise = (roughness[:, is_noise] ** 2).sum(axis=1, keepdims=True)
+    per_noise = ((errors - usual[owners]) ** 2 * noise)[~plain].sum(axis=0) / max((noise[~plain] ** 2).sum(), 1e-30)
+
+    errors, known = errors[plain], noise[plain] * per_noise
+    terms = np.column_stack([np.ones(len(errors)), roughness[plain] ** 2 * ~is_noise])
     least = 1e-6 * np.abs(thetas).max(axis=0) + 1e-9
     squares = np.minimum(errors**2, np.quantile(errors**2, 0.99, axis=0)) + least**2
     parts = np.outer(terms.any(axis=0) / np.maximum(terms.mean(axis=0), 1e-30), squares.mean(axis=0))
     for _ in range(50):
-        variances = terms @ parts
+        variances = known + terms @ parts
         parts *= np.sqrt((terms.T @ (squares / variances**2)) / np.maximum(terms.T @ (1 / variances), 1e-300))
-    cover = np.quantile(np.abs(errors) / np.sqrt(terms @ parts), _COVERED, axis=0) / 2
-    deviations: Floats = np.sqrt(parts) * cover * (1 + 0.5 / folds)
+    parts[1:][is_noise], count = per_noise, len(np.unique(folds))
+    cover = np.quantile(np.abs(errors) / np.sqrt(known + terms @ parts), coverage, axis=0) / 2
+    deviations: Floats = np.sqrt(parts) * cover * (1 + 0.5 / count)
     # With one example nothing is known about the error, beyond the size of θ itself.
-    deviations[0] = np.maximum(deviations[0], least if folds > 1 else least + np.abs(thetas[0]) / 2)
+    deviations[0] = np.maximum(deviations[0], least if count > 1 else least + np.abs(thetas[0]) / 2)
     return deviations

@@ -10,6 +10,7 @@ from gestured.arrays import Floats, Ints, Singles
 from gestured.motion.features import RATE_HZ
 from gestured.motion.labels import Take
 from gestured.spotting.evidence import LANE, SCORE, build_engine, gate_many, gather_many
+from gestured.spotting.stillness import mark_still, rule
 from gestured.spotting.verifier import FIRE, UNDER_WAY
 from gestured.training.chains import Fitted
 from gestured.training.dataset import Batch
@@ -65,6 +66,9 @@ class Sampler:
                 weight = self._settings.near_miss_examples / 8 * min(8 / len(task.examples), 1) ** 3
             else:
                 targets, weight = self._targets(task, batch), 1.0
+            still = np.empty(len(scores), bool)
+            mark_still(batch.rows, rule(pattern.stillness, self._columns), still)
+            targets[~still, FIRE] = EITHER
             telling = (targets[:, FIRE] == YES) | (score > pattern.gate)
             interest = np.where(telling, _TELLING, 1.0) * (passed & (targets != EITHER).any(axis=1))
             chance = np.minimum(interest * count / max(interest.sum(), 1), 1)

@@ -10,6 +10,11 @@ class Settings:
     # Examples.
     #: A gesture that its takes show being held must be held this long. 0 lets it fire as it arrives.
     hold_rows: int = 11
+    #: For those rows, and a few more in which it settles, the hand must keep within this share of the stroke's
+    #: size, plus this many standard deviations of noise. 0 leaves it to the verifier.
+    stillness: float = 0.14
+    stillness_noise: float = 5.0
+    settling_rows: int = 3
     #: After a stroke and any hold, the first and last row on which it should fire.
     firing: tuple[int, int] = (1, 5)
     #: Firing on these rows is not taught as wrong. Early rows also grow with the stroke, by `vagueness`.
@@ -60,6 +65,15 @@ class Settings:
     shrink: float = 0.3
     #: The gate lies this many standard deviations of the examples' scores below the lowest twentieth of them.
     gate_margin: float = 1.0
+
+    # Readouts. Cross-validation chooses among the combinations of these.
+    #: How much an input counts that is not from the held pose, and the power of its correlation with θ.
+    emphases: tuple[tuple[float, int], ...] = ((0.0, 8), (0.1, 0), (0.5, 2), (0.5, 32), (0.0, 32))
+    #: How much products of inputs count, and the ridge penalty.
+    curves: tuple[float, ...] = (0.0, 0.15)
+    penalties: tuple[float, ...] = (1e-4, 2e-3, 2e-2, 0.2)
+    #: The share of held-out errors that two standard deviations cover.
+    coverage: float = 0.95
 
     # Verifiers.
     #: Whether the verifier sees the chain's own features along the match, and the rest of the body.

@@ -34,6 +34,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _MOVEMENT_ROWS = 4000
+_SAMPLES_IN_MEMORY = 1_800_000
 _WILD_SDS = 5.0
 _MOST_NAMED = 5
 
@@ -195,7 +196,8 @@ def _verifiers(
 
     # The engine scores a block of patterns with one stride for the price of one.
     ordered = sorted(drafts, key=lambda draft: draft.fitted.pattern.stride)
-    fitted = [each for first in range(0, len(ordered), WIDTH) for each in fit_block(ordered[first : first + WIDTH])]
+    width = min(WIDTH, max(_SAMPLES_IN_MEMORY // settings.samples, 1))
+    fitted = [each for first in range(0, len(ordered), width) for each in fit_block(ordered[first : first + width])]
     return {draft.task: each for draft, each in zip(ordered, fitted, strict=True)}
 
 

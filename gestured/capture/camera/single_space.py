@@ -5,14 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.arrays import Bools, Floats
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import HEAD, HIPS, OTHER_SIDE, SHOULDERS, VISIBLE, Pose
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
-from gestured.motion.body import POINTS
+from gestured.motion.body import POINTS, ROW, SIDES
 
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
 _RANGE_EASING = 0.1
+_HANDS = np.array([[ROW[f"{side}_{joint}"] for joint in ("wrist", "index", "thumb")] for side in SIDES])
+#: A hand whose visibility is under this share of the other's is a guess.
+_GUESSED = 0.86
 
 
 class SingleSpace(Space):
@@ -39,13 +42,20 @@ class SingleSpace(Space):
         points = np.column_stack([-slopes * depths_m[:, None], depths_m])
         left, right = points[SHOULDERS]
         neck = (left + right) / 2
-        body = np.where(((pose.visibility > VISIBLE) & (depths_m > 0))[:, None], points, np.nan)
+        body = np.where((_seen(pose.visibility) & (depths_m > 0))[:, None], points, np.nan)
         sighting = Sighting((pose,), body, neck, right - left, ADULT_RADIUS_M, float(np.linalg.norm(neck)))
         return sighting if previous is None else sighting.continuing(previous)
 
     def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
         body = sighting.body[OTHER_SIDE] * (-1, 1, 1) if self._mirrored else sighting.body
         return body[: len(POINTS)]
+
+
+def _seen(visibility: Floats) -> Bools:
+    """With one hand out of the picture, the network often puts it on top of the other, less surely."""
+    seen, wrists = visibility > VISIBLE, visibility[_HANDS[:, 0]]
+    seen[_HANDS[wrists < _GUESSED * wrists.max()]] = False
+    return seen
 
 
 def _range_m(shape_m: Floats, slopes: Floats) -> float:
