@@ -25,7 +25,7 @@ ROUND = (*BUNDLED, *BUNDLED, *["point"] * 4, "size", "swipe_up")
 STATES = 8
 LEAST_WAVE_M = 0.018
 #: The takes hold everyday movement of their own, and enough examples for a longer training.
-SETTINGS = Settings(everyday_minutes=0, near_miss_examples=0, hidden=32, steps=(12_000, 12_000), samples=250_000, blinding=0, variation=0.6, miss_cost=3.5, coverage=0.9, emphases=((0.0, 32),), curves=(0,), penalties=(0.01,))
+SETTINGS = Settings(everyday_minutes=0, hidden=32, steps=(12_000, 12_000), samples=250_000, blinding=0, variation=0.6, miss_cost=3.5, coverage=0.9, threshold_range=0, folds=2, input_noise=0.7, emphases=((0.0, 32),), curves=(0,), penalties=(0.01,))
 GESTURING_S, EVERYDAY_S = 60.0, 80.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))

@@ -7,10 +7,10 @@ import numpy as np
 
 from gestured.arrays import Floats, Ints
 from gestured.model.model import Model
-from gestured.motion.features import TICK, as_kernel_input
+from gestured.motion.features import TICK
 from gestured.motion.recording import Recording
 from gestured.spotting.outline import outline_scores
-from gestured.spotting.scanner import BATCH_FRAMES, UNMATCHED, Scanner
+from gestured.spotting.scanner import UNMATCHED, Scanner
 from gestured.spotting.verifier import FIRE
 
 _BEFORE_S, _AFTER_S = 4.0, 0.35
@@ -80,12 +80,8 @@ class Classifier:
     def _scan(self, recording: Recording, start: float, end: float) -> Iterator[tuple[Ints, Floats, Floats]]:
         """Batches of the scanner's rows within the stretch, with each variant's scores and logits."""
         scanner = self._scanner
-        scanner.reset()
         # Holding the first and last pose lets even a closely cut take fire.
-        t, points = as_kernel_input(recording.held(_BEFORE_S / 2, _AFTER_S))
-        for at in range(0, len(t), BATCH_FRAMES):
-            if not scanner.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES]):
-                continue
+        for _ in scanner.scan_recording(recording.held(_BEFORE_S / 2, _AFTER_S)):
             ticks = scanner.stamps[scanner.first : scanner.end, TICK]
             inside = np.flatnonzero((ticks >= start) & (ticks <= end + _AFTER_S))
             if len(inside):

@@ -1,12 +1,13 @@
 """Frames in, a verdict for every variant on every row out: features, engine and verifiers in a line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from gestured.arrays import Floats
 from gestured.model.model import MAX_LAG, Variant
-from gestured.motion.features import ROWS_PER_FRAME, FeatureStream
+from gestured.motion.features import ROWS_PER_FRAME, FeatureStream, as_kernel_input
+from gestured.motion.recording import Recording
 from gestured.spotting.evidence import LANE, REACH, Alignment, alignment, build_engine
 from gestured.spotting.readout import Reader, Reading
 from gestured.spotting.verifier import GATED, Verifiers
@@ -53,6 +54,14 @@ class Scanner:
         self.scores = self._engine.push(self.rows[first:end])
         self._verifiers.judge(self.rows, first, self.scores, self.verdicts)
         return True
+
+    def scan_recording(self, recording: Recording) -> Iterator[None]:
+        """Start afresh, and pause after each batch of frames that completes some rows."""
+        self.reset()
+        t, points = as_kernel_input(recording)
+        for at in range(0, len(t), BATCH_FRAMES):
+            if self.scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES]):
+                yield
 
     def ratios(self) -> Floats:
         """The engine's score on each new row, shape (rows, variants)."""

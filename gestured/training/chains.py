@@ -30,10 +30,6 @@ _ITERATIONS = 8
 _SHOWS = 0.9
 _OUTLINE_STATES, _OUTLINE_ROWS_PER_STATE = 16, 3
 
-#: Where the verifier sees the chain's features, and where the rest of the body: (rows, share of the stroke).
-_PATH = ((0, 0), (3, 0), *((3, tenths / 10) for tenths in (*range(1, 11), 12, 15, 20, 27)))
-_CONTEXT = ((0, 0), (4, 0.3), (4, 0.7), (4, 1.3))
-
 
 class Fitted(NamedTuple):
     pattern: Pattern
@@ -145,11 +141,11 @@ def _pooled_variances(names: tuple[str, ...], variances: Floats) -> Floats:
 def _views(excerpts: Excerpts, stroke_rows: float) -> tuple[View, ...]:
     settings, features = excerpts.settings, excerpts.task.features
 
-    def lags(moments: tuple[tuple[int, float], ...]) -> tuple[int, ...]:
-        return tuple(dict.fromkeys(min(rows + round(share * stroke_rows), MAX_LAG) for rows, share in moments))
-
-    wanted = ((settings.path, features.chain, _PATH), (settings.context, features.context, _CONTEXT))
-    return tuple(View(features=names, lags=lags(moments)) for on, names, moments in wanted if on and names)
+    return tuple(
+        View(features=names, lags=tuple(dict.fromkeys(min(round(share * stroke_rows), MAX_LAG) for share in shares)))
+        for names, shares in ((features.chain, settings.path), (features.context, settings.context))
+        if names and shares
+    )
 
 
 def _stillness(excerpts: Excerpts) -> Stillness | None:

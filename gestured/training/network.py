@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.hmm.probability import normalised
 from gestured.model.model import Pattern, Verifier
-from gestured.spotting.verifier import CLIP, FIRE
+from gestured.spotting.verifier import CLIP, FIRE, UNDER_WAY
 from gestured.training.samples import EITHER, YES, Samples
 from gestured.training.settings import Settings
 
@@ -46,16 +46,9 @@ class _Networks:
         hidden = np.maximum(x @ self.weights + self.biases, 0).reshape(len(x), len(self.outputs), -1).swapaxes(0, 1)
         return hidden, 0.5 + 0.5 * np.tanh((hidden @ self.outputs + self.offsets) / 2)
 
-    def last(self, x: Singles) -> Singles:
-        """The last member's probabilities."""
-        hidden = self.outputs.shape[1]
-        member = _Networks(self.weights[:, -hidden:], self.biases[-hidden:], self.outputs[-1:], self.offsets[-1:])
-        probabilities: Singles = member.forward(x)[1][0]
-        return probabilities
-
 
 def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
-    """For each fold a verifier that has not seen its samples, and last the one that has seen them all."""
+    """For each fold a verifier that has not seen its samples, and last their ensemble."""
     x = samples.evidence.astype(np.float32)
     fires = samples.targets[:, FIRE] == YES
     optional = _optional_vectors(pattern)
@@ -67,26 +60,24 @@ def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Set
     unseen = 0 if settings.chain else 1 + 2 * pattern.states
     x[:, :unseen], scale[:unseen] = 0, _BLIND_SCALE
     weights = samples.weights[:, None] * (samples.targets != EITHER)
+    weights[:, UNDER_WAY] *= settings.under_way_weight
     weights[fires, FIRE] *= settings.miss_cost
-    sees = folds != np.arange(settings.folds + 1)[:, None]
+    sees = folds != np.arange(settings.folds)[:, None]
     net = _descend(x, samples.targets == YES, weights / weights[fires, FIRE].sum(), sees, settings)
 
-    def rounded(array: Singles) -> Floats:
-        return array.astype(np.float64).round(4)
+    def verifier(members: slice) -> Verifier:
+        """The mean of these members' logits."""
+        outputs = net.outputs[members]
+        units = np.arange(net.biases.size).reshape(len(sees), -1)[members].ravel()
+        arrays = {
+            "hidden_weights": net.weights[:, units].T,
+            "hidden_biases": net.biases[units],
+            "output_weights": outputs.reshape(-1, 2).T / len(outputs),
+            "output_biases": net.offsets[members].mean(axis=(0, 1)),
+        }
+        return Verifier(centre=centre, scale=scale, **{key: a.astype(float).round(4) for key, a in arrays.items()})
 
-    return [
-        Verifier(
-            centre=centre,
-            scale=scale,
-            hidden_weights=rounded(own.T),
-            hidden_biases=rounded(biases),
-            output_weights=rounded(outputs.T),
-            output_biases=rounded(offsets[0]),
-        )
-        for own, biases, outputs, offsets in zip(
-            np.hsplit(net.weights, len(sees)), np.split(net.biases, len(sees)), net.outputs, net.offsets, strict=True
-        )
-    ]
+    return [*(verifier(slice(fold, fold + 1)) for fold in range(settings.folds)), verifier(slice(None))]
 
 
 def _standardise(x: Singles, fires: Bools, optional: Bools) -> tuple[Floats, Floats]:
@@ -130,7 +121,7 @@ def _descend(x: Singles, truth: Bools, weights: Floats, sees: Bools, settings: S
     noise = settings.input_noise * settings.variation**0.75 * rng.standard_normal((8 * _BATCH, inputs), np.float32)
     steps, step = int(np.clip(truth[:, FIRE].sum() / 3, *settings.steps)), 0
     for round_ in range(_ROUNDS):
-        wrong = np.abs(net.last(x) - truth) if round_ else np.ones(2)
+        wrong = np.abs(net.forward(x)[1].mean(axis=0) - truth) if round_ else np.ones(2)
         draws = (weights[:, FIRE] * truth[:, FIRE], weights.sum(axis=1), (weights * (wrong + 1e-6)).sum(axis=1))
         chance = sum(share * normalised(draw) for share, draw in zip(_MIXTURE, draws, strict=True))
         importance = (weights / np.maximum(chance, 1e-30)[:, None] / _BATCH).astype(np.float32)

@@ -20,8 +20,8 @@ from gestured.training.tasks import Task
 
 #: What a logit should say on a row.
 NO, YES, EITHER = 0, 1, -1
-#: How much likelier a row is to be sampled if it should fire, or if the chain alone might take it for the gesture.
-_TELLING = 6.0
+#: How much likelier a row is to be sampled if the whole chain matches, and if it should fire.
+_MATCHING, _FIRING = 4.0, 24.0
 
 
 class Samples(NamedTuple):
@@ -36,6 +36,12 @@ class Samples(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence["Samples"]) -> "Samples":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def near_miss_weight(task: Task, settings: Settings) -> float:
+    """Many examples show by themselves where a gesture ends. Bending one with a θ may just give it another."""
+    fading = float(np.interp(len(task.examples), settings.near_miss_examples, (0, 1, 1, 0)))
+    return 0.0 if task.examples[0].theta.size else settings.near_miss_weight * fading
 
 
 class Sampler:
@@ -63,14 +69,14 @@ class Sampler:
                 weight = self._settings.everyday_weight
             elif batch.strayed is not None:
                 targets = self._near_miss_targets(task, batch, batch.strayed)
-                weight = self._settings.near_miss_examples / 8 * min(8 / len(task.examples), 1) ** 3
+                weight = near_miss_weight(task, self._settings)
             else:
                 targets, weight = self._targets(task, batch), 1.0
             still = np.empty(len(scores), bool)
             mark_still(batch.rows, rule(pattern.stillness, self._columns), still)
             targets[~still, FIRE] = EITHER
-            telling = (targets[:, FIRE] == YES) | (score > pattern.gate)
-            interest = np.where(telling, _TELLING, 1.0) * (passed & (targets != EITHER).any(axis=1))
+            interest = np.select([targets[:, FIRE] == YES, score > pattern.gate], [_FIRING, _MATCHING], 1.0)
+            interest *= passed & (targets != EITHER).any(axis=1)
             chance = np.minimum(interest * count / max(interest.sum(), 1), 1)
             rows = np.flatnonzero(lots < chance)
             evidence: Singles = np.empty((len(rows), pattern.evidence_size), np.float32)
@@ -87,10 +93,10 @@ class Sampler:
         return np.where(near[:, None], EITHER, np.full(2, NO))
 
     def _near_miss_targets(self, task: Task, batch: Batch, strayed: Floats) -> Ints:
-        """Only whether to fire on the examples is taught. Bending one that has a θ may just give it another."""
+        """Only whether to fire on the examples is taught."""
         settings, targets = self._settings, np.full((len(batch.t), 2), EITHER)
-        for example, start, end, stop in self._within(task.examples, batch):
-            if not example.theta.size and np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2:
+        for _, start, end, stop in self._within(task.examples, batch):
+            if near_miss_weight(task, settings) and np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2:
                 targets[start : stop + settings.tolerated[1], FIRE] = NO
         return targets
 

@@ -47,11 +47,12 @@ class Settings:
     bend_s: float = 0.4
     arm_swaps: float = 0.5
     near_miss: float = 0.24
-    #: All of a variant's near misses count as much as this many examples.
-    near_miss_examples: float = 60.0
+    #: How much a near miss counts. It fades in and out over these counts of examples.
+    near_miss_weight: float = 7.5
+    near_miss_examples: tuple[int, int, int, int] = (0, 6, 8, 24)
     #: Simulated everyday movement, and how much a row of it counts beside a row of the takes.
     everyday_minutes: int = 12
-    everyday_weight: float = 3.0
+    everyday_weight: float = 2.0
     #: Simulated movement that the chain scores above this percentile of the examples may be the gesture.
     lookalike: float = 50.0
 
@@ -73,28 +74,34 @@ class Settings:
     curves: tuple[float, ...] = (0.0, 0.15)
     penalties: tuple[float, ...] = (1e-4, 2e-3, 2e-2, 0.2)
     #: The share of held-out errors that two standard deviations cover.
-    coverage: float = 0.95
+    coverage: float = 0.96
 
     # Verifiers.
-    #: Whether the verifier sees the chain's own features along the match, and the rest of the body.
-    path: bool = True
-    context: bool = True
+    #: How far back the verifier sees the chain's features, and the rest of the body, in typical strokes.
+    path: tuple[float, ...] = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.35, 1.65, 2.15, 2.8)
+    context: tuple[float, ...] = (0, 0.4, 0.8, 1.4)
     #: Whether it sees the chain's score, and how long each state lasted and how well it fitted.
     chain: bool = True
-    hidden: int = 24
+    hidden: int = 16
     #: The rows that it learns from, and the least and most steps that it takes.
     samples: int = 150_000
-    steps: tuple[int, int] = (600, 5000)
+    steps: tuple[int, int] = (1000, 5000)
     learning_rate: float = 6e-3
     decay: float = 0.8
     #: Noise on its standardised inputs, at full variation, and how often an optional point is hidden from it.
-    input_noise: float = 0.7
+    input_noise: float = 0.55
     blinding: float = 0.3
     #: How much more a row that should fire counts than one that should not.
     miss_cost: float = 4.0
-    #: A gesture is armed again after this share of its stroke, within these limits.
-    rearm: float = 0.7
-    rearm_rows: tuple[int, int] = (8, 35)
+    #: How much the logit for a stroke under way counts beside the one for firing.
+    under_way_weight: float = 0.15
 
-    #: Cross-validation.
+    # Cross-validation.
     folds: int = 4
+    #: It moves the threshold by at most this many logits. Moving it by one must save `threshold_cost` errors.
+    threshold_range: float = 3.0
+    threshold_cost: float = 0.3
+    #: It also chooses how long a gesture waits to be armed again. One that repeats itself needs longer.
+    rearm_rows: tuple[int, ...] = (10, 20, 35)
+    #: A detection this far from its label still counts for that.
+    tolerance_s: float = 1.0

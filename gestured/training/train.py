@@ -22,13 +22,15 @@ from gestured.training.chains import Fitted, fit_outline, fit_pattern
 from gestured.training.dataset import Dataset, everyday_movement
 from gestured.training.examples import Example, find_examples, gesture_names, parameter_names, prepared
 from gestured.training.excerpts import Excerpts
+from gestured.training.folds import Folds
 from gestured.training.held_poses import fit_held_pose
 from gestured.training.mirror import with_mirror_images
 from gestured.training.network import fit_verifiers
 from gestured.training.readouts import ReadoutFitter
-from gestured.training.samples import Sampler, Samples
+from gestured.training.samples import Sampler, Samples, near_miss_weight
 from gestured.training.settings import Settings
 from gestured.training.tasks import Task, split_tasks
+from gestured.training.thresholds import tune, tuned
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -104,9 +106,9 @@ def train(
 
     own, everyday = _datasets(takes, tasks, settings)
     offsets = dict(zip(takes, own.offsets.tolist(), strict=True))
-    folds = validation.Folds([e for task in tasks for e in task.examples], offsets, settings.folds)
+    folds = Folds([e for task in tasks for e in task.examples], offsets, settings.folds)
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
-        workers, movement = _Workers(pool, report), _movement(everyday or own)
+        workers, movement = _Workers(pool, report), _movement(own, everyday)
 
         def draft(task: Task) -> _Draft:
             own_movement = movement[:, own.locate(task.features.names)]
@@ -114,11 +116,12 @@ def train(
 
         drafts = workers.map("fitting chains", 0.25, draft, tasks)
         verifiers = _verifiers(drafts, own, everyday, offsets, folds, settings, workers)
-        by_fold = [_models(drafts, verifiers, member) for member in range(settings.folds + 1)]
-        models = by_fold.pop()
-        [results] = workers.map(
-            "cross-validating", 0.1, lambda _: validation.cross_validate(by_fold, folds, offsets), [None]
-        )
+    report("cross-validating", 0.9)
+    members = [_models(drafts, verifiers, member) for member in range(settings.folds + 1)]
+    tunings = tune(members[:-1], folds, offsets, settings)
+    *by_fold, models = ({name: tuned(m, tunings[name]) for name, m in each.items()} for each in members)
+    results = validation.cross_validate(by_fold, folds, offsets)
+    report("cross-validating", 1.0)
     for name, result in results.items():
         own_drafts = [draft for draft in drafts if draft.task.gesture == name]
         models[name], remarks = _reviewed(models[name], own_drafts, result, own.duration_s)
@@ -136,9 +139,9 @@ def _datasets(takes: Sequence[Take], tasks: Sequence[Task], settings: Settings) 
     return own, Dataset(everyday, names, size) if everyday else None
 
 
-def _movement(dataset: Dataset) -> Floats:
-    """An even sample of its rows."""
-    batches = [dataset.batch(group) for group in dataset.groups[:: 1 + len(dataset.groups) // 8]]
+def _movement(*datasets: Dataset | None) -> Floats:
+    """An even sample of the rows of all movement."""
+    batches = [d.batch(group) for d in datasets if d for group in d.groups[:: 1 + len(d.groups) // 8]]
     rows = np.concatenate([batch.rows for batch in batches])
     return rows[:: 1 + len(rows) // _MOVEMENT_ROWS].astype(np.float64)
 
@@ -147,7 +150,7 @@ def _draft(excerpts: Excerpts, movement: Floats, kind: str | None, states: int |
     task, settings = excerpts.task, excerpts.settings
     fitted, errors = fit_pattern(excerpts, movement, kind, states), {}
     parts: dict[str, Any] = dict(fitted.pattern) | {
-        "rearm_rows": int(np.clip(settings.rearm * task.stroke_rows, *settings.rearm_rows)),
+        "rearm_rows": settings.rearm_rows[0],
         "outline": fit_outline(excerpts, movement) if outlined else None,
     }
     if excerpts.thetas.size:
@@ -163,7 +166,7 @@ def _verifiers(
     own: Dataset,
     everyday: Dataset | None,
     offsets: Mapping[Take, float],
-    folds: validation.Folds,
+    folds: Folds,
     settings: Settings,
     workers: _Workers,
 ) -> dict[Task, list[Verifier]]:
@@ -171,9 +174,9 @@ def _verifiers(
     examples = np.median([len(draft.task.examples) for draft in drafts])
     wanted = min(settings.performances / examples, settings.rows / RATE_HZ / own.duration_s)
     copies = int(np.clip(wanted, *settings.copies))
-    # Copy 0 is plain. A gesture with many examples needs no near misses to show where it ends.
+    # Copy 0 is plain.
     series = [(own, range(1 + copies), False), (everyday, range(2), False)]
-    if settings.near_miss_examples and not all(draft.task.examples[0].theta.size for draft in drafts):
+    if any(near_miss_weight(draft.task, settings) for draft in drafts):
         series.append((own, range(1 + copies, 2 * copies), True))
     jobs = [(d, group, copy, near) for d, seeds, near in series if d for copy in seeds for group in d.groups]
     per_row = settings.samples / sum(len(seeds) * d.duration_s * RATE_HZ for d, seeds, _ in series if d)

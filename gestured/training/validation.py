@@ -1,18 +1,18 @@
 """Cross-validation: playing each part of the takes to the daemon's recogniser, with verifiers that never saw it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.evaluation.outcomes import judge
 from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
 from gestured.evaluation.run import Player
 from gestured.model.model import Model
 from gestured.motion.labels import Label, Take
 from gestured.training.examples import Example
+from gestured.training.folds import Folds
 
 #: With fewer examples, a figure would say next to nothing.
 FEWEST_EXAMPLES = 4
@@ -21,43 +21,12 @@ _BELIEVED_RECALL = 0.7
 _CONFUSED_SHARE = 0.25
 
 
-class Folds:
-    """Deals time on the dataset's clock into folds.
-
-    It deals whole people if every gesture then has examples in two folds. Otherwise it deals each gesture's
-    examples in turn, each with the time around it.
-    """
-
-    def __init__(self, examples: Sequence[Example], offsets: Mapping[Take, float], count: int) -> None:
-        subjects = dict.fromkeys(take.subject for take in [*(e.take for e in examples), *offsets])
-        person = {subject: index % count for index, subject in enumerate(subjects)}
-        spread = Counter(gesture for gesture, _ in {(e.label.gesture, person[e.take.subject]) for e in examples})
-        self.by_person = min(spread.values()) > 1
-        if self.by_person:
-            self._edges = np.array([offset + take.recording.t[0] - 0.5 for take, offset in offsets.items()])[1:]
-            self._folds = np.array([person[take.subject] for take in offsets])
-            return
-        ordered = sorted(examples, key=lambda e: offsets[e.take] + e.end)
-        ends = np.array([offsets[e.take] + e.end for e in ordered])
-        turns: dict[str, list[Example]] = defaultdict(list)
-        folds = []
-        for example in ordered:
-            folds.append(len(turns[example.label.gesture]) % count)
-            turns[example.label.gesture].append(example)
-        starts = np.array([offsets[e.take] + e.start for e in ordered])
-        self._edges, self._folds = np.sort((ends[:-1] + starts[1:]) / 2), np.array(folds)
-
-    def at(self, t: Floats) -> Ints:
-        """The fold of each moment, or −1 for NaN."""
-        return np.where(np.isnan(t), -1, self._folds[np.searchsorted(self._edges, t)])
-
-
 @dataclass
 class Validation:
     """How one gesture did."""
 
-    found: list[Label] = field(default_factory=list)
-    missed: list[Label] = field(default_factory=list)
+    found: list[Label | None] = field(default_factory=list)
+    missed: list[Label | None] = field(default_factory=list)
     #: What the person was labelled as doing at each false alarm, if anything.
     false_alarms: list[Label | None] = field(default_factory=list)
 
@@ -72,20 +41,16 @@ def cross_validate(
     results = {name: Validation() for name in by_fold[0]}
     for fold, models in enumerate(by_fold):
         player = Player(models)
-        for take, offset in offsets.items():
-
-            def is_held_out(t: float, offset: float = offset, fold: int = fold) -> bool:
-                return bool(folds.at(np.array(t + offset)) == fold)
-
-            if fold not in folds.at(take.recording.t + offset):
-                continue
+        for take in folds.takes(fold):
             outcomes = judge(take, list(player.play([take.recording])), models, DEFAULT_TOLERANCE_S)
-            for label, _ in outcomes.hits:
-                results[label.gesture].found += [label] * is_held_out((label.start + label.end) / 2)
-            for label in outcomes.misses:
-                results[label.gesture].missed += [label] * is_held_out((label.start + label.end) / 2)
-            for detection, during in outcomes.false_alarms:
-                results[detection.gesture].false_alarms += [during] * is_held_out(detection.t)
+            entries = [
+                *(((x.start + x.end) / 2, results[x.gesture].found, x) for x, _ in outcomes.hits),
+                *(((x.start + x.end) / 2, results[x.gesture].missed, x) for x in outcomes.misses),
+                *((d.t, results[d.gesture].false_alarms, during) for d, during in outcomes.false_alarms),
+            ]
+            for t, kind, label in entries:
+                if folds.at(np.array(t + offsets[take])) == fold:
+                    kind.append(label)
     return results
 
 

@@ -1,0 +1,89 @@
+"""Setting each gesture's threshold, by playing held-out verdicts through the daemon's trigger."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured.arrays import Floats, Singles
+from gestured.evaluation.pairing import pair
+from gestured.model.model import Model
+from gestured.motion.features import FRAME
+from gestured.motion.labels import Label, Take
+from gestured.spotting.scanner import Scanner
+from gestured.spotting.trigger import NOBODY, WINNER, Trigger
+from gestured.spotting.verifier import FIRE
+from gestured.training.folds import Folds
+from gestured.training.settings import Settings
+
+_STEP = 0.5
+#: Errors are averaged over about this many logits, so that the threshold keeps clear of both sides.
+_SOFTNESS = 0.7
+
+
+class _Firing(NamedTuple):
+    gesture: str
+    t: float
+
+
+class Tuning(NamedTuple):
+    threshold: float
+    rearm_rows: int
+
+
+def tune(
+    by_fold: Sequence[Mapping[str, Model]], folds: Folds, offsets: Mapping[Take, float], settings: Settings
+) -> dict[str, Tuning]:
+    """What gives each gesture by itself the fewest misses and false alarms. Leaving the usual has a cost."""
+    t, verdicts = _held_out_verdicts(by_fold, folds, offsets)
+    labels: dict[str, list[Label]] = defaultdict(list)
+    for take, offset in offsets.items():
+        for label in take.labels:
+            labels[label.gesture].append(replace(label, start=label.start + offset, end=label.end + offset))
+    tried = np.arange(-settings.threshold_range, settings.threshold_range + _STEP / 2, _STEP)
+    blur = np.exp(-0.5 * np.square(np.subtract.outer(tried, tried) / _SOFTNESS))
+    decisions, chosen, first = np.empty((len(t), 2), np.int64), {}, 0
+    for name, model in by_fold[0].items():
+        own = np.ascontiguousarray(verdicts[:, first : (first := first + len(model.variants))])
+        costs = {}
+        for longer, rearm_rows in enumerate(settings.rearm_rows):
+            trigger, errors = Trigger([rearm_rows] * len(model.variants)), []
+            for threshold in tried:
+                trigger.reset()
+                trigger.thresholds[:] = threshold
+                trigger.push(own, decisions)
+                firings = [_Firing(name, at) for at in t[decisions[:, WINNER] != NOBODY].tolist()]
+                _, misses, false_alarms = pair(labels[name], firings, settings.tolerance_s)
+                errors.append(len(misses) + len(false_alarms))
+            cost = blur @ errors / blur.sum(axis=1) + settings.threshold_cost * (tried**2 + longer)
+            costs[Tuning(float(tried[cost.argmin()]), rearm_rows)] = cost.min()
+        chosen[name] = min(costs, key=costs.__getitem__)
+    return chosen
+
+
+def tuned(model: Model, tuning: Tuning) -> Model:
+    """The model with its logit for firing moved, so that the threshold is at 0."""
+    shift, variants = tuning.threshold * (np.arange(2) == FIRE), []
+    for variant in model.variants:
+        verifier = variant.verifier.model_copy(update={"output_biases": variant.verifier.output_biases - shift})
+        variants.append(variant.model_copy(update={"verifier": verifier, "rearm_rows": tuning.rearm_rows}))
+    return model.model_copy(update={"variants": tuple(variants)})
+
+
+def _held_out_verdicts(
+    by_fold: Sequence[Mapping[str, Model]], folds: Folds, offsets: Mapping[Take, float]
+) -> tuple[Floats, Singles]:
+    """Every row's time, and its verdicts by the verifiers that never saw it."""
+    parts = []
+    for fold, models in enumerate(by_fold):
+        scanner = Scanner([variant for model in models.values() for variant in model.variants], steps=1)
+        for take in folds.takes(fold):
+            for _ in scanner.scan_recording(take.recording):
+                t = scanner.stamps[scanner.first : scanner.end, FRAME] + offsets[take]
+                held_out = folds.at(t) == fold
+                parts.append((t[held_out], scanner.verdicts[: len(t)][held_out]))
+    t, verdicts = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(t, kind="stable")
+    return t[order], verdicts[order]
