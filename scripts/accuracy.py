@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from accuracy_rows import bundled, pointing, trained
+from accuracy_rows import bundled, pointing, trained, video
 from accuracy_rows.bench import Bench, Row
 
 from gestured.errors import InputError
@@ -22,7 +22,11 @@ ROWS = {
     "msrc12": trained.msrc12,
     "utd": trained.utd_strangers,
     "utd-one-example": trained.utd_one_example,
+    "utd-eight-takes": trained.utd_eight_takes,
+    "utd-neighbours": trained.utd_neighbours,
     "grasp": trained.grasp,
+    "bundled-video": video.actions,
+    "bundled-signs": video.sign_language,
     "bundled-point": bundled.point,
     "bundled-size": bundled.size,
     "bundled-swipes": bundled.swipes,

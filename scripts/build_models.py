@@ -24,8 +24,25 @@ FIRST_SEED = 1_000_000
 ROUND = (*BUNDLED, *BUNDLED, *["point"] * 4, "size", "swipe_up")
 STATES = 8
 LEAST_WAVE_M = 0.018
-#: The takes hold everyday movement of their own, and enough examples for a longer training.
-SETTINGS = Settings(everyday_minutes=0, hidden=32, steps=(12_000, 12_000), samples=250_000, blinding=0, variation=0.6, miss_cost=3.5, coverage=0.9, threshold_range=0, folds=2, input_noise=0.7, emphases=((0.0, 32),), curves=(0,), penalties=(0.01,))
+SETTINGS = Settings(
+    # The takes hold everyday movement and variety of their own, and trackers that lack each optional point.
+    everyday_minutes=0,
+    variation=0.5,
+    input_noise=1.0,
+    blinding=0,
+    # They are enough for a longer training, and leave no doubt about the threshold.
+    folds=2,
+    hidden=28,
+    steps=(14_000, 14_000),
+    samples=250_000,
+    miss_cost=3.5,
+    threshold_range=0,
+    # A plain readout carries over best to real people, who also vary less than the simulated public.
+    emphases=((0.0, 32),),
+    curves=(0,),
+    penalties=(0.01,),
+    coverage=0.9,
+)
 GESTURING_S, EVERYDAY_S = 60.0, 80.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
@@ -53,13 +70,15 @@ def takes_of(index: int) -> list[Take]:
     takes = [replace(t, labels=tuple(as_seen(t, label, tracker) for label in t.labels)) for t in takes]
     # Single precision halves the memory.
     return [
-        replace(take, recording=Recording(take.recording.t, take.recording.points.astype("f")), subject=str(index))
+        replace(
+            take, recording=Recording(take.recording.t, take.recording.points.astype("f")), subject=str(index)
+        )
         for take in takes
     ]
 
 
 def shows(truth: Take, label: Label, tracker: Tracker) -> bool:
-    """A small wave is lost in noise, or with no fingers to see. To such a tracker the hand is merely raised."""
+    """A small wave is lost in noise, or with no fingers. To such a tracker the hand is merely raised."""
     if label.gesture != "wave":
         return True
     x = truth.recording.between(label.start + 0.3, label.end).points[:, :, 0]
@@ -94,7 +113,7 @@ def as_seen(take: Take, label: Label, tracker: Tracker) -> Label:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=BUNDLED_MODELS, help="folder whose models are replaced")
-    parser.add_argument("--people", type=int, default=400, help="how many simulated people to train on")
+    parser.add_argument("--people", type=int, default=560, help="how many simulated people to train on")
     arguments = parser.parse_args()
     takes = [take for person in range(arguments.people) for take in takes_of(person)]
     with progress_bar("Training") as report:

@@ -29,7 +29,10 @@ def _variant(old: dict[str, Any]) -> dict[str, Any]:
         "views": [view],
         "rearm_rows": verifier.pop("rearm_rows", _REARM_ROWS),
         "verifier": verifier
-        | {"output_weights": [verifier["output_weights"]] * 2, "output_biases": [bias, bias + _NEARLY_FIRING]},
+        | {
+            "output_weights": [verifier["output_weights"]] * 2,
+            "output_biases": [bias, bias + _NEARLY_FIRING],
+        },
         "readouts": _readouts(old),
         "held": held and held | {"readouts": _readouts(held)},
     }

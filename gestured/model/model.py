@@ -97,7 +97,7 @@ class Pattern(Part):
 
 
 class Verifier(Part):
-    """A network with one hidden layer, and two logits: now is the moment to fire, and a stroke is under way."""
+    """A network with one hidden layer and two logits: it is time to fire, and a stroke is under way."""
 
     centre: Array
     scale: Array

@@ -16,7 +16,7 @@ from gestured.motion.body import POINTS, ROW
 LONGEST_GAP_S = 0.35
 
 # The state has a row for each point, with these columns, and then a row for the clock.
-#: The cleaned place or NaN, each axis's standard deviation of noise, and whether it is a fingertip gone astray.
+#: The cleaned place or NaN, the noise on each axis, and whether it is a fingertip gone astray.
 PLACE, NOISE, ASTRAY = 0, 3, 6
 _RAW, _FILTERED, _VELOCITY, _STEP, _BEND, _WRIST_THEN = 7, 10, 13, 16, 19, 22
 _SEEN_T, _STEP_S, _SAMPLES, _HAS_MOVED, _WIDTH = 25, 26, 27, 28, 29
@@ -30,7 +30,7 @@ _WRISTS = tuple(
 _LONGEST_HAND_M = 0.32
 _STUCK_AFTER_M = 0.03
 _NEIGHBOUR_M = 0.45
-#: A sample is a spike if it misses the prediction by more than this, plus what noise and acceleration explain.
+#: A sample is a spike if it misses the prediction by this much more than noise and acceleration explain.
 _SPIKE_M, _SPIKE_SDS, _HARDEST_ACCELERATION = 0.09, 5.0, 30.0
 #: The filter expects this acceleration in m/s² of a point at rest, and this much more for each m/s of speed.
 _RESTING_ACCELERATION, _ACCELERATION_PER_SPEED = 1.0, 4.0

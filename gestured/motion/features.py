@@ -66,7 +66,9 @@ class FeatureStream:
 
     def push(self, t: Floats, points: Floats, rows: Singles, stamps: Floats, at: int) -> int:
         """Write the rows that these frames complete into `rows` and `stamps` from `at`. Return their end."""
-        return _push(t, points, self._recipes, self._cleaned, self._state, self._mean_speeds, rows, stamps, at)
+        return _push(
+            t, points, self._recipes, self._cleaned, self._state, self._mean_speeds, rows, stamps, at
+        )
 
     def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
         """The points that these features need and the newest row lacks."""

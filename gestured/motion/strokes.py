@@ -93,14 +93,19 @@ class Span(NamedTuple):
         return self._replace(last=min(self.last + rows, len(self.activity.t) - 1))
 
 
-def find_strokes(spans: Sequence[Span], instants: Sequence[bool], parametric: bool) -> tuple[list[Span], bool]:
-    """The stroke in each of one gesture's labelled spans, and whether the gesture ends in a pose that is held.
+def find_strokes(
+    spans: Sequence[Span], instants: Sequence[bool], parametric: bool
+) -> tuple[list[Span], bool]:
+    """The stroke in each of one gesture's labelled spans, and whether it ends in a pose that is held.
 
     The stroke of a span that marks only an instant is the movement that usually leads up to it.
     """
     labelled = [span for span, instant in zip(spans, instants, strict=True) if not instant]
     strokes = [Span(span.activity, *span.activity.trim(span.first, span.last)) for span in labelled]
-    held = bool(labelled) and np.mean([_is_held(*pair, parametric) for pair in zip(labelled, strokes, strict=True)]) > 0.5
+    held = (
+        bool(labelled)
+        and np.mean([_is_held(*pair, parametric) for pair in zip(labelled, strokes, strict=True)]) > 0.5
+    )
     if held:
         strokes = [s._replace(last=min(s.longer(_PAUSE_ROWS).pose()[0], s.last)) for s in strokes]
     elif labelled and not parametric:

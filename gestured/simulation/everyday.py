@@ -150,19 +150,23 @@ def talk(actor: Actor) -> None:
         _go(actor, _EMPHASIS if emphatic else _TALK, *moving, haste=actor.between(1.1, 1.9))
         actor.wait(actor.between(-0.25, 0.1))
         if emphatic and actor.chance(0.3):
-            _fiddle(actor, moving, actor.between(0.025, 0.06), actor.between(1.0, 2.5), actor.between(0.6, 1.5))
+            _fiddle(
+                actor, moving, actor.between(0.025, 0.06), actor.between(1.0, 2.5), actor.between(0.6, 1.5)
+            )
         elif not emphatic and actor.chance(0.3):
             _go(actor, ((-0.3, 0.45), (-0.8, -0.52), (0.22, 0.65)), *sides)
             actor.wait(actor.between(0.2, 1.2))
 
 
 def sign(actor: Actor) -> None:
-    """Small, quick movements before the chest and face, as in sign language or when explaining with the hands."""
+    """Small, quick movements before the chest and face, as in sign language."""
     side = actor.some_side()
     for _ in range(actor.rng.integers(1, 4)):
         places = {side: _within(actor, side, _SIGN)}
         if actor.chance(0.55):  # The other hand is a base under it, or mirrors it.
-            places[OTHER[side]] = places[side] * (actor.between(-0.2, 0.6), 1, 1) + actor.rng.normal((0, -0.07, 0), 0.04)
+            places[OTHER[side]] = places[side] * (actor.between(-0.2, 0.6), 1, 1) + actor.rng.normal(
+                (0, -0.07, 0), 0.04
+            )
         actor.move(places, haste=actor.between(1.0, 2.0))
         axes = {each: [actor.rng.normal(0.0, (0.008, 0.025, 0.025))] for each in places if actor.chance(0.7)}
         actor.swing({**axes}, actor.between(1.5, 3.5), actor.between(0.4, 1.5))
@@ -174,7 +178,10 @@ def clap(actor: Actor) -> None:
     half_m, closed_m = actor.rng.triangular(0.0, 0.02, 0.11), actor.between(0.02, 0.07)
 
     def apart(each_m: float) -> dict[Side, Floats]:
-        return {s: person.offset(s, each_m / person.arm_m, up, ahead) + actor.rng.normal(0, 0.01, 3) for s in SIDES}
+        return {
+            s: person.offset(s, each_m / person.arm_m, up, ahead) + actor.rng.normal(0, 0.01, 3)
+            for s in SIDES
+        }
 
     if actor.chance(0.5):
         actor.move(apart(actor.between(0.12, 0.4)), haste=actor.between(1.2, 1.9))
@@ -344,10 +351,15 @@ def gesticulate(actor: Actor) -> None:
         side = actor.some_side()
         place = _within(actor, side, _BEFORE_THE_BODY)
         moved = place - actor.wrist(side)
-        beside = actor.wrist(OTHER[side]) + moved * actor.between(0.5, 1.0) - actor.person.shoulder(OTHER[side])
+        beside = (
+            actor.wrist(OTHER[side]) + moved * actor.between(0.5, 1.0) - actor.person.shoulder(OTHER[side])
+        )
         beside = actor.person.spot(OTHER[side], *(beside / actor.person.arm_m * (-OUTWARD[side], 1, -1)))
         other = (place * (-1, 1, 1), beside, _within(actor, OTHER[side], _BEFORE_THE_BODY))[manner]
-        actor.move({side: place, OTHER[side]: other + actor.rng.normal(0.0, 0.05, 3)}, haste * actor.between(0.8, 1.2))
+        actor.move(
+            {side: place, OTHER[side]: other + actor.rng.normal(0.0, 0.05, 3)},
+            haste * actor.between(0.8, 1.2),
+        )
         actor.wait(actor.between(-0.2, 0.05))
 
 
@@ -364,11 +376,13 @@ def fidget(actor: Actor) -> None:
 
 
 def sweep(actor: Actor) -> None:
-    """An arm moves just as for a swipe, but the other swings about too, or the body is turned to someone else."""
+    """An arm moves just as for a swipe, but the other swings about too, or the body is turned away."""
     side, upright = actor.some_side(), actor.trunk.goal
     turned = not actor.person.seated and actor.chance(0.35)
     if turned:
-        actor.carry(upright + np.array([0, 0, 0, actor.rng.choice((-1, 1)) * actor.between(1.1, 2.2), 0]), 0.8)
+        actor.carry(
+            upright + np.array([0, 0, 0, actor.rng.choice((-1, 1)) * actor.between(1.1, 2.2), 0]), 0.8
+        )
         actor.wait(actor.between(0.0, 0.8))
     start = actor.now
     if actor.chance(0.7):

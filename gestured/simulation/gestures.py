@@ -33,9 +33,15 @@ REPERTOIRE: Mapping[str, Gesture] = {
         poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 35.0)}, poses.point_elsewhere
     ),
     "size": Gesture(poses.size, {"size_m": (0.19, 1.05)}, poses.resize, two_handed=True),
-    "swipe_left": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="left"), pause_s=(-0.3, 0.8)),
-    "swipe_right": Gesture(lambda actor, side, _: swipes.sideways(actor, side, toward="right"), pause_s=(-0.3, 0.8)),
-    "swipe_up": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=True), pause_s=(-0.25, 0.2)),
+    "swipe_left": Gesture(
+        lambda actor, side, _: swipes.sideways(actor, side, toward="left"), pause_s=(-0.3, 0.8)
+    ),
+    "swipe_right": Gesture(
+        lambda actor, side, _: swipes.sideways(actor, side, toward="right"), pause_s=(-0.3, 0.8)
+    ),
+    "swipe_up": Gesture(
+        lambda actor, side, _: swipes.vertical(actor, side, upward=True), pause_s=(-0.25, 0.2)
+    ),
     "swipe_down": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=False)),
     "wave": Gesture(lambda actor, side, _: waves.wave(actor, side)),
     "height": Gesture(poses.height, {"height_m": (0.25, 0.7)}, poses.height),

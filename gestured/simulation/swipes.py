@@ -71,7 +71,14 @@ def _sweep(actor: Actor, side: Side, *, inward: bool) -> Span:
     below = actor.between(0.2, 1.3) * max(overlap, 0.15)
     cocked = person.spot(side, first, up - below, actor.between(0.4, 1.0))
     detour = person.offset(side, np.sign(first) * actor.between(0.0, 0.3), 0.0, 0.0)
-    actor.reach({side: cocked}, rise_s, arc=actor.between(0.2, 1.0), bow=detour, aim=actor.some_aim(), skew=actor.between(0.65, 1.1))
+    actor.reach(
+        {side: cocked},
+        rise_s,
+        arc=actor.between(0.2, 1.0),
+        bow=detour,
+        aim=actor.some_aim(),
+        skew=actor.between(0.65, 1.1),
+    )
     actor.wait(-overlap * rise_s)
     return actor.reach(
         {side: person.spot(side, last, up + actor.rng.normal(-0.05, 0.1), actor.between(0.25, 0.85))},
@@ -90,7 +97,12 @@ def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
     low = max(-0.6 - 0.7 * vigour + actor.between(-0.1, 0.1), -0.72 if person.seated else -0.95)
     ahead = float(np.interp(low, (-0.95, -0.5), (0.12, 0.6))) + actor.between(-0.08, 0.1)
     bottom = person.spot(side, 0.1 + out / 5, low, ahead)
-    top = person.spot(side, out, 0.15 + 0.3 * vigour + actor.between(-0.05 if upward else -0.2, 0.2), actor.between(0.42, 0.75))
+    top = person.spot(
+        side,
+        out,
+        0.15 + 0.3 * vigour + actor.between(-0.05 if upward else -0.2, 0.2),
+        actor.between(0.42, 0.75),
+    )
     first, last = (bottom, top) if upward else (top, bottom)
     # A hand that already hangs low flicks up from where it is.
     if math.dist(first, actor.wrist(side)) > 0.25 * person.arm_m:

@@ -180,7 +180,9 @@ class Sensor:
             self._crop(t, points, true_points[:, _SHOULDERS[0], 1] - tracker.view_below_m)
         if tracker.flicker_m:
             for wrist in _WRISTS:
-                near = np.linalg.norm(true_points[:, wrist] - true_points[:, ROW["head"]], axis=1) < _NEAR_HEAD_M
+                near = (
+                    np.linalg.norm(true_points[:, wrist] - true_points[:, ROW["head"]], axis=1) < _NEAR_HEAD_M
+                )
                 jumps = np.round(self._flicker.at(t[near]) * 0.7) * tracker.flicker_m
                 points[near, wrist : wrist + 3] += jumps[:, None]
         if tracker.dropout or tracker.glitch:
@@ -198,11 +200,13 @@ class Sensor:
             points[:, shoulder + 1 : shoulder + 5, 2] += shift[:, None] * (0.4, 1, 1, 1)
 
     def _crop(self, t: Floats, points: Floats, edge_y: Floats) -> None:
-        """Now and then a pose network puts a hand that is out of view near the other one, which it can see."""
+        """Now and then a pose network puts a hand that is out of view near the other one."""
         seen = points.copy()
         for ghost, wrist, other in zip(self._waver.at(t + 50).T, _WRISTS, _WRISTS[::-1], strict=True):
             share = np.clip(ghost, 0, 0.9) * (seen[:, wrist, 1] < edge_y) * (ghost > 0.6)
-            points[:, wrist : wrist + 3] += (share[:, None] * np.nan_to_num(seen[:, other] - seen[:, wrist]))[:, None]
+            points[:, wrist : wrist + 3] += (share[:, None] * np.nan_to_num(seen[:, other] - seen[:, wrist]))[
+                :, None
+            ]
         points[points[:, :, 1] < edge_y[:, None]] = np.nan
 
     def _lapse(self, t: Floats, points: Floats) -> None:

@@ -20,10 +20,17 @@ def wave(actor: Actor, side: Side) -> Span:
     up = actor.rng.triangular(-0.12, 0.1, 0.5) + 1.5 * half_width
     # The hand rises to the middle of its swing, or to the outer end.
     from_outside = actor.chance(0.5)
-    place = person.spot(side, actor.between(0.0, 0.35) + from_outside * half_width, up - from_outside * half_width**2, actor.between(0.1, 0.85))
+    place = person.spot(
+        side,
+        actor.between(0.0, 0.35) + from_outside * half_width,
+        up - from_outside * half_width**2,
+        actor.between(0.1, 0.85),
+    )
     rise_s = actor.travel_s({side: place}) / actor.between(1.0, 1.7)
     detour = person.offset(side, actor.between(0.0, 0.4), 0.0, 0.0)
-    upright = unit(actor.rng.normal(((0.35 * from_outside - 0.2) * OUTWARD[side], 1.0, -0.45), (0.2, 0.0, 0.3)))
+    upright = unit(
+        actor.rng.normal(((0.35 * from_outside - 0.2) * OUTWARD[side], 1.0, -0.45), (0.2, 0.0, 0.3))
+    )
     actor.reach({side: place}, rise_s, arc=actor.between(0.0, 0.8), bow=detour, aim=upright)
     actor.wait(actor.between(-0.4, 0.1) * rise_s)
 
@@ -39,7 +46,9 @@ def wave(actor: Actor, side: Side) -> Span:
     # The forearm turns about the elbow, so the hand dips at either end.
     path = swing * person.offset(side, half_width, *actor.rng.normal(0.0, 0.2 * half_width, 2))
     path += swing**2 * person.offset(side, 0.0, -(half_width**2), 0.0)
-    tilt = actor.between(0.27 if half_width < 0.06 else 0.1, 0.6) * actor.rng.normal((OUTWARD[side], 0, 0), (0, 0.3, 0.3))
+    tilt = actor.between(0.27 if half_width < 0.06 else 0.1, 0.6) * actor.rng.normal(
+        (OUTWARD[side], 0, 0), (0, 0.3, 0.3)
+    )
     actor.trace(side, path - path[0], cycles / rate_hz, aim=(swing - swing[0]) * tilt)
     start = actor.now
     actor.wait(cycles / rate_hz)

@@ -12,7 +12,9 @@ from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Pattern
 
 # A plan is a row of integers: these fields, and then for each view its sizes, its columns and its lags.
-LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _STRIDE, _GATE_STATE, _LEAD, _VIEWS, _FIELDS = range(12)
+LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _STRIDE, _GATE_STATE, _LEAD, _VIEWS, _FIELDS = range(
+    12
+)
 
 
 class Alignment(NamedTuple):
@@ -24,7 +26,9 @@ class Alignment(NamedTuple):
     durations: Floats
 
 
-def build_engine(patterns: Sequence[Pattern], columns: Mapping[str, int], steps: int = 1) -> tuple[Engine, Ints]:
+def build_engine(
+    patterns: Sequence[Pattern], columns: Mapping[str, int], steps: int = 1
+) -> tuple[Engine, Ints]:
     """An engine for these patterns over rows with these columns, and a plan for each."""
     tracks = [
         Track(p.chain, p.background, tuple(columns[name] for name in p.features), p.stride) for p in patterns
@@ -36,7 +40,12 @@ def build_engine(patterns: Sequence[Pattern], columns: Mapping[str, int], steps:
     for p, lane in zip(patterns, engine.lanes, strict=True):
         plan = [lane, p.states, *offsets, p.stride, p.gate_state, columns[p.features[0]], len(p.views)]
         for view in p.views:
-            plan += [len(view.features), len(view.lags), *(columns[name] for name in view.features), *view.lags]
+            plan += [
+                len(view.features),
+                len(view.lags),
+                *(columns[name] for name in view.features),
+                *view.lags,
+            ]
         entries.append(plan)
     width = max(map(len, entries))
     return engine, np.array([plan + [0] * (width - len(plan)) for plan in entries], np.int64)
@@ -51,7 +60,7 @@ def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> Alignment:
 
 @inlined
 def passes_gate(scores: Singles, index: int, plan: Ints, gate: float) -> bool:
-    for state in range(plan[_GATE_STATE], plan[STATES]):  # noqa: SIM110 (a kernel has no generators)
+    for state in range(plan[_GATE_STATE], plan[STATES]):
         if scores[index, plan[REACH] + state, plan[LANE]] > gate:
             return True
     return False

@@ -41,7 +41,11 @@ def _reason(spotter: Spotter, gesture: Gesture, margin: float, missing: tuple[st
     if spotter.holding and spotter.holding.gesture is gesture:
         return "held"
     if margin > 0:
-        return "this movement has already fired a gesture" if spotter.trigger.is_spent(gesture.place) else "about to fire"
+        return (
+            "this movement has already fired a gesture"
+            if spotter.trigger.is_spent(gesture.place)
+            else "about to fire"
+        )
     if spotter.announcer.announced is gesture:
         return "under way"
     return "the movement is unlike it" if margin < GATED / 2 else "similar, but below the threshold"

@@ -29,7 +29,7 @@ class Announcer:
 
     @property
     def announced(self) -> Gesture | None:
-        return self._attempt and self._attempt.gesture
+        return self._attempt.gesture if self._attempt else None
 
     @property
     def busy(self) -> bool:

@@ -28,7 +28,7 @@ class Spotter:
         self.announcer = Announcer(self.scanner, stream)
         self.holding: Holding | None = None
         self._holdings = [
-            gesture.variant.held and Holding(gesture, gesture.variant.held, self.scanner.columns, stream)
+            Holding(gesture, pose, self.scanner.columns, stream) if (pose := gesture.variant.held) else None
             for gesture in self.gestures
         ]
         self._stream = stream

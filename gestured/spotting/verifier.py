@@ -46,7 +46,17 @@ class Verifiers:
 
     def judge(self, rows: Singles, first: int, scores: Singles, verdicts: Singles) -> None:
         """Fill `verdicts` from `rows[first]` on."""
-        _judge(rows, first, scores, self._plans, self._rules, self._sizes, self._weights, self._evidence, verdicts)
+        _judge(
+            rows,
+            first,
+            scores,
+            self._plans,
+            self._rules,
+            self._sizes,
+            self._weights,
+            self._evidence,
+            verdicts,
+        )
 
 
 def _pack(variant: Variant) -> Floats:
@@ -74,7 +84,9 @@ def _judge(
             verdict[FIRE] = verdict[UNDER_WAY] = GATED
             if passes_gate(scores, index, plan, weights[at]):
                 gather(rows, first + index, scores, index, plan, evidence)
-                _network(weights[at + 1 :], sizes[variant, _INPUTS], sizes[variant, _HIDDEN], evidence, verdict)
+                _network(
+                    weights[at + 1 :], sizes[variant, _INPUTS], sizes[variant, _HIDDEN], evidence, verdict
+                )
                 if verdict[FIRE] > RESTLESS and not is_still(rows, first + index, rules[variant]):
                     verdict[FIRE] = RESTLESS
                 verdict[LENGTH] = stroke_rows(scores, index, plan)

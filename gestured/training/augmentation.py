@@ -35,7 +35,9 @@ def augmented(recording: Recording, edges: Ints, size: float, settings: Settings
         anchor = np.nan_to_num(_anchor(points[:, ROW[f"{side}_shoulder"]], arm, edges))[:, None]
         shift = np.float32(settings.shift * size) * drift(1, 3) * _SHIFT_SHARES
         np.copyto(arm, anchor + np.nan_to_num(arm - anchor) @ warp + shift, where=np.isfinite(arm))
-        points[:, ROW[f"{side}_shoulder"] : BELOW_SHOULDER[side].stop, 2] += OUTWARD[side] * _TWIST_M * turn[:, 1:2]
+        points[:, ROW[f"{side}_shoulder"] : BELOW_SHOULDER[side].stop, 2] += (
+            OUTWARD[side] * _TWIST_M * turn[:, 1:2]
+        )
     # Most trackers are fairly clean, so most stretches get little noise.
     level = (settings.noise * size * _per_stretch(t, edges, 4 * _KNOT_S, rng) ** 5).astype(np.float32)
     points += level[:, None, None] * rng.standard_normal(points.shape, np.float32)
@@ -60,7 +62,11 @@ def distorted(recording: Recording, edges: Ints, size: float, settings: Settings
         own = np.where(frozen[:, None, None], (arm - anchor)[began], arm - anchor)
         own[copying] = (images[:, below] - np.nan_to_num(images[:, shoulder, None]))[copying]
         away = np.linalg.norm(np.nan_to_num(own[:, 1] - own[began, 1]), axis=1)
-        bend = settings.distortion * np.minimum(2 * away, size)[:, None, None] * drift(1, 3, knot_s=settings.bend_s)
+        bend = (
+            settings.distortion
+            * np.minimum(2 * away, size)[:, None, None]
+            * drift(1, 3, knot_s=settings.bend_s)
+        )
         np.copyto(arm, anchor + own + bend * _SHIFT_SHARES, where=np.isfinite(arm + own))
     return Recording(t, points.astype(np.float64))
 
@@ -70,7 +76,8 @@ def _per_stretch(t: Floats, edges: Ints, length_s: float, rng: np.random.Generat
     take = np.searchsorted(edges, np.arange(len(t)), side="right") - 1
     part = (t - t[edges[take]]) // length_s
     stretch = np.cumsum((np.diff(take, prepend=0) != 0) | (np.diff(part, prepend=0) != 0))
-    return rng.random(stretch[-1] + 1)[stretch]
+    numbers: Floats = rng.random(stretch[-1] + 1)[stretch]
+    return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +94,8 @@ class _Drift:
         knot = position.astype(np.int64)
         share = (position % 1).astype(np.float32).reshape(-1, *[1] * len(shape))
         knots = _KNOT_SD * self.strength * self.rng.standard_normal((knot[-1] + 2, *shape), np.float32)
-        return knots[knot] * (1 - share) + knots[knot + 1] * share
+        values: Singles = knots[knot] * (1 - share) + knots[knot + 1] * share
+        return values
 
 
 def _anchor(shoulder: Singles, arm: Singles, edges: Ints) -> Singles:

@@ -38,7 +38,7 @@ class Fitted(NamedTuple):
 
 
 def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: int | None) -> Fitted:
-    """`movement` is a sample of all rows, with the excerpts' columns. What is not given is cross-validated."""
+    """`movement` samples all rows, with the excerpts' columns. What is not given is cross-validated."""
     task, settings = excerpts.task, excerpts.settings
     features = _observed(excerpts, kind)
     rows = task.stroke_rows + excerpts.hold_rows
@@ -48,7 +48,7 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
     sizes = [states] if states else sizes
 
     def sequences(strokes: list[Stroke]) -> tuple[list[Floats], list[int]]:
-        """As the engine sees them: strided back from the end, and slowed if they are too short for the chain."""
+        """As the engine sees them: strided back from the end, and slowed if too short for the chain."""
         found = [
             (frames[::-stride][::-1], s.example)
             for s in strokes
@@ -106,7 +106,9 @@ def _observed(excerpts: Excerpts, kind: str | None) -> tuple[str, ...]:
     ends = np.array([excerpts.frames(s, names, np.array([0]))[0] for s in excerpts.strokes(excerpts.plain)])
     tracked = np.isfinite(ends).all(axis=1)
     shown = correlations(ends[tracked], excerpts.thetas[tracked]).T if names and tracked.sum() > 3 else ()
-    return tuple(dict.fromkeys([*task.features.chain, *(names[c.argmax()] for c in shown if c.max() > _SHOWS)]))
+    return tuple(
+        dict.fromkeys([*task.features.chain, *(names[c.argmax()] for c in shown if c.max() > _SHOWS)])
+    )
 
 
 def correlations(inputs: Floats, thetas: Floats) -> Floats:
@@ -142,7 +144,10 @@ def _views(excerpts: Excerpts, stroke_rows: float) -> tuple[View, ...]:
     settings, features = excerpts.settings, excerpts.task.features
 
     return tuple(
-        View(features=names, lags=tuple(dict.fromkeys(min(round(share * stroke_rows), MAX_LAG) for share in shares)))
+        View(
+            features=names,
+            lags=tuple(dict.fromkeys(min(round(share * stroke_rows), MAX_LAG) for share in shares)),
+        )
         for names, shares in ((features.chain, settings.path), (features.context, settings.context))
         if names and shares
     )
@@ -154,14 +159,19 @@ def _stillness(excerpts: Excerpts) -> Stillness | None:
     names = tuple(name for name in task.features.chain if Feature.parse(name).is_pose)
     if not (names and excerpts.hold_rows and settings.stillness):
         return None
-    strokes, offsets = excerpts.strokes(excerpts.plain, most=_FITTED), np.arange(-excerpts.hold_rows, 0) + settings.firing[1]
+    strokes, offsets = (
+        excerpts.strokes(excerpts.plain, most=_FITTED),
+        np.arange(-excerpts.hold_rows, 0) + settings.firing[1],
+    )
     paths = [excerpts.frames(s, names, np.append(s.first - s.last, offsets)) for s in strokes]
     paths = [path for path in paths if np.isfinite(path).all()] or [np.zeros((2, len(names)))]
     size = float(np.median([np.abs(path[-1] - path[0]).max() for path in paths]))
     return Stillness(
         features=names,
         rows=excerpts.hold_rows + settings.settling_rows,
-        tolerance=np.maximum(np.percentile([np.ptp(path[1:], axis=0) for path in paths], 75, axis=0), settings.stillness * size),
+        tolerance=np.maximum(
+            np.percentile([np.ptp(path[1:], axis=0) for path in paths], 75, axis=0), settings.stillness * size
+        ),
         noise=task.features.roughness[0],
         noise_gain=settings.stillness_noise * size / task.size,
     )
@@ -171,10 +181,14 @@ def _best_scores(excerpts: Excerpts, pattern: Pattern, batches: list[Batch]) -> 
     first, last = excerpts.settings.firing
     strokes = excerpts.strokes(*batches, most=_SCORED)
     scored = excerpts.scored(pattern, strokes[:: 1 + len(strokes) // _SCORED], last)
-    scores = np.array([rows[first - last - 1 :, plan[SCORE], plan[LANE]].max() for plan, rows in scored], float)
+    scores = np.array(
+        [rows[first - last - 1 :, plan[SCORE], plan[LANE]].max() for plan, rows in scored], float
+    )
     if not (scores > UNMATCHED).any():
         task = excerpts.task
-        raise InputError(f"{task.examples[0]}: {task.gesture} is too brief or too poorly tracked to learn from")
+        raise InputError(
+            f"{task.examples[0]}: {task.gesture} is too brief or too poorly tracked to learn from"
+        )
     return scores[scores > UNMATCHED]
 
 
@@ -184,11 +198,15 @@ def fit_outline(excerpts: Excerpts, movement: Floats) -> Outline | None:
     times = np.array([example.outlined for example in excerpts.examples]) + excerpts.dataset.offsets[:, None]
     batches = [excerpts.plain, *excerpts.varied(_SCORED)]
     spans = [b.rows[first : last + 1, columns] for b in batches for first, last in b.row_at(times)][:_SCORED]
-    states = int(np.clip(np.median([len(rows) for rows in spans]) // _OUTLINE_ROWS_PER_STATE, 1, _OUTLINE_STATES))
+    states = int(
+        np.clip(np.median([len(rows) for rows in spans]) // _OUTLINE_ROWS_PER_STATE, 1, _OUTLINE_STATES)
+    )
     sequences = [frames for rows in spans if len(frames := complete_rows(rows, states))]
     everything = complete_rows(movement[:, columns], 1)
     if not (sequences and len(everything)):
         return None
     # Every gesture gets the same floor, from all movement, so that none gains by being narrow.
     floor = _pooled_variances(names, everything.var(axis=0)) * excerpts.settings.floor
-    return Outline(features=names, chain=fit(sequences, states=states, floor=floor, iterations=_ITERATIONS // 2))
+    return Outline(
+        features=names, chain=fit(sequences, states=states, floor=floor, iterations=_ITERATIONS // 2)
+    )

@@ -50,7 +50,9 @@ class Dataset:
         #: The recordings of each batch.
         self.groups = np.split(np.arange(len(first)), np.flatnonzero(np.diff(self.starts // _BATCH_S)) + 1)
 
-    def batch(self, group: Ints, settings: Settings | None = None, seed: int = 0, near_misses: bool = False) -> Batch:
+    def batch(
+        self, group: Ints, settings: Settings | None = None, seed: int = 0, near_misses: bool = False
+    ) -> Batch:
         """Augmented as `settings` say, or plain if there are none."""
         parts = [self._recordings[k] for k in group]
         t = np.concatenate([part.t + offset for part, offset in zip(parts, self.offsets[group], strict=True)])

@@ -109,7 +109,9 @@ def _unbroken(take: Take) -> Iterator[Take]:
         overlaps = [min(label.end, t[after - 1]) - max(label.start, t[first]) for first, after in edges]
         labels[int(np.argmax(overlaps))].append(label)
     for index, (first, after) in enumerate(edges):
-        yield replace(take, recording=Recording(t[first:after], points[first:after]), labels=tuple(labels[index]))
+        yield replace(
+            take, recording=Recording(t[first:after], points[first:after]), labels=tuple(labels[index])
+        )
 
 
 def _with_room(take: Take) -> Take:
@@ -133,7 +135,10 @@ def find_examples(takes: Sequence[Take], names: Sequence[str]) -> dict[str, list
 
 def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
     parameters = parameter_names([label for _, label, _ in labelled])
-    spans = [Span(activity, *activity.rows(label.start, label.evident or label.end)) for _, label, activity in labelled]
+    spans = [
+        Span(activity, *activity.rows(label.start, label.evident or label.end))
+        for _, label, activity in labelled
+    ]
     instants = [label.start == label.end for _, label, _ in labelled]
     strokes, held = find_strokes(spans, instants, parametric=bool(parameters))
     examples = []

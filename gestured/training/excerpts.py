@@ -27,6 +27,11 @@ class Stroke(NamedTuple):
     first: int
     last: int
 
+    def around(self, offsets: Ints) -> Singles:
+        """The rows that are this many after the last."""
+        rows: Singles = self.batch.rows.take(self.last + offsets, axis=0, mode="clip")
+        return rows
+
 
 class Excerpts:
     def __init__(self, task: Task, settings: Settings) -> None:
@@ -46,7 +51,9 @@ class Excerpts:
 
     def varied(self, performances: int, *, reshaped: bool = True) -> list[Batch]:
         """Enough augmented copies for this many performances. Unless `reshaped`, each keeps its θ."""
-        settings = self.settings if reshaped else replace(self.settings, stretch=0, turn_deg=(0, 0, 0), shift=0)
+        settings = (
+            self.settings if reshaped else replace(self.settings, stretch=0, turn_deg=(0, 0, 0), shift=0)
+        )
         copies = min(1 + performances // len(self.examples), settings.copies[1])
         return [self.dataset.whole(settings, seed) for seed in range(copies)]
 
@@ -55,20 +62,19 @@ class Excerpts:
         times = np.array([(example.start, example.end) for example in self.examples])
         strokes = []
         for batch in batches:
-            rows = batch.row_at(times + self.dataset.offsets[:, None]) + (0, self.hold_rows)
+            rows = batch.row_at(times + self.dataset.offsets[:, None]) + np.array([0, self.hold_rows])
             every = [Stroke(k, batch, *ends) for k, ends in enumerate(rows.tolist())]
             strokes += every[:: 1 + (len(every) - 1) // most]
         return strokes
 
     def frames(self, stroke: Stroke, names: tuple[str, ...], offsets: Ints) -> Floats:
         """The named features, this many rows after the stroke's last."""
-        rows = stroke.batch.rows
-        return rows[np.ix_((stroke.last + offsets).clip(0, len(rows) - 1), self.dataset.locate(names))].astype(float)
+        return stroke.around(offsets)[:, self.dataset.locate(names)].astype(np.float64)
 
     def scored(self, pattern: Pattern, strokes: list[Stroke], after: int) -> Iterator[tuple[Ints, Singles]]:
-        """For each stroke, its plan and the engine's output up to `after` rows past its last. Use it at once."""
+        """For each stroke, the plan and the engine's output to `after` rows past it. Use each at once."""
         engine, (plan,) = build_engine([pattern], self.dataset.columns)
         offsets = np.arange(-WINDOW * pattern.stride - _WARM_UP_ROWS, after + 1)
         for stroke in strokes:
             engine.reset()
-            yield plan, engine.push(stroke.batch.rows[(stroke.last + offsets).clip(0, len(stroke.batch.rows) - 1)])
+            yield plan, engine.push(stroke.around(offsets))

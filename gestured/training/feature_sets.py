@@ -52,7 +52,7 @@ def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
     required = {point for name in chain for point in Feature.parse(name).points}
     tiers = (occasional, required | (usual & {"head"}), required) if len(examples[0].theta) else ()
     whole = _movement([_hand(side, usual) for side in SIDES], usual, fingers) + _elbows(SIDES)
-    # A path in the room means little on a body that is turned away. A pose does well without the far shoulder.
+    # A path means little on a body that is turned away. A pose does well without the far shoulder.
     context = _context(sides, usual) + ([] if tiers else [f"left_shoulder-right_shoulder.d{a}" for a in "xz"])
     roughness = [f"{hand}.{measure}" for hand in hands for measure in ("noise", "depth_noise", "stretch")]
     return FeatureSet(
@@ -97,7 +97,7 @@ def _movement(hands: list[str], points: set[str], fingers: bool) -> list[str]:
 
 
 def _context(sides: Sequence[str], points: set[str]) -> list[str]:
-    """How the body stands, what the other arm does, and how each hand that takes part is turned and shaken."""
+    """How the body stands, what the other arm does, and how each hand that takes part is held."""
     names = [*_axes("head", "v"), *_elbows(sides)]
     for side in SIDES:
         wrist, hand = _from_shoulder(f"{side}_wrist", points), f"{side}_index-{side}_wrist"

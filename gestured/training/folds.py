@@ -21,9 +21,13 @@ class Folds:
         self._offsets = offsets
         subjects = dict.fromkeys(take.subject for take in [*(e.take for e in examples), *offsets])
         person = {subject: index % count for index, subject in enumerate(subjects)}
-        spread = Counter(gesture for gesture, _ in {(e.label.gesture, person[e.take.subject]) for e in examples})
+        spread = Counter(
+            gesture for gesture, _ in {(e.label.gesture, person[e.take.subject]) for e in examples}
+        )
         if min(spread.values()) > 1:
-            self._edges = np.array([offset + take.recording.t[0] - 0.5 for take, offset in offsets.items()])[1:]
+            self._edges = np.array([offset + take.recording.t[0] - 0.5 for take, offset in offsets.items()])[
+                1:
+            ]
             self._folds = np.array([person[take.subject] for take in offsets])
             return
         ordered = sorted(examples, key=lambda e: offsets[e.take] + e.end)

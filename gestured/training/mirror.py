@@ -33,7 +33,9 @@ def with_mirror_images(takes: Sequence[Take], names: Sequence[str]) -> tuple[lis
             paths[label.gesture].append((label, _path(take, label)))
     spelling = {name.lower(): name for name in paths}
     twins = {name: spelling.get(reflected_name(name).lower(), reflected_name(name)) for name in paths}
-    _refuse_mix_ups({name: np.mean([path for _, path in own], axis=0) for name, own in paths.items()}, twins, names)
+    _refuse_mix_ups(
+        {name: np.mean([path for _, path in own], axis=0) for name, own in paths.items()}, twins, names
+    )
     signed = {name: _signed_parameters(paths[name]) for name in paths if twins[name] in names}
 
     def reflect(label: Label) -> Label:
@@ -41,11 +43,15 @@ def with_mirror_images(takes: Sequence[Take], names: Sequence[str]) -> tuple[lis
         return replace(label, gesture=twins[label.gesture], theta=theta)
 
     images = [
-        Take(f"{take.name} mirrored", take.recording.mirrored(), tuple(map(reflect, take.labels)), take.subject)
+        Take(
+            f"{take.name} mirrored", take.recording.mirrored(), tuple(map(reflect, take.labels)), take.subject
+        )
         for take in takes
     ]
     lonely = [name for name in names if twins[name] not in paths]
-    return [*takes, *images], [f"{n}: not mirrored, since its mirror image would be {twins[n]}" for n in lonely]
+    return [*takes, *images], [
+        f"{n}: not mirrored, since its mirror image would be {twins[n]}" for n in lonely
+    ]
 
 
 def reflected_name(gesture: str) -> str:
@@ -72,10 +78,13 @@ def _refuse_mix_ups(paths: dict[str, Floats], twins: dict[str, str], names: Sequ
     for name in names:
         for other in paths.keys() - {name, twins[name]} if twins[name] in paths else ():
             image, own, theirs = paths[name] * (-1, 1), paths[twins[name]], paths[other]
-            opposed = _correlation(image[:, 0], own[:, 0]) < -_ALIKE and np.ptp(image[:, 0]) > np.ptp(image[:, 1]) / 2
+            opposed = (
+                _correlation(image[:, 0], own[:, 0]) < -_ALIKE
+                and np.ptp(image[:, 0]) > np.ptp(image[:, 1]) / 2
+            )
             if opposed and min(_correlation(image[:, 0], theirs[:, 0]), _correlation(image, theirs)) > _ALIKE:
                 raise InputError(
-                    f"the mirror image of {name} moves like {other}, so the other arm would fire the wrong one. "
+                    f"the mirror image of {name} moves like {other}, so the other arm would fire that. "
                     f"Give the two names that differ only in left and right, or train without mirroring"
                 )
 
@@ -90,9 +99,9 @@ def _signed_parameters(paths: list[tuple[Label, Floats]]) -> set[str]:
             signed.add(name)
         elif follows and not _MAGNITUDE.search(name):
             raise InputError(
-                f"{name} of {paths[0][0].gesture} follows the hand sideways but is never negative, so a mirror "
-                "may or may not change its sign. Add examples on the other side, or put azimuth in its name "
-                "if it is a direction and distance if it is not"
+                f"{name} of {paths[0][0].gesture} follows the hand sideways but is never negative, so a "
+                "mirror may or may not change its sign. Add examples on the other side, or put azimuth in "
+                "its name if it is a direction and distance if it is not"
             )
     return signed
 

@@ -1,6 +1,6 @@
-"""Fitting a verifier's network, and beside it one for each fold of cross-validation.
+"""Fitting a verifier: one small network for each fold of cross-validation, whose logits are then averaged.
 
-They learn from the same batches, so the folds cost little. scikit-learn's `MLPClassifier` cannot do that,
+They learn from the same batches, side by side. scikit-learn's `MLPClassifier` cannot do that,
 nor leave one output of a sample untaught, and importing it takes longer than fitting these.
 """
 
@@ -27,7 +27,7 @@ _MIXTURE = (0.3, 0.2, 0.5)
 
 @dataclass(frozen=True, eq=False)
 class _Networks:
-    """weights (inputs, members × hidden), biases (members × hidden,), outputs (members, hidden, 2), offsets."""
+    """weights (inputs, M × H), biases (M × H,), outputs (M, H, 2) and offsets (M, 1, 2), for M members."""
 
     weights: Singles
     biases: Singles
@@ -39,15 +39,21 @@ class _Networks:
         """Views of one flat array, which the optimiser updates at a stroke."""
         width = members * hidden
         offsets, outputs, biases, weights = np.split(flat, np.cumsum([2 * members, 2 * width, width]))
-        return cls(weights.reshape(-1, width), biases, outputs.reshape(members, hidden, 2), offsets.reshape(-1, 1, 2))
+        return cls(
+            weights.reshape(-1, width), biases, outputs.reshape(members, hidden, 2), offsets.reshape(-1, 1, 2)
+        )
 
     def forward(self, x: Singles) -> tuple[Singles, Singles]:
         """The hidden units (members, samples, hidden), and the probabilities (members, samples, 2)."""
-        hidden = np.maximum(x @ self.weights + self.biases, 0).reshape(len(x), len(self.outputs), -1).swapaxes(0, 1)
-        return hidden, 0.5 + 0.5 * np.tanh((hidden @ self.outputs + self.offsets) / 2)
+        hidden = (
+            np.maximum(x @ self.weights + self.biases, 0)
+            .reshape(len(x), len(self.outputs), -1)
+            .swapaxes(0, 1)
+        )
+        return hidden, (0.5 + 0.5 * np.tanh((hidden @ self.outputs + self.offsets) / 2)).astype(np.float32)
 
 
-def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
+def fit_networks(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
     """For each fold a verifier that has not seen its samples, and last their ensemble."""
     x = samples.evidence.astype(np.float32)
     fires = samples.targets[:, FIRE] == YES
@@ -75,7 +81,9 @@ def fit_verifiers(pattern: Pattern, samples: Samples, folds: Ints, settings: Set
             "output_weights": outputs.reshape(-1, 2).T / len(outputs),
             "output_biases": net.offsets[members].mean(axis=(0, 1)),
         }
-        return Verifier(centre=centre, scale=scale, **{key: a.astype(float).round(4) for key, a in arrays.items()})
+        return Verifier(
+            centre=centre, scale=scale, **{key: a.astype(float).round(4) for key, a in arrays.items()}
+        )
 
     return [*(verifier(slice(fold, fold + 1)) for fold in range(settings.folds)), verifier(slice(None))]
 
@@ -104,13 +112,15 @@ def _optional_vectors(pattern: Pattern) -> NDArray[np.str_]:
     """For each input, the points that it needs if the chain does not need them, and else nothing."""
     required = {name.partition(".")[0] for name in pattern.features}
     vectors = [name.partition(".")[0] for view in pattern.views for _ in view.lags for name in view.features]
-    return np.array([""] * (1 + 2 * pattern.states) + ["" if vector in required else vector for vector in vectors])
+    return np.array(
+        [""] * (1 + 2 * pattern.states) + ["" if vector in required else vector for vector in vectors]
+    )
 
 
 def _descend(x: Singles, truth: Bools, weights: Floats, sees: Bools, settings: Settings) -> _Networks:
     """Minimise the weighted cross-entropy by AdamW, at a rate that warms up and then falls to 0.
 
-    Nearly all rows are easy, so each round draws more of those that the last got wrong, weighted down to match.
+    Most rows are easy, so each round draws more of those that the last got wrong, weighted down to match.
     """
     rng = np.random.default_rng(0)
     members, hidden, inputs = len(sees), settings.hidden, x.shape[1]
@@ -118,11 +128,19 @@ def _descend(x: Singles, truth: Bools, weights: Floats, sees: Bools, settings: S
     net, slope = _Networks.over(values, members, hidden), _Networks.over(gradient, members, hidden)
     net.weights[:] = rng.standard_normal(net.weights.shape) * np.sqrt(0.5 / inputs)
     net.outputs[:] = rng.standard_normal(net.outputs.shape) * np.sqrt(1 / hidden)
-    noise = settings.input_noise * settings.variation**0.75 * rng.standard_normal((8 * _BATCH, inputs), np.float32)
+    noise = (
+        settings.input_noise
+        * settings.variation**0.75
+        * rng.standard_normal((8 * _BATCH, inputs), np.float32)
+    )
     steps, step = int(np.clip(truth[:, FIRE].sum() / 3, *settings.steps)), 0
     for round_ in range(_ROUNDS):
         wrong = np.abs(net.forward(x)[1].mean(axis=0) - truth) if round_ else np.ones(2)
-        draws = (weights[:, FIRE] * truth[:, FIRE], weights.sum(axis=1), (weights * (wrong + 1e-6)).sum(axis=1))
+        draws = (
+            weights[:, FIRE] * truth[:, FIRE],
+            weights.sum(axis=1),
+            (weights * (wrong + 1e-6)).sum(axis=1),
+        )
         chance = sum(share * normalised(draw) for share, draw in zip(_MIXTURE, draws, strict=True))
         importance = (weights / np.maximum(chance, 1e-30)[:, None] / _BATCH).astype(np.float32)
         for batch in rng.choice(len(x), (steps // _ROUNDS, _BATCH), p=chance):

@@ -37,13 +37,17 @@ class ReadoutFitter:
     def for_strokes(self, pattern: Pattern) -> tuple[tuple[Readout, ...], Floats]:
         """The readouts, and each example's held-out error under the first that can read it (else NaN)."""
         excerpts, moments = self._excerpts, []
-        for stroke, (plan, scores) in zip(self._strokes, excerpts.scored(pattern, self._strokes, _OFFSETS[-1]), strict=True):
+        for stroke, (plan, scores) in zip(
+            self._strokes, excerpts.scored(pattern, self._strokes, _OFFSETS[-1]), strict=True
+        ):
             moments += [(stroke, k, alignment(pattern, plan, scores[k - _OFFSETS[-1] - 1])) for k in _OFFSETS]
         matched = np.array([match.score > UNMATCHED for *_, match in moments])
         readouts, errors = [], np.full(excerpts.thetas.shape, np.nan)
         for features in excerpts.task.features.readouts:
             columns = excerpts.dataset.locate(features)
-            inputs = np.array([stroke_inputs(s.batch.rows, _row(s, k), columns, match) for s, k, match in moments])
+            inputs = np.array(
+                [stroke_inputs(s.batch.rows, _row(s, k), columns, match) for s, k, match in moments]
+            )
             if observations := self._observations(np.where(matched[:, None], inputs, np.nan)):
                 readout, error = self._stroke_readout(features, observations)
                 readouts.append(readout)
@@ -66,7 +70,10 @@ class ReadoutFitter:
     def _observations(self, inputs: Floats) -> Observations | None:
         """Held out by person, or by example when there is only one person."""
         examples = self._excerpts.examples
-        plain, usable = np.arange(len(inputs)) < len(examples) * len(_OFFSETS), np.isfinite(inputs).all(axis=1)
+        plain, usable = (
+            np.arange(len(inputs)) < len(examples) * len(_OFFSETS),
+            np.isfinite(inputs).all(axis=1),
+        )
         usable &= np.isin(self._owners, self._owners[usable & plain])
         if not usable.any():
             return None
@@ -77,8 +84,10 @@ class ReadoutFitter:
         thetas = self._excerpts.thetas[owners]
         return Observations(inputs[usable], thetas, self._roughness[usable], owners, folds, plain[usable])
 
-    def _stroke_readout(self, features: tuple[str, ...], observations: Observations) -> tuple[Readout, Floats]:
-        """If some features are places in the room, it sees them from where the stroke ends, if that will do."""
+    def _stroke_readout(
+        self, features: tuple[str, ...], observations: Observations
+    ) -> tuple[Readout, Floats]:
+        """It sees any places in the room only from where the stroke ends, if that will do."""
         d = observations.thetas.shape[1]
         spans = d + np.arange(SPANS * len(features)).reshape(SPANS, -1)
         places = np.array([Feature.parse(name).is_place for name in features])
@@ -90,11 +99,13 @@ class ReadoutFitter:
         inputs, ends, earlier = observations.inputs.copy(), spans[0, places], spans[1:, places]
         inputs[:, spans[:, places]] -= inputs[:, None, ends]
         favoured[spans[:, places]] = True
-        readout, errors = self._regress(features, observations._replace(inputs=inputs), spans[_STEADY_SPAN, ~places], favoured)
+        readout, errors = self._regress(
+            features, observations._replace(inputs=inputs), spans[_STEADY_SPAN, ~places], favoured
+        )
         vague = readout.sd > _CLOSE_ENOUGH * np.ptp(observations.thetas, axis=0)
         if (vague & (placed[0].sd < _PLACE_WORTHWHILE * readout.sd)).any():
             return placed
-        # The subtraction is linear, so it folds into the weights of the end's own inputs, which were all zero.
+        # The subtraction is linear, so it folds into the weights of the end's inputs, which were all zero.
         linear = readout.linear.copy()
         linear[:, ends] = -(linear[:, earlier] / readout.scale[earlier]).sum(axis=1)
         return readout.model_copy(update={"linear": linear}), errors
@@ -102,7 +113,14 @@ class ReadoutFitter:
     def _regress(
         self, features: Sequence[str], observations: Observations, curved: Ints, favoured: Bools
     ) -> tuple[Readout, Floats]:
-        return regress(tuple(features), self._excerpts.task.features.roughness, observations, curved, favoured, self._excerpts.settings)
+        return regress(
+            tuple(features),
+            self._excerpts.task.features.roughness,
+            observations,
+            curved,
+            favoured,
+            self._excerpts.settings,
+        )
 
 
 def _row(stroke: Stroke, offset: int) -> int:

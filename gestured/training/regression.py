@@ -27,7 +27,12 @@ class Observations(NamedTuple):
 
 
 def regress(
-    features: tuple[str, ...], roughness: tuple[str, ...], observations: Observations, curved: Ints, favoured: Bools, settings: Settings
+    features: tuple[str, ...],
+    roughness: tuple[str, ...],
+    observations: Observations,
+    curved: Ints,
+    favoured: Bools,
+    settings: Settings,
 ) -> tuple[Readout, Floats]:
     """The readout, and the held-out error of each plain observation.
 
@@ -48,15 +53,22 @@ def regress(
         gains: Floats = np.concatenate([[1e3], own, curve * own[curved[first]] * own[curved[second]]])
         return gains / float(np.sqrt(penalty))
 
-    ridge, gains = _Ridge(terms, observations), [gain(*form) for form in product(settings.emphases, settings.curves, settings.penalties)]
+    ridge, gains = (
+        _Ridge(terms, observations),
+        [gain(*form) for form in product(settings.emphases, settings.curves, settings.penalties)],
+    )
     ridge.discount(ridge.held_out(gains[len(gains) // 2]))
     errors = np.array([ridge.held_out(own) for own in gains])
     losses = np.array([ridge.distances(error)[plain].mean() for error in errors])
-    best = [k for k in np.argsort(losses, kind="stable")[:_AVERAGED] if losses[k] <= _NEARLY_BEST * losses.min()]
+    best = [
+        k for k in np.argsort(losses, kind="stable")[:_AVERAGED] if losses[k] <= _NEARLY_BEST * losses.min()
+    ]
     coefficients, error = np.mean([ridge.fit(gains[k]) for k in best], axis=0), errors[best].mean(axis=0)
     quadratic = np.zeros((thetas.shape[1], len(curved), len(curved)))
     quadratic[:, first, second] = coefficients[1 + len(centre) :].T
-    deviations = _deviations(error, observations, np.array([name.endswith(".noise") for name in roughness]), settings.coverage)
+    deviations = _deviations(
+        error, observations, np.array([name.endswith(".noise") for name in roughness]), settings.coverage
+    )
     readout = Readout(
         features=features,
         centre=centre,
@@ -98,7 +110,9 @@ class _Ridge:
     def held_out(self, gain: Floats) -> Floats:
         errors = np.zeros_like(self._thetas)
         if len(self._held) > 1:
-            fits = self._solve(self._gram.sum(axis=0) - self._gram, self._moment.sum(axis=0) - self._moment, gain)
+            fits = self._solve(
+                self._gram.sum(axis=0) - self._gram, self._moment.sum(axis=0) - self._moment, gain
+            )
             for held, coefficients in zip(self._held, fits, strict=True):
                 errors[held] = self._terms[held] @ coefficients - self._thetas[held]
         return errors
@@ -127,7 +141,9 @@ def _deviations(errors: Floats, observations: Observations, is_noise: Bools, cov
     usual = np.zeros((owners.max() + 1, errors.shape[1]))
     usual[owners[plain]] = errors[plain]
     noise = (roughness[:, is_noise] ** 2).sum(axis=1, keepdims=True)
-    per_noise = ((errors - usual[owners]) ** 2 * noise)[~plain].sum(axis=0) / max((noise[~plain] ** 2).sum(), 1e-30)
+    per_noise = ((errors - usual[owners]) ** 2 * noise)[~plain].sum(axis=0) / max(
+        (noise[~plain] ** 2).sum(), 1e-30
+    )
 
     errors, known = errors[plain], noise[plain] * per_noise
     terms = np.column_stack([np.ones(len(errors)), roughness[plain] ** 2 * ~is_noise])

@@ -1,4 +1,4 @@
-"""What a verifier learns from: a weighted sample of the rows that pass its gate, with what each should say."""
+"""What a verifier learns from: a weighted sample of the rows that pass its gate, and their targets."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Floats, Ints, Singles
+from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.motion.features import RATE_HZ
 from gestured.motion.labels import Take
 from gestured.spotting.evidence import LANE, SCORE, build_engine, gate_many, gather_many
@@ -39,7 +39,7 @@ class Samples(NamedTuple):
 
 
 def near_miss_weight(task: Task, settings: Settings) -> float:
-    """Many examples show by themselves where a gesture ends. Bending one with a θ may just give it another."""
+    """Many examples show a gesture's limits by themselves, and bending one with a θ may give it another."""
     fading = float(np.interp(len(task.examples), settings.near_miss_examples, (0, 1, 1, 0)))
     return 0.0 if task.examples[0].theta.size else settings.near_miss_weight * fading
 
@@ -65,7 +65,9 @@ class Sampler:
             score, passed = scores[:, plan[SCORE], plan[LANE]], np.empty(len(scores), bool)
             gate_many(scores, plan, pattern.gate, passed)
             if simulated:
-                targets = self._simulated_targets(task, score > np.percentile(usual, self._settings.lookalike))
+                targets = self._simulated_targets(
+                    task, score > np.percentile(usual, self._settings.lookalike)
+                )
                 weight = self._settings.everyday_weight
             elif batch.strayed is not None:
                 targets = self._near_miss_targets(task, batch, batch.strayed)
@@ -86,7 +88,7 @@ class Sampler:
             samples.append(Samples(evidence.clip(-6e4, 6e4).astype(np.float16), targets[rows], weights, t))
         return samples
 
-    def _simulated_targets(self, task: Task, alike: np.ndarray) -> Ints:
+    def _simulated_targets(self, task: Task, alike: Bools) -> Ints:
         """The simulated person may happen to make the very gesture, under any name or none."""
         reach = round(task.stroke_rows)
         near = np.convolve(alike, np.ones(2 * reach + 1))[reach:-reach] > 0
@@ -96,17 +98,20 @@ class Sampler:
         """Only whether to fire on the examples is taught."""
         settings, targets = self._settings, np.full((len(batch.t), 2), EITHER)
         for _, start, end, stop in self._within(task.examples, batch):
-            if near_miss_weight(task, settings) and np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2:
+            if (
+                near_miss_weight(task, settings)
+                and np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2
+            ):
                 targets[start : stop + settings.tolerated[1], FIRE] = NO
         return targets
 
     def _within(self, examples: Sequence[Example], batch: Batch) -> list[tuple[Example, int, int, int]]:
         """Each example in this batch, with the rows of its start, of its end and of its label's end."""
         first, last = batch.t[[0, -1]].tolist()
+        inside = [e for e in examples if first <= e.end + self._offsets[e.take] <= last]
+        rows = [batch.row_at(np.add((e.start, e.end, e.label.end), self._offsets[e.take])) for e in inside]
         return [
-            (e, *batch.row_at(np.add((e.start, e.end, e.label.end), self._offsets[e.take])).tolist())
-            for e in examples
-            if first <= e.end + self._offsets[e.take] <= last
+            (e, int(start), int(end), int(stop)) for e, (start, end, stop) in zip(inside, rows, strict=True)
         ]
 
     def _targets(self, task: Task, batch: Batch) -> Ints:
@@ -125,7 +130,10 @@ class Sampler:
                 end += settings.hold_rows
                 firing = (firing[0], 2 * firing[1])
             else:
-                tolerated = (min(tolerated[0], -round(settings.vagueness * example.duration * RATE_HZ)), tolerated[1])
+                tolerated = (
+                    min(tolerated[0], -round(settings.vagueness * example.duration * RATE_HZ)),
+                    tolerated[1],
+                )
             last = stop if example.label.evident else end
             mark(end + tolerated[0], last + tolerated[1], FIRE, EITHER)
             mark(end + firing[0], max(end + firing[1], last), FIRE, YES)

@@ -10,7 +10,7 @@ class Settings:
     # Examples.
     #: A gesture that its takes show being held must be held this long. 0 lets it fire as it arrives.
     hold_rows: int = 11
-    #: For those rows, and a few more in which it settles, the hand must keep within this share of the stroke's
+    #: For those rows, and a few more while it settles, the hand must keep within this share of the stroke's
     #: size, plus this many standard deviations of noise. 0 leaves it to the verifier.
     stillness: float = 0.14
     stillness_noise: float = 5.0
@@ -28,21 +28,21 @@ class Settings:
 
     # Augmentation.
     #: Takes are augmented until each variant has about this many performances, or there are this many rows.
-    performances: int = 400
-    rows: int = 800_000
+    performances: int = 1000
+    rows: int = 2_000_000
     copies: tuple[int, int] = (1, 24)
     #: Scales every variation. It falls as takes come from more than `people`, who bring their own variety.
     variation: float = 1.0
     people: int = 10
     #: Standard deviations: of the log of the pace and of the arms' reach, and of their turn and shift.
-    pace: float = 0.18
-    stretch: float = 0.14
-    turn_deg: tuple[float, float, float] = (7.0, 13.0, 7.0)
-    shift: float = 0.1
+    pace: float = 0.22
+    stretch: float = 0.17
+    turn_deg: tuple[float, float, float] = (9.0, 16.0, 9.0)
+    shift: float = 0.125
     #: The most noise that is added. Like `shift`, it is a share of a stroke's size.
     noise: float = 0.05
-    #: Near misses are copies whose paths are bent by this share of a stroke's size, anew every `bend_s`. In a
-    #: share of them, one arm is frozen or copies the other. One that strays by less than `near_miss` is not used.
+    #: Near misses are copies whose paths are bent by this share of a stroke's size, anew every `bend_s`. In
+    #: some, one arm is frozen or copies the other. One that strays by less than `near_miss` is not used.
     distortion: float = 0.24
     bend_s: float = 0.4
     arm_swaps: float = 0.5
@@ -78,7 +78,24 @@ class Settings:
 
     # Verifiers.
     #: How far back the verifier sees the chain's features, and the rest of the body, in typical strokes.
-    path: tuple[float, ...] = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.35, 1.65, 2.15, 2.8)
+    path: tuple[float, ...] = (
+        0,
+        0.1,
+        0.2,
+        0.3,
+        0.4,
+        0.5,
+        0.6,
+        0.7,
+        0.8,
+        0.9,
+        1.0,
+        1.15,
+        1.35,
+        1.65,
+        2.15,
+        2.8,
+    )
     context: tuple[float, ...] = (0, 0.4, 0.8, 1.4)
     #: Whether it sees the chain's score, and how long each state lasted and how well it fitted.
     chain: bool = True
@@ -89,7 +106,7 @@ class Settings:
     learning_rate: float = 6e-3
     decay: float = 0.8
     #: Noise on its standardised inputs, at full variation, and how often an optional point is hidden from it.
-    input_noise: float = 0.55
+    input_noise: float = 0.65
     blinding: float = 0.3
     #: How much more a row that should fire counts than one that should not.
     miss_cost: float = 4.0
@@ -100,7 +117,7 @@ class Settings:
     folds: int = 4
     #: It moves the threshold by at most this many logits. Moving it by one must save `threshold_cost` errors.
     threshold_range: float = 3.0
-    threshold_cost: float = 0.3
+    threshold_cost: float = 1.0
     #: It also chooses how long a gesture waits to be armed again. One that repeats itself needs longer.
     rearm_rows: tuple[int, ...] = (10, 20, 35)
     #: A detection this far from its label still counts for that.

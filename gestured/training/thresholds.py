@@ -37,6 +37,8 @@ def tune(
     by_fold: Sequence[Mapping[str, Model]], folds: Folds, offsets: Mapping[Take, float], settings: Settings
 ) -> dict[str, Tuning]:
     """What gives each gesture by itself the fewest misses and false alarms. Leaving the usual has a cost."""
+    if not settings.threshold_range:
+        return dict.fromkeys(by_fold[0], Tuning(0.0, settings.rearm_rows[0]))
     t, verdicts = _held_out_verdicts(by_fold, folds, offsets)
     labels: dict[str, list[Label]] = defaultdict(list)
     for take, offset in offsets.items():
@@ -67,7 +69,9 @@ def tuned(model: Model, tuning: Tuning) -> Model:
     """The model with its logit for firing moved, so that the threshold is at 0."""
     shift, variants = tuning.threshold * (np.arange(2) == FIRE), []
     for variant in model.variants:
-        verifier = variant.verifier.model_copy(update={"output_biases": variant.verifier.output_biases - shift})
+        verifier = variant.verifier.model_copy(
+            update={"output_biases": variant.verifier.output_biases - shift}
+        )
         variants.append(variant.model_copy(update={"verifier": verifier, "rearm_rows": tuning.rearm_rows}))
     return model.model_copy(update={"variants": tuple(variants)})
 

@@ -1,6 +1,5 @@
-"""Cross-validation: playing each part of the takes to the daemon's recogniser, with verifiers that never saw it."""
+"""Playing each part of the takes to the daemon's recogniser, with verifiers that never saw it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,14 +10,7 @@ from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
 from gestured.evaluation.run import Player
 from gestured.model.model import Model
 from gestured.motion.labels import Label, Take
-from gestured.training.examples import Example
 from gestured.training.folds import Folds
-
-#: With fewer examples, a figure would say next to nothing.
-FEWEST_EXAMPLES = 4
-#: A model that finds fewer of its own examples than this is no judge of them.
-_BELIEVED_RECALL = 0.7
-_CONFUSED_SHARE = 0.25
 
 
 @dataclass
@@ -52,32 +44,3 @@ def cross_validate(
                 if folds.at(np.array(t + offsets[take])) == fold:
                     kind.append(label)
     return results
-
-
-def figures(validation: Validation, examples: Sequence[Example], recorded_s: float) -> dict[str, float]:
-    """False alarms are counted in all of the takes, of which `other_minutes` lie outside the gesture's labels."""
-    own_s = sum(max(example.label.end - example.label.start, example.duration) for example in examples)
-    return {
-        "recall": validation.recall,
-        "false_alarms": len(validation.false_alarms),
-        "false_alarms_per_hour": 3600 * len(validation.false_alarms) / recorded_s,
-        "other_minutes": max(recorded_s - own_s, 0) / 60,
-    }
-
-
-def doubts(validation: Validation, examples: Sequence[Example]) -> list[str]:
-    missed = set(map(id, validation.missed)) if validation.recall >= _BELIEVED_RECALL else set()
-    return [
-        f"{example} is not recognised by a model trained without it; is it mislabelled?"
-        for example in examples
-        if id(example.label) in missed
-    ]
-
-
-def confusions(gesture: str, validation: Validation, examples: Mapping[str, Sequence[Example]]) -> list[str]:
-    taken = Counter(label.gesture for label in {id(x): x for x in validation.false_alarms if x}.values())
-    return [
-        f"confusable with {name}, {taken[name]} of whose {len(rivals)} examples fire it"
-        for name, rivals in examples.items()
-        if name != gesture and taken[name] >= _CONFUSED_SHARE * len(rivals)
-    ]

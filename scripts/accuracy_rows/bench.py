@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gestured import read_takes
 from gestured.errors import InputError
 from gestured.motion.labels import Take
-from gestured.motion.labels_file import read_takes, write_labels
+from gestured.motion.labels_file import write_labels
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 
@@ -44,6 +45,10 @@ class Bench:
         self._numbers = itertools.count(1)
         self._trained: dict[tuple[Any, ...], Path] = {}
         self._takes: dict[str, list[Take]] = {}
+
+    @property
+    def bundled_options(self) -> tuple[object, ...]:
+        return ("--models", self.bundled) if self.bundled else ()
 
     def takes(self, data_set: str) -> list[Take]:
         if data_set not in self._takes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from gestured.simulation import Person, perform
 
 from . import wording
 from .baselines import ray_errors_deg
-from .bench import Bench, Row
+from .bench import Bench, Row, json_lines, run
+from .faults import FAULTS
 from .pointing import held_takes
 from .tally import Tally
 from .trained import SWIPES, swipe_rows
@@ -25,14 +27,22 @@ _CHILD_ARM_M = 0.45
 
 
 def point(bench: Bench) -> Iterator[Row]:
-    tally = bench.evaluate(held_takes(bench), bench.bundled)
-    score, estimates = tally.of("point").score(), tally.estimates()
+    takes, rng = held_takes(bench), np.random.default_rng(0)
     ray = f"uncorrected ray {ray_errors_deg(bench.takes('vr_pointing')).mean():.2f}°"
-    work = "**Bundled** `point` on `vr_pointing`"
-    measured = f"{wording.percent(score.recall)}, {wording.direction_error(estimates)}"
-    yield Row(f"{work}: recall, error", measured, ray, "95%, 6°")
-    yield Row(f"{work}: true θ within two `theta_sd`", wording.coverage(estimates), target="90–99%")
-    yield Row(f"{work}: other detections in {score.labels} takes", tally.fired())
+    conditions = [
+        ("as recorded, with no time to hold", bench.takes("vr_pointing"), "", ""),
+        ("held for half a second", takes, ray, "97%, 6°; 90–99%"),
+        *(
+            (f"held, with {name}", bench.altered(takes, partial(fault, rng=rng)), "", "90%, 6°; 90–99%")
+            for name, fault in FAULTS.items()
+        ),
+    ]
+    for name, altered, baseline, target in conditions:
+        tally = bench.evaluate(altered, bench.bundled)
+        once, estimates = wording.percent(tally.score().exactly_once), tally.estimates()
+        measured = f"{once}, {wording.direction_error(estimates)}; {wording.coverage(estimates)}"
+        work = f"`point` on `vr_pointing`, {name}: exactly once, error; θ within two `theta_sd`"
+        yield Row(work, measured, baseline, target)
 
 
 def size(bench: Bench) -> Iterator[Row]:
@@ -43,7 +53,7 @@ def size(bench: Bench) -> Iterator[Row]:
     takes = [bench.stored(perform(_FIRST_SEED + n, 60, gestures=["size"], noise_m=0.01)) for n in range(40)]
     tally = bench.evaluate(takes, bench.bundled).of("size").where(in_range)
     score, error = tally.score(), parameter_errors(tally.estimates()).get("size_m")
-    work = "**Bundled** `size`, 0.2 to 0.95 m, simulated people, 1 cm of noise"
+    work = "`size`, 0.2 to 0.95 m, simulated people, 1 cm of noise"
     measured = f"{wording.percent(score.recall)}, {wording.figure(error and 100 * error.mean, '.2f', ' cm')}"
     yield Row(f"{work}: recall, error", f"{measured} ({wording.counts(score)})", target="98%, 1 cm")
     yield Row(f"{work}: true θ within two `theta_sd`", wording.coverage(tally.estimates()), target="90–99%")
@@ -52,16 +62,22 @@ def size(bench: Bench) -> Iterator[Row]:
 def swipes(bench: Bench) -> Iterator[Row]:
     takes = [_without_raising_and_dropping(take) for take in bench.takes("slideshow_webcam")]
     tally = bench.evaluate(takes, bench.bundled)
-    yield from swipe_rows("**Bundled** swipes on `slideshow_webcam`", tally, "0.85", least="0.7")
-    work = "**Bundled** `size`: `spread` gestures of `slideshow_webcam` that fire it"
+    yield from swipe_rows("Swipes on `slideshow_webcam`", tally, "0.85", least="0.7")
+    plain = bench.evaluate(bench.takes("slideshow_webcam"), bench.bundled).score()
+    yield Row("`slideshow_webcam` as it is, every gesture and label: F1", f"{wording.f1(plain)} ({wording.counts(plain)})")
+    work = "`size`: `spread` gestures of `slideshow_webcam` that fire it"
     yield Row(work, _share_that_fire(tally, takes, "spread", "size"))
 
 
 def false_alarms(bench: Bench) -> Iterator[Row]:
-    for data_set, target in (("react_idle", "1 an hour"), ("cad60", "10 an hour")):
-        tally = bench.evaluate(bench.takes(data_set), bench.bundled)
+    for data_set, target in (("talking", 20), ("kard", 6), ("cad60", 6), ("react_idle", 0)):
+        takes = [take for take in bench.takes(data_set) if not take.labels]
+        tally = bench.evaluate(takes, bench.bundled)
         measured = f"{wording.hourly(tally.score())} (in {60 * tally.hours:.0f} min: {tally.fired()})"
-        yield Row(f"**Bundled** gestures: false alarms in `{data_set}`", measured, target=target)
+        yield Row(f"False alarms in `{data_set}`", measured, target=f"{target} an hour")
+        messages = json_lines(run("detect", *(t.name for t in takes), "--topic", "progress", *bench.bundled_options))
+        cancelled = f"{sum(message['cancelled'] for message in messages) / tally.hours:.1f} an hour"
+        yield Row(f"`progress` cancelled in `{data_set}`", cancelled, target="" if target else "5 an hour")
 
 
 def adults_and_children(bench: Bench) -> Iterator[Row]:
@@ -73,14 +89,14 @@ def adults_and_children(bench: Bench) -> Iterator[Row]:
         tally = bench.evaluate(asked, bench.bundled)
         points = _share_that_fire(tally, asked, "point", "point")
         sideways = _share_that_fire(tally, asked, "swipe_sideways", *SWIPES[:2])
-        work = f"**Bundled** gestures on `kinder_gator`, {group}"
+        work = f"All on `kinder_gator`, {group}"
         yield Row(f"{work}: points / sideways swipes found", f"{points} / {sideways}")
         others = bench.evaluate([take for take in takes if take not in asked], bench.bundled)
         yield Row(f"{work}: detections in {len(takes) - len(asked)} clips of other actions", others.fired())
 
 
 def simulated_conditions(bench: Bench) -> Iterator[Row]:
-    """All six gestures among everyday movement, with one thing at a time made hard."""
+    """All the gestures among everyday movement, with one thing at a time made hard."""
     conditions = {
         "the general public": lambda seed: {},
         "left-handers": lambda seed: {"person": replace(Person.random(seed), dominant="left")},
@@ -95,7 +111,7 @@ def simulated_conditions(bench: Bench) -> Iterator[Row]:
         takes = [bench.stored(perform(seed, 60, **options(seed))) for seed in seeds]
         score = bench.evaluate(takes, bench.bundled).score()
         measured = f"{wording.f1(score)} ({wording.counts(score)}), {wording.delay(score)}"
-        yield Row(f"**Bundled** gestures, simulated, {name}: F1, median delay", measured)
+        yield Row(f"All, simulated, {name}: F1, median delay", measured)
 
 
 def _without_raising_and_dropping(take: Take) -> Take:

@@ -1,5 +1,6 @@
 """Gestures trained on the other data sets."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -73,6 +74,46 @@ def utd_one_example(bench: Bench) -> Iterator[Row]:
             firsts = list({_gesture(take): take for take in reversed(takes)}.values())
             folds.append(Fold(firsts, [take for take in takes if take not in firsts]))
     yield Row("`utd_mhad`, 27 classes: one example of the same person", *_accuracies(bench, folds), "99%")
+
+
+def eight_takes(bench: Bench) -> Iterator[tuple[list[Take], list[Take], list[Take]]]:
+    """For each class of utd_mhad: two people's takes of it, and the other people's of it and of the rest."""
+    takes = bench.takes("utd_mhad")
+    pairs = itertools.cycle(itertools.combinations(sorted({take.subject for take in takes}), 2))
+    for gesture, pair in zip(sorted(set(map(_gesture, takes))), pairs, strict=False):
+        strangers = [take for take in takes if take.subject not in pair]
+        yield (
+            [take for take in takes if take.subject in pair and _gesture(take) == gesture],
+            [take for take in strangers if _gesture(take) == gesture],
+            [take for take in strangers if _gesture(take) != gesture],
+        )
+
+
+def utd_eight_takes(bench: Bench) -> Iterator[Row]:
+    found, fired = [], []
+    for taught, own, rest in eight_takes(bench):
+        outcomes = bench.evaluate(own + rest, bench.train(taught)).outcomes
+        files = {outcome["file"] for outcome in outcomes if outcome["detection"]}
+        found += [take.name in files for take in own]
+        fired += [take.name in files for take in rest]
+    measured = f"{wording.percent(np.mean(found))}; {wording.percent(np.mean(fired))}"
+    work = "`utd_mhad`, one gesture from two people's eight takes: found; other actions that fire"
+    yield Row(work, measured, target="85%; 5%")
+
+
+def utd_neighbours(bench: Bench) -> Iterator[Row]:
+    takes, counts = bench.takes("utd_mhad"), []
+    waves = [take for take in takes if _gesture(take) == "wave"]
+    for gestures in (["wave"], ["wave", "clap"], ["wave", "clap", "swipe_left", "swipe_right", "throw"]):
+        score = Tally.pooled(
+            bench.evaluate(
+                [take for take in waves if take.subject not in pair],
+                bench.train([take for take in takes if take.subject in pair and _gesture(take) in gestures]),
+            )
+            for pair in itertools.combinations(sorted({take.subject for take in takes}), 2)
+        ).score()
+        counts.append(f"{score.hits} of {score.labels}")
+    yield Row("`utd_mhad` waves from two people: alone; beside `clap`; beside three more", "; ".join(counts))
 
 
 def grasp(bench: Bench) -> Iterator[Row]:

@@ -1,12 +1,12 @@
 """The evidence and verifier kernels against plain numpy."""
 
 import numpy as np
+from gestured.spotting.verdicts import CLIP, GATED, LOGIT
 
 from gestured.motion.features import as_kernel_input
 from gestured.simulation import perform
 from gestured.spotting.evidence import build_engine
 from gestured.spotting.scanner import BATCH_FRAMES, Scanner
-from gestured.spotting.verdicts import CLIP, GATED, LOGIT
 from tests.performances import without
 
 

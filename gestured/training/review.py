@@ -1,0 +1,71 @@
+"""Telling the user how a model did, what was chosen for it, and which takes look wrong."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gestured.model.model import Model
+from gestured.training.drafts import Draft
+from gestured.training.examples import Example
+from gestured.training.validation import Validation
+
+#: With fewer examples, a figure would say next to nothing.
+_FEWEST_EXAMPLES = 4
+#: A model that finds fewer of its own examples than this is no judge of them.
+_BELIEVED_RECALL = 0.7
+_CONFUSED_SHARE = 0.25
+_WILD_SDS = 5.0
+_MOST_NAMED = 5
+
+
+def figures(model: Model, drafts: Sequence[Draft], result: Validation, recorded_s: float) -> dict[str, float]:
+    """False alarms are counted in all of the takes, of which `other_minutes` are outside its own labels."""
+    examples = [example for draft in drafts for example in draft.task.examples]
+    if len(examples) < _FEWEST_EXAMPLES:
+        return {"examples": len(examples)}
+    own_s = sum(max(example.label.end - example.label.start, example.duration) for example in examples)
+    errors = np.abs([error for draft in drafts for error in draft.theta_errors.values()]).T
+    return {
+        "examples": len(examples),
+        "recall": result.recall,
+        "false_alarms": len(result.false_alarms),
+        "false_alarms_per_hour": 3600 * len(result.false_alarms) / recorded_s,
+        "other_minutes": max(recorded_s - own_s, 0) / 60,
+        **{f"error_{p.name}": float(np.nanmean(e)) for p, e in zip(model.parameters, errors, strict=True)},
+    }
+
+
+def remarks(
+    model: Model, drafts: Sequence[Draft], result: Validation, examples: Mapping[str, Sequence[Example]]
+) -> list[str]:
+    gesture, notes, doubts = drafts[0].task.gesture, [], []
+    missed = set(map(id, result.missed)) if result.recall >= _BELIEVED_RECALL else set()
+    for draft, variant in zip(drafts, model.variants, strict=True):
+        held = ", and must be held for a moment" if draft.task.examples[0].held else ""
+        notes.append(f"{draft.task}: {variant.chain.emissions.kind} with {variant.states} states{held}")
+        wild = _WILD_SDS * variant.readouts[0].sd if variant.readouts else 0
+        for example in draft.task.examples:
+            if id(example.label) in missed:
+                doubts.append(
+                    f"{example} is not recognised by a model trained without it; is it mislabelled?"
+                )
+            elif np.any(np.abs(draft.theta_errors.get(example, 0)) > wild):
+                doubts.append(f"{example} shows another θ than its label gives; is it mislabelled?")
+    notes += [
+        f"{gesture}: {parameter.name} is {parameter.low:g} in every example, so it will always be reported"
+        for parameter in model.parameters
+        if parameter.low == parameter.high
+    ]
+    taken = Counter(label.gesture for label in {id(x): x for x in result.false_alarms if x}.values())
+    confusions = [
+        f"confusable with {name}, {taken[name]} of whose {len(rivals)} examples fire it"
+        for name, rivals in examples.items()
+        if name != gesture and taken[name] >= _CONFUSED_SHARE * len(rivals)
+    ]
+    return notes + some(gesture, doubts) + some(gesture, confusions)
+
+
+def some(gesture: str, notes: list[str]) -> list[str]:
+    more = [f"and {len(notes) - _MOST_NAMED} more like these"] if len(notes) > _MOST_NAMED else []
+    return [f"{gesture}: {note}" for note in notes[:_MOST_NAMED] + more]
