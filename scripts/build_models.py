@@ -35,7 +35,7 @@ SETTINGS = Settings(
     hidden=28,
     steps=(14_000, 14_000),
     samples=250_000,
-    miss_cost=3.5,
+    miss_cost=3.0,
     threshold_range=0,
     # A plain readout carries over best to real people, who also vary less than the simulated public.
     emphases=((0.0, 32),),

@@ -24,6 +24,10 @@ def acted(name, thetas, *, seed=0, person=None, tracker=None, side="right", hold
     return replace(scene.take(), subject=subject)
 
 
+def named(take, gesture):
+    return replace(take, labels=tuple(replace(label, gesture=gesture) for label in take.labels))
+
+
 def without(take, *points, start=-np.inf, end=np.inf):
     """The take with these points, or all of them, untracked from `start` to `end`."""
     t, kept = take.recording.t, take.recording.points.copy()

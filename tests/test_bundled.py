@@ -10,11 +10,13 @@ from gestured.evaluation.run import Player
 from gestured.motion.body import POINTS, SIDES
 from gestured.motion.labels_file import read_takes
 from gestured.motion.recording import Recording
+from gestured.motion.recording_file import read_recording
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, perform
-from gestured.simulation.everyday import idle, raise_arm
+from gestured.simulation.everyday import clap, idle, raise_arm
 from gestured.simulation.geometry import direction
 
 SWIPES = [name for name in BUNDLED if name.startswith("swipe")]
+POSES = ("point", "size")
 BARE = tuple(name for name in POINTS if name.endswith(("head", "shoulder", "wrist")))
 
 
@@ -49,18 +51,18 @@ def pointing_error_deg(hits):
     return np.degrees(np.arccos(np.clip(cosines, -1, 1))).mean()
 
 
-def test_the_bundle_is_the_six_gestures_and_only_the_poses_are_held(player):
+def test_the_bundle_is_the_seven_gestures_and_only_the_poses_are_held(player):
     assert {name: model.holds for name, model in player.models.items()} == {
-        n: n not in SWIPES for n in BUNDLED
+        n: n in POSES for n in BUNDLED
     }
 
 
 @pytest.mark.parametrize("side", SIDES)
-@pytest.mark.parametrize("name", ["point", *SWIPES])
+@pytest.mark.parametrize("name", ["point", "wave", *SWIPES])
 def test_either_arm_works_and_wind_up_and_return_seldom_fire(player, name, side):
     hits, _, alarms = play(player, [staged(seed, name, side=side) for seed in range(40)])
-    assert len(hits) >= 35
-    assert len(alarms) <= 5
+    assert len(hits) >= 38
+    assert len(alarms) <= 2
     assert {hit.detection.arm for hit in hits} == {side}
 
 
@@ -98,7 +100,7 @@ def test_it_works_with_all_sorts_of_trackers(player, tracker):
 def test_pointing_covers_the_screen(player, azimuth_deg, elevation_deg):
     theta = {"azimuth_deg": azimuth_deg, "elevation_deg": elevation_deg}
     hits, _, _ = play(player, [staged(seed, "point", theta) for seed in range(20)])
-    assert len(hits) >= 15
+    assert len(hits) >= 19
     assert pointing_error_deg(hits) < 6
 
 
@@ -115,16 +117,34 @@ def test_size_is_read_to_a_centimetre_through_a_centimetre_of_noise(player):
         for seed, size in enumerate(sizes)
     ]
     hits, _, _ = play(player, takes)
-    # Now and then it fires as the hands meet, before they part. That counts as a miss here.
-    timely = [(label, found) for label, found in hits if found.t > (label.start + label.end) / 2]
-    assert len(timely) >= 0.98 * len(takes)
-    assert np.mean([abs(found.theta["size_m"] - label.theta["size_m"]) for label, found in timely]) < 0.01
+    assert len(hits) >= 0.98 * len(takes)
+    assert np.mean([abs(found.theta["size_m"] - label.theta["size_m"]) for label, found in hits]) < 0.01
 
 
-def test_detections_come_within_150_ms_of_the_stroke(player):
+def test_swipes_come_within_150_ms_and_poses_within_half_a_second(player):
     hits, _, _ = play(player, [perform(seed, 30) for seed in range(20)])
     for name in BUNDLED:
-        assert np.median([d.t - label.end for label, d in hits if label.gesture == name]) < 0.15
+        delays_s = [d.t - label.end for label, d in hits if label.gesture == name]
+        assert np.percentile(delays_s, 75) < (0.5 if name in POSES else 0.15)
+
+
+@pytest.mark.parametrize("name", POSES)
+def test_a_pose_that_is_not_held_is_no_gesture(player, name):
+    scenes = [Scene(seed, Person.random(seed)) for seed in range(30)]
+    for scene in scenes:
+        scene.actor.wait(1.5)
+        enact(scene.actor, name, hold_s=-0.2)
+        scene.actor.wait(1.0)
+    assert play(player, [scene.take() for scene in scenes])[0] == []
+
+
+def test_theta_sd_widens_with_no_fingertip_with_noise_and_with_guessed_depth(player):
+    def sd(**tracker):
+        takes = [staged(seed, "point", tracker=Tracker(**tracker)) for seed in range(10)]
+        return np.mean([hit.detection.theta_sd["azimuth_deg"] for hit in play(player, takes)[0]])
+
+    no_fingers = tuple(name for name in POINTS if not name.endswith(("index", "thumb")))
+    assert min(sd(points=no_fingers), sd(noise_m=0.025), sd(depth_guess=0.8, depth_noise=4)) > 1.1 * sd()
 
 
 def fired_by(player, activity):
@@ -140,10 +160,9 @@ def test_standing_about_fires_nothing(player):
     assert fired_by(player, idle) == []
 
 
-def test_raising_and_dropping_an_arm_is_no_swipe_and_at_worst_a_point_above_the_screen(player):
-    fired = fired_by(player, raise_arm)
-    assert len(fired) <= 12
-    assert all(found.gesture == "point" and found.theta["elevation_deg"] > 35 for found in fired)
+@pytest.mark.parametrize("activity", [raise_arm, clap])
+def test_raising_an_arm_and_clapping_fire_nothing(player, activity):
+    assert fired_by(player, activity) == []
 
 
 def real(shared, name):
@@ -159,8 +178,28 @@ def with_last_pose_held(take):
 def test_real_people_point_and_are_understood(player, shared):
     takes = [with_last_pose_held(take) for take in real(shared, "vr_pointing")]
     hits, _, alarms = play(player, takes)
-    assert len(hits) - len(alarms) >= 0.95 * len(takes)
+    assert len(hits) - len(alarms) >= 0.97 * len(takes)
     assert pointing_error_deg(hits) < 6
+
+
+@pytest.mark.parametrize(
+    "name", ["fingertip_frozen", "fingertip_zero", "one_spike", "elbows_zero", "noise_3cm"]
+)
+def test_a_rough_recording_gives_the_point_of_the_clean_one(player, shared, name):
+    (clean,), (rough,) = (list(player.play([read_recording(shared / f"faults/point_{n}.csv")])) for n in ("clean", name))
+    assert rough.theta == pytest.approx(clean.theta, abs=6)
+    if name.startswith("fingertip"):
+        assert rough.theta_sd["azimuth_deg"] > clean.theta_sd["azimuth_deg"]
+
+
+def test_dropping_the_first_frames_of_a_25_hz_recording_changes_no_detection(player, shared):
+    whole = read_recording(shared / "data/slideshow_webcam/p03_21_M2.csv")
+    found = [
+        [(d.gesture, d.t) for d in player.play([Recording(whole.t[dropped:], whole.points[dropped:])])]
+        for dropped in range(5)
+    ]
+    assert found[0]
+    assert found == [found[0]] * 5
 
 
 def test_real_swipes_before_a_webcam_are_found_among_other_gestures(player, shared):

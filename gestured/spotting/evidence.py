@@ -15,6 +15,7 @@ from gestured.model.model import Pattern
 LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _STRIDE, _GATE_STATE, _LEAD, _VIEWS, _FIELDS = range(
     12
 )
+_WORST_RATIO = -400.0
 
 
 class Alignment(NamedTuple):
@@ -117,5 +118,6 @@ def gather_many(rows: Singles, scores: Singles, indices: Ints, plan: Ints, out: 
 
 @inlined
 def _squash(ratio: float) -> float:
-    """Log ratios have long tails."""
+    """Log ratios have long tails, and that of a chain that cannot finish has no bound."""
+    ratio = max(ratio, _WORST_RATIO)
     return ratio / math.sqrt(1 + abs(ratio))

@@ -18,10 +18,10 @@ _TWIST_M = 0.25
 _SHIFT_SHARES = np.array([[0.5], [1], [1], [1]], np.float32)
 
 
-def augmented(recording: Recording, edges: Ints, size: float, settings: Settings, seed: int) -> Recording:
+def augmented(recording: Recording, edges: Ints, size: Singles, settings: Settings, seed: int) -> Recording:
     """At another pace, with the arms turned, stretched and shifted, and with noise. Frames stay in step.
 
-    The recording joins takes that begin at the frames in `edges`. `size` is how far a typical stroke ranges.
+    The recording joins takes that begin at the frames in `edges`. `size` is a stroke's size, by frame.
     """
     rng = np.random.default_rng(seed)
     t, points = recording.t, recording.points.astype(np.float32)
@@ -33,7 +33,7 @@ def augmented(recording: Recording, edges: Ints, size: float, settings: Settings
     for side in SIDES:
         arm = points[:, BELOW_SHOULDER[side]]
         anchor = np.nan_to_num(_anchor(points[:, ROW[f"{side}_shoulder"]], arm, edges))[:, None]
-        shift = np.float32(settings.shift * size) * drift(1, 3) * _SHIFT_SHARES
+        shift = settings.shift * size[:, None, None] * drift(1, 3) * _SHIFT_SHARES
         np.copyto(arm, anchor + np.nan_to_num(arm - anchor) @ warp + shift, where=np.isfinite(arm))
         points[:, ROW[f"{side}_shoulder"] : BELOW_SHOULDER[side].stop, 2] += (
             OUTWARD[side] * _TWIST_M * turn[:, 1:2]
@@ -45,7 +45,7 @@ def augmented(recording: Recording, edges: Ints, size: float, settings: Settings
     return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), points.astype(np.float64))
 
 
-def distorted(recording: Recording, edges: Ints, size: float, settings: Settings, seed: int) -> Recording:
+def distorted(recording: Recording, edges: Ints, size: Singles, settings: Settings, seed: int) -> Recording:
     """With the arms' paths bent, and in some stretches one arm frozen or copying the other.
 
     An arm is bent only as far as it is from where its take began, so it still starts and ends at rest.

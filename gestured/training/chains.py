@@ -59,7 +59,7 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
         return [frames for frames, _ in found], [example for _, example in found]
 
     compared, owners = sequences(excerpts.strokes(excerpts.plain, most=_COMPARED))
-    everything = np.concatenate([complete_rows(movement[:, excerpts.dataset.locate(features)], 1), *compared])
+    everything = np.concatenate([complete_rows(movement[:, excerpts.dataset.locate(features)], 1), compared[0]])
     options = _regularisation(excerpts, features, np.concatenate(compared), everything, kind)
     kinds = [kind or "linear", *["neural"] * (not kind and bool(np.ptp(excerpts.thetas, axis=0).any()))]
     people = [excerpts.examples[k].take.subject for k in owners]

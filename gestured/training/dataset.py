@@ -38,11 +38,14 @@ class Batch(NamedTuple):
 
 
 class Dataset:
-    """Add `offsets[k]` to a time of recording k to place it on the dataset's clock."""
+    """Add `offsets[k]` to a time of recording k to place it on the dataset's clock.
 
-    def __init__(self, recordings: Sequence[Recording], names: Sequence[str], size: float) -> None:
+    `sizes` says how far a typical stroke ranges in each recording, which sets the scale of its augmentation.
+    """
+
+    def __init__(self, recordings: Sequence[Recording], names: Sequence[str], sizes: Sequence[float]) -> None:
         self.columns = {name: column for column, name in enumerate(names)}
-        self._recordings, self._size = recordings, size
+        self._recordings, self._sizes = recordings, np.array(sizes, np.float32)
         first, last = np.array([recording.t[[0, -1]] for recording in recordings]).T
         self.starts: Floats = np.cumsum(np.ceil(last - first) + _BREAK_S) - np.ceil(last - first)
         self.offsets: Floats = self.starts - first
@@ -59,11 +62,12 @@ class Dataset:
         joined, strayed = Recording(t, np.concatenate([part.points for part in parts])), None
         if settings:
             edges, seed = np.cumsum([0, *map(len, parts[:-1])]), seed * len(self.starts) + int(group[0])
+            size = np.repeat(self._sizes[group], list(map(len, parts)))
             if near_misses:
-                true, joined = joined, distorted(joined, edges, self._size, settings, seed)
+                true, joined = joined, distorted(joined, edges, size, settings, seed)
                 apart = np.nan_to_num(joined.points[:, _WRISTS] - true.points[:, _WRISTS])
-                strayed = np.linalg.norm(apart, axis=2).max(axis=1) / self._size
-            joined = augmented(joined, edges, self._size, settings, seed)
+                strayed = np.linalg.norm(apart, axis=2).max(axis=1) / size
+            joined = augmented(joined, edges, size, settings, seed)
         rows, ticks = measure(joined, list(self.columns))
         return Batch(rows, *(np.interp(ticks, joined.t, each) for each in (t, strayed) if each is not None))
 

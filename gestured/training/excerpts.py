@@ -46,7 +46,7 @@ class Excerpts:
             )
             for example in self.examples
         ]
-        self.dataset = Dataset(recordings, task.features.names, task.size)
+        self.dataset = Dataset(recordings, task.features.names, [task.size] * len(recordings))
         self.plain = self.dataset.whole()
 
     def varied(self, performances: int, *, reshaped: bool = True) -> list[Batch]:

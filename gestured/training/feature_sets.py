@@ -46,6 +46,8 @@ def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
         )
 
     sides = [side for side in SIDES if arm in (side, "both")]
+    # A wrist that takes part is required even if it often leaves the picture.
+    usual |= {f"{side}_wrist" for side in sides if shares[ROW[f"{side}_wrist"], 0] > shares.max() / 2}
     hands = [_hand(side, usual) for side in sides]
     fingers = _fingers_matter(examples, sides, usual)
     chain = measurable(_movement(hands, usual, fingers), usual)

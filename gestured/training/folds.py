@@ -13,8 +13,8 @@ from gestured.training.examples import Example
 class Folds:
     """Deals time on the dataset's clock into folds.
 
-    It deals whole people if every gesture then has examples in two folds. Otherwise it deals each gesture's
-    examples in turn, each with the time around it.
+    It deals whole people if every gesture then has examples in all folds but one. Otherwise it deals
+    each gesture's examples in turn, each with the time around it.
     """
 
     def __init__(self, examples: Sequence[Example], offsets: Mapping[Take, float], count: int) -> None:
@@ -24,7 +24,7 @@ class Folds:
         spread = Counter(
             gesture for gesture, _ in {(e.label.gesture, person[e.take.subject]) for e in examples}
         )
-        if min(spread.values()) > 1:
+        if min(spread.values()) >= count - 1:
             self._edges = np.array([offset + take.recording.t[0] - 0.5 for take, offset in offsets.items()])[
                 1:
             ]

@@ -20,6 +20,7 @@ from gestured.training.tasks import Task
 
 #: What a logit should say on a row.
 NO, YES, EITHER = 0, 1, -1
+_LARGEST = np.finfo(np.float16).max
 #: How much likelier a row is to be sampled if the whole chain matches, and if it should fire.
 _MATCHING, _FIRING = 4.0, 24.0
 
@@ -68,7 +69,7 @@ class Sampler:
                 targets = self._simulated_targets(
                     task, score > np.percentile(usual, self._settings.lookalike)
                 )
-                weight = self._settings.everyday_weight
+                weight = 1.0
             elif batch.strayed is not None:
                 targets = self._near_miss_targets(task, batch, batch.strayed)
                 weight = near_miss_weight(task, self._settings)
@@ -85,7 +86,7 @@ class Sampler:
             gather_many(batch.rows, scores, rows, plan, evidence)
             weights = weight / chance[rows]
             t = np.full(len(rows), np.nan) if simulated else batch.t[rows]
-            samples.append(Samples(evidence.clip(-6e4, 6e4).astype(np.float16), targets[rows], weights, t))
+            samples.append(Samples(evidence.clip(-_LARGEST, _LARGEST).astype(np.float16), targets[rows], weights, t))
         return samples
 
     def _simulated_targets(self, task: Task, alike: Bools) -> Ints:

@@ -32,7 +32,7 @@ class Settings:
     rows: int = 2_000_000
     copies: tuple[int, int] = (1, 24)
     #: Scales every variation. It falls as takes come from more than `people`, who bring their own variety.
-    variation: float = 1.0
+    variation: float = 0.9
     people: int = 10
     #: Standard deviations: of the log of the pace and of the arms' reach, and of their turn and shift.
     pace: float = 0.22
@@ -44,15 +44,14 @@ class Settings:
     #: Near misses are copies whose paths are bent by this share of a stroke's size, anew every `bend_s`. In
     #: some, one arm is frozen or copies the other. One that strays by less than `near_miss` is not used.
     distortion: float = 0.24
-    bend_s: float = 0.4
+    bend_s: float = 0.6
     arm_swaps: float = 0.5
     near_miss: float = 0.24
     #: How much a near miss counts. It fades in and out over these counts of examples.
     near_miss_weight: float = 7.5
     near_miss_examples: tuple[int, int, int, int] = (0, 6, 8, 24)
-    #: Simulated everyday movement, and how much a row of it counts beside a row of the takes.
-    everyday_minutes: int = 12
-    everyday_weight: float = 2.0
+    #: Simulated everyday movement, which every gesture is taught to leave alone.
+    everyday_minutes: int = 20
     #: Simulated movement that the chain scores above this percentile of the examples may be the gesture.
     lookalike: float = 50.0
 
@@ -106,8 +105,8 @@ class Settings:
     learning_rate: float = 6e-3
     decay: float = 0.8
     #: Noise on its standardised inputs, at full variation, and how often an optional point is hidden from it.
-    input_noise: float = 0.65
-    blinding: float = 0.3
+    input_noise: float = 0.7
+    blinding: float = 0.15
     #: How much more a row that should fire counts than one that should not.
     miss_cost: float = 4.0
     #: How much the logit for a stroke under way counts beside the one for firing.

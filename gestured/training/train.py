@@ -103,8 +103,9 @@ def _datasets(
     size = float(np.median([task.size for task in tasks]))
     is_flat = not any(example.tracked[:, 2].any() for task in tasks for example in task.examples)
     everyday = everyday_movement(settings.everyday_minutes, size if is_flat else None)
-    own = Dataset([take.recording for take in takes], names, size)
-    return own, Dataset(everyday, names, size) if everyday else None
+    sizes = {example.take: task.size for task in sorted(tasks, key=lambda t: -t.size) for example in task.examples}
+    own = Dataset([take.recording for take in takes], names, [sizes.get(take, size) for take in takes])
+    return own, Dataset(everyday, names, [size] * len(everyday)) if everyday else None
 
 
 def _movement(*datasets: Dataset | None) -> Singles:

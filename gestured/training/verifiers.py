@@ -46,7 +46,10 @@ def fit_verifiers(
         def sample(job: int) -> list[Samples]:
             dataset, group, copy, near_misses = jobs[job]
             batch = dataset.batch(group, settings if copy else None, copy, near_misses)
-            return sampler.sample(batch, per_row * len(batch.t), dataset is everyday, seed=job)
+            found = sampler.sample(batch, per_row * len(batch.t), dataset is everyday, seed=job)
+            # Everyday movement is in two copies and the examples in all, so its false alarms would be cheap.
+            weight = (1 + copies) ** 0.5 if dataset is everyday else 1.0
+            return [samples._replace(weights=weight * samples.weights) for samples in found]
 
         def fit(index: int) -> list[Verifier]:
             samples = Samples.join([found[index] for found in sampled])

@@ -34,12 +34,14 @@ def test_a_model_of_format_1_opens_and_still_recognises():
         assert detection.theta == pytest.approx(label.theta, abs=0.05)
 
 
-def test_a_saved_model_is_unchanged_and_has_the_public_keys(tmp_path, document):
+def test_a_model_of_format_1_is_saved_in_the_current_format_with_the_public_keys(tmp_path, document):
     save_models(load_models(SAMPLE), tmp_path)
-    assert json.loads((tmp_path / "height.json").read_text()) == document
-    assert (document["format"], document["parameters"][0]["name"]) == (1, "height_m")
-    chain = document["variants"][0]["chain"]
-    assert (document["states"], len(document["features"])) == (len(chain["start"]), 6)
+    saved = json.loads((tmp_path / "height.json").read_text())
+    assert load_model(tmp_path / "height.json").model_dump(mode="json") == saved
+    assert saved | {"variants": None} == document | {"format": 2, "variants": None}
+    chain = saved["variants"][0]["chain"]
+    assert chain == document["variants"][0]["chain"]
+    assert (saved["states"], len(saved["features"])) == (len(chain["start"]), 6)
 
 
 def test_a_copy_under_another_name_is_another_gesture(tmp_path):
@@ -57,8 +59,8 @@ def test_saving_replaces_nothing_unasked(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, document):
-    with pytest.raises(InputError, match=r"height\.json.*format, 2, is newer.*upgrade"):
-        load_model(written(tmp_path, document | {"format": 2}))
+    with pytest.raises(InputError, match=r"height\.json.*format, 3, is newer.*upgrade"):
+        load_model(written(tmp_path, document | {"format": 3}))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,8 @@ def test_limits_and_empty_folders_are_explained(tmp_path, monkeypatch):
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
 def test_a_damaged_model_is_refused_or_runs(tmp_path, data):
-    document = node = json.loads((SAMPLE / "height.json").read_text())
+    texts = [(SAMPLE / "height.json").read_text(), load_model(SAMPLE / "height.json").model_dump_json()]
+    document = node = json.loads(texts[data.draw(st.integers(0, 1))])
     key = "variants"
     for _ in range(data.draw(st.integers(2, 7))):
         if not (isinstance(node[key], dict | list) and node[key]):

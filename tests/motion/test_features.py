@@ -8,14 +8,14 @@ from gestured.motion.body import POINTS, ROW
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import ROWS_PER_FRAME, FeatureStream, measure
 from gestured.motion.recording import Recording
-from gestured.motion.strokes import Activity
+from gestured.motion.strokes import Activity, Span, without_returns
 
 WRIST = ROW["right_wrist"]
 
 
 def moving(t, x):
     points = np.full((len(t), len(POINTS), 3), np.nan)
-    points[:, WRIST] = np.outer(x, [1, 0, 0])
+    points[:, WRIST] = np.outer(x, [1, 0, 0]) + np.array([0, 1, 0])
     return Recording(np.asarray(t, float), points)
 
 
@@ -90,5 +90,5 @@ def test_still_time_is_trimmed_from_a_stroke():
 def test_a_return_that_other_strokes_lack_is_cut():
     t = np.arange(240) / 30
     activity = Activity(moving(t, np.interp(t, [1, 2, 4, 5, 6], [0, 1, 1, 2, 1])))
-    strokes = activity.without_returns([activity.rows(1, 2), activity.rows(4, 6)])
-    np.testing.assert_allclose(activity.t[np.array(strokes)], [[1, 2], [4, 5]], atol=0.07)
+    strokes = without_returns([Span(activity, *activity.rows(*span)) for span in ((1, 2), (4, 6))])
+    np.testing.assert_allclose(activity.t[[stroke[1:] for stroke in strokes]], [[1, 2], [4, 5]], atol=0.07)

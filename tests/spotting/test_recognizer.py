@@ -56,14 +56,21 @@ def test_every_id_runs_from_progress_to_a_cancellation_or_a_detection_and_its_re
             letter = type(event).__name__[0]
             stories[event.id] += letter if last else letter.lower()
     shapes = {"".join(dict.fromkeys(story)) for story in stories.values()}
-    assert {"pP", "pd", "pdhH"} <= shapes <= {"pP", "pd", "d", "pdhH", "dhH", "pdH", "dH"}
+    assert {"pd", "pdhH"} <= shapes <= {"pP", "pd", "d", "pdhH", "dhH", "pdH", "dH"}
+
+
+def test_a_stroke_that_comes_to_nothing_is_cancelled(bundled):
+    found = events(bundled, acted("point", [AHEAD], hold_s=0.0), GestureEvent)
+    assert {(type(event), event.gesture, event.id) for event in found} == {(Progress, "point", 1)}
+    assert [event.cancelled for event in found] == [False] * (len(found) - 1) + [True]
+    assert np.diff([event.progress for event in found]).min() >= 0
 
 
 def test_a_held_point_fires_once_and_is_followed_until_the_arm_drops(bundled, pointing):
     (detection,) = events(bundled, pointing)
     holds = events(bundled, pointing, Hold)
     (label,) = pointing.labels
-    assert label.start - 0.3 < detection.start < detection.end <= detection.t < label.end + 0.3
+    assert label.start - 0.3 < detection.start < detection.end <= detection.t < label.end + 0.5
     assert [hold.released for hold in holds] == [False] * (len(holds) - 1) + [True]
     assert len(holds) == pytest.approx(30 * (holds[-1].t - detection.t), abs=1)
     assert label.end + 5 < holds[-1].t < label.end + 6

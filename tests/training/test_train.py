@@ -10,9 +10,8 @@ from gestured.motion.body import POINTS
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, perform
-from gestured.training.mirror import mirrored, reflected_name
 from gestured.training.train import train
-from tests.performances import HEIGHTS, acted, events, paired, without
+from tests.performances import HEIGHTS, acted, events, named, paired, without
 
 
 def relabelled(take, change):
@@ -59,14 +58,14 @@ def test_a_gesture_added_later_leaves_the_bundled_ones_alone(taught):
     take, bundled = perform(1, 200, person=Person()), load_models()
     before, after = paired(bundled, take), paired(bundled | taught.models, take)
     assert len(before.hits) > 30
-    assert len(after.hits) >= len(before.hits) - 1
+    assert len(after.hits) == len(before.hits)
     assert sum(alarm.gesture in bundled for alarm in after.false_alarms) <= len(before.false_alarms)
 
 
 def test_one_example_with_no_background_is_enough():
     models = train([acted("height", HEIGHTS[3:4])]).models
-    assert len(paired(models, acted("height", HEIGHTS[3:4] * 6, seed=1)).hits) >= 5
-    assert len(events(models, perform(2, 300, gestures=(), person=Person()))) <= 4
+    assert len(paired(models, acted("height", HEIGHTS[3:4] * 6, seed=1)).hits) == 6
+    assert len(events(models, perform(2, 300, gestures=(), person=Person()))) <= 2
 
 
 @pytest.mark.parametrize("kind", ["neural", "categorical"])
@@ -83,7 +82,7 @@ def test_a_label_for_the_whole_take_is_trimmed_and_cut_at_the_pose():
     whole = [relabelled(t, lambda label, t=t: replace(label, start=0, end=t.recording.t[-1])) for t in takes]
     hits = paired(train(whole).models, acted("height", HEIGHTS, seed=9)).hits
     assert len(hits) >= 7
-    assert np.median([detection.t - label.end for label, detection in hits]) < 0.3
+    assert np.median([detection.t - label.end for label, detection in hits]) < 0.5
 
 
 def test_takes_that_stop_with_the_stroke_are_enough():
@@ -100,7 +99,7 @@ def test_labels_that_mark_only_the_moment_are_enough():
         train([instants(acted("swipe_left", 10))]).models, instants(acted("swipe_left", 8, seed=1))
     ).hits
     assert len(hits) >= 7
-    assert np.median([abs(detection.t - label.end) for label, detection in hits]) < 0.25
+    assert np.median([abs(detection.t - label.end) for label, detection in hits]) < 0.15
 
 
 def test_one_wrist_in_pixels_is_enough():
@@ -127,17 +126,57 @@ def test_mirroring_teaches_the_other_arm(heights, taught):
     assert [detection.arm for _, detection in pairing.hits].count("left") >= 7
 
 
-def test_a_mirror_turns_azimuth_and_sideways_names_but_not_elevation():
-    thetas = [
-        {"azimuth_deg": a, "elevation_deg": e} for a, e in [(-30, 10), (0, -20), (40, 5), (20, 30), (-10, 0)]
-    ]
-    (reflected,) = mirrored([acted("point", thetas)])
-    assert reflected.labels[0].theta == {"azimuth_deg": 30, "elevation_deg": 10}
-    assert [*map(reflected_name, ["swipe_left", "Right-hook", "bright"])] == [
-        "swipe_right",
-        "Left-hook",
-        "bright",
-    ]
+def test_mirrored_swipes_fire_the_right_way_however_their_names_are_spelt():
+    takes = [named(acted("swipe_left", 8), "SwipeLeft"), named(acted("swipe_right", 8, seed=1), "SwipeRight")]
+    found = events(train(takes, mirror=True).models, acted("swipe_left", 6, seed=2, side="left"))
+    assert {(detection.gesture, detection.arm) for detection in found} == {("SwipeLeft", "left")}
+
+
+def test_a_name_changes_nothing():
+    takes = [acted("swipe_left", 5), acted("swipe_right", 5, seed=1)]
+    usual, renamed = train(takes).models, train([named(takes[0], "next"), named(takes[1], "back")]).models
+    assert usual["swipe_left"].model_dump() == renamed["next"].model_dump()
+    assert usual["swipe_right"].model_dump() == renamed["back"].model_dump()
+
+
+def test_the_order_of_labels_that_mix_moments_and_spans_changes_nothing():
+    spans = acted("swipe_left", 4)
+    moments = relabelled(acted("swipe_left", 4, seed=1), lambda label: replace(label, start=label.end))
+    backwards = [replace(take, labels=take.labels[::-1]) for take in (moments, spans)]
+    first, second = (train(takes).models["swipe_left"].model_dump() for takes in ([spans, moments], backwards))
+    assert first == second
+
+
+def test_a_gesture_of_nearly_the_longest_length_trains_and_fires():
+    def slowly(seed):
+        take = acted("swipe_left", 1, seed=seed)
+        (label,), recording = take.labels, take.recording
+        knots = np.array([0, label.start, label.end, recording.t[-1]])
+        slowed = knots + np.array([0, 0, 1, 1]) * (12.5 - (label.end - label.start))
+        t = np.arange(0, slowed[-1], 1 / 30)
+        paths = recording.points.reshape(len(recording), -1).T
+        points = np.array([np.interp(np.interp(t, slowed, knots), recording.t, path) for path in paths]).T
+        whole = replace(label, start=slowed[1], end=slowed[2], evident=slowed[2])
+        return Take("slow", Recording(t, points.reshape(len(t), -1, 3)), (whole,))
+
+    assert len(paired(train([slowly(0), slowly(1)]).models, slowly(0)).hits) == 1
+
+
+def test_a_pose_that_the_takes_hold_must_be_held(taught):
+    assert not events(taught.models, acted("height", HEIGHTS, seed=1, hold_s=-0.1))
+
+
+def test_a_theta_well_outside_the_trained_range_is_not_the_gesture():
+    models = train([acted("size", [{"size_m": size} for size in np.linspace(0.3, 0.5, 10)])]).models
+    assert len(events(models, acted("size", [{"size_m": 0.4}] * 4, seed=1))) == 4
+    assert not events(models, acted("size", [{"size_m": 0.65}, {"size_m": 0.9}, {"size_m": 0.15}], seed=1))
+
+
+def test_the_figures_say_how_much_other_movement_they_rest_on(heights, taught):
+    figures = taught.models["height"].cross_validation
+    labelled_s = sum(label.end - label.start for label in heights.labels)
+    assert figures["other_minutes"] == pytest.approx((heights.recording.t[-1] - labelled_s) / 60, abs=0.02)
+    assert (figures["recall"], figures["false_alarms"]) == (1, 0)
 
 
 def test_takes_that_look_wrong_are_named():

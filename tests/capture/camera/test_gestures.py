@@ -63,7 +63,7 @@ class Projector:
     settle = locate
 
 
-def test_projected_views_give_all_six_gestures_with_their_parameters():
+def test_projected_views_give_all_the_gestures_with_their_parameters():
     take = perform(1, 30, person=Person(), noise_m=0, everyday=0)
     projector = Projector()
     follower = Follower(projector, StereoSpace(RIG))
