@@ -52,9 +52,7 @@ def pointing_error_deg(hits):
 
 
 def test_the_bundle_is_the_seven_gestures_and_only_the_poses_are_held(player):
-    assert {name: model.holds for name, model in player.models.items()} == {
-        n: n in POSES for n in BUNDLED
-    }
+    assert {name: model.holds for name, model in player.models.items()} == {n: n in POSES for n in BUNDLED}
 
 
 @pytest.mark.parametrize("side", SIDES)
@@ -186,7 +184,9 @@ def test_real_people_point_and_are_understood(player, shared):
     "name", ["fingertip_frozen", "fingertip_zero", "one_spike", "elbows_zero", "noise_3cm"]
 )
 def test_a_rough_recording_gives_the_point_of_the_clean_one(player, shared, name):
-    (clean,), (rough,) = (list(player.play([read_recording(shared / f"faults/point_{n}.csv")])) for n in ("clean", name))
+    (clean,), (rough,) = (
+        list(player.play([read_recording(shared / f"faults/point_{n}.csv")])) for n in ("clean", name)
+    )
     assert rough.theta == pytest.approx(clean.theta, abs=6)
     if name.startswith("fingertip"):
         assert rough.theta_sd["azimuth_deg"] > clean.theta_sd["azimuth_deg"]

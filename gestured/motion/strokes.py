@@ -7,7 +7,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.motion.body import SIDES
-from gestured.motion.features import measure
+from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
 
 #: Fingertips are the noisiest points, so their speed counts for less.
@@ -19,6 +19,8 @@ _MOVERS = {"head": 1.0} | {
 _STILL = 0.18  # of the peak speed
 _SMOOTHING_ROWS = 5
 _MARGIN_ROWS = 6
+#: The most stillness that `outlined` keeps on either side.
+MARGIN_S = _MARGIN_ROWS / RATE_HZ
 _AROUND_INSTANT_S = (0.8, 0.3)
 #: How long a pose must be kept to count as held: one that shows a θ, and one that a label takes in.
 _PAUSE_ROWS, _LONG_PAUSE_ROWS = 6, 20

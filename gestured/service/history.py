@@ -16,10 +16,8 @@ class History:
 
     def add(self, frame: Frame) -> None:
         frames = self._frames
-        if frames and frame.t <= frames[-1].t:
-            if frame.t == frames[-1].t:
-                return
-            frames.clear()  # The clock went back, and a recording's times must rise.
+        if frames and frame.t < frames[-1].t:
+            frames.clear()  # The clock went back, and a recording's times must not.
         frames.append(frame)
         while frames[0].t < frame.t - KEPT_S:
             frames.popleft()

@@ -17,6 +17,8 @@ _TIME = np.linspace(0.0, 1.0, 64)[:, None]
 _EASE = minimum_jerk(_TIME)
 _LOOSE = np.zeros(3)
 _TRACE_HZ = 60
+#: The mean speed of the fastest reach. Its peak is about twice that.
+_FASTEST_M_S = 2.2
 #: A reach is said to begin and arrive where this share of its path is behind or ahead.
 _UNNOTICED = 0.005
 _ONSET, _ARRIVAL = np.interp((_UNNOTICED, 1 - _UNNOTICED), _EASE[:, 0], _TIME[:, 0]).tolist()
@@ -104,6 +106,8 @@ class Actor:
         the path, and a `skew` below 1 makes the start brisk and the arrival slow.
         """
         start = self.now
+        far_m = max(math.dist(place, self.wrist(side)) for side, place in places.items())
+        duration_s = max(duration_s, far_m / _FASTEST_M_S)
         progress = minimum_jerk(_TIME**skew)
         for side, place in places.items():
             arm, shoulder = self.arms[side], self.person.shoulder(side)

@@ -119,7 +119,7 @@ def groom(actor: Actor) -> None:
     for _ in range(actor.rng.integers(1, 3)):
         boxes = (_EAR, _MOUTH, _CROWN, _CHEST, _FAR_SHOULDER, _POCKET)
         _go(actor, boxes[actor.rng.integers(len(boxes))], *sides, haste=1.15)
-        _fiddle(actor, sides, actor.between(0.003, 0.02), actor.between(1.5, 4.0), actor.between(0.2, 2.0))
+        _fiddle(actor, sides, actor.between(0.003, 0.035), actor.between(1.5, 4.0), actor.between(0.2, 2.0))
     actor.rest(haste=actor.between(1.0, 2.0))
 
 
@@ -323,8 +323,8 @@ def swing_arms(actor: Actor) -> None:
     """Loose arms swing low, together or in turn, while the trunk twists or faces elsewhere."""
     before, duration_s = actor.trunk.goal, actor.between(1.5, 3.5)
     actor.carry(before + np.array([0, 0, 0, actor.between(-1.6, 1.6), 0]), actor.between(0.5, 1.0))
-    _go(actor, ((0.0, 0.2), (-0.88, -0.68), (0.0, 0.3)), *SIDES)
-    half = direction(actor.between(-90, 90), 0.0) * actor.person.arm_m * actor.between(0.2, 0.5)
+    _go(actor, ((-0.1, 0.2), (-0.88, -0.55), (0.0, 0.45)), *SIDES)
+    half = direction(actor.between(-90, 90), 0.0) * actor.person.arm_m * actor.between(0.2, 0.6)
     other = half * actor.rng.choice((-1, 1)) * actor.between(0.4, 1.0)
     side = actor.some_side()
     actor.swing({side: [half], OTHER[side]: [other]}, actor.between(0.6, 1.2), duration_s)
@@ -378,10 +378,10 @@ def fidget(actor: Actor) -> None:
 def sweep(actor: Actor) -> None:
     """An arm moves just as for a swipe, but the other swings about too, or the body is turned away."""
     side, upright = actor.some_side(), actor.trunk.goal
-    turned = not actor.person.seated and actor.chance(0.35)
+    turned = not actor.person.seated and actor.chance(0.45)
     if turned:
         actor.carry(
-            upright + np.array([0, 0, 0, actor.rng.choice((-1, 1)) * actor.between(1.1, 2.2), 0]), 0.8
+            upright + np.array([0, 0, 0, actor.rng.choice((-1, 1)) * actor.between(0.9, 3.1), 0]), 0.8
         )
         actor.wait(actor.between(0.0, 0.8))
     start = actor.now
@@ -415,8 +415,8 @@ def twirl(actor: Actor) -> None:
 ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
     *(idle, phone, drink, drink, work_at_table, write_on_board, stretch, toss, roll_hands, fetch),
     *(walk, wander, change_posture),
-    *(groom, twirl, open_and_close, swing_arms, clap, throw, reach_out) * 2,
-    *(talk, sign, gesticulate, fidget, sweep) * 3,
+    *(twirl, open_and_close, throw, reach_out) * 2,
+    *(groom, swing_arms, clap, talk, sign, gesticulate, fidget, sweep) * 3,
     *(raise_arm, circle) * 4,
 )
 

@@ -28,6 +28,8 @@ def _train(labels: str, gesture: str, *flags: str) -> Trained:
 def _figure(name: str, value: float) -> Figure:
     if name == "recall":
         return Figure(name="Recognised", value=f"{value:.0%}")
+    if name == "other_minutes":
+        return Figure(name="Minutes of other movement", value=f"{value:.1f}")
     if name.startswith("error_"):
         return Figure(name=f"Mean error of {name.removeprefix('error_')}", value=f"{value:.2g}")
     return Figure(name=name.replace("_", " ").capitalize(), value=f"{value:.0f}")

@@ -59,7 +59,9 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
         return [frames for frames, _ in found], [example for _, example in found]
 
     compared, owners = sequences(excerpts.strokes(excerpts.plain, most=_COMPARED))
-    everything = np.concatenate([complete_rows(movement[:, excerpts.dataset.locate(features)], 1), compared[0]])
+    everything = np.concatenate(
+        [complete_rows(movement[:, excerpts.dataset.locate(features)], 1), compared[0]]
+    )
     options = _regularisation(excerpts, features, np.concatenate(compared), everything, kind)
     kinds = [kind or "linear", *["neural"] * (not kind and bool(np.ptp(excerpts.thetas, axis=0).any()))]
     people = [excerpts.examples[k].take.subject for k in owners]
@@ -170,7 +172,7 @@ def _stillness(excerpts: Excerpts) -> Stillness | None:
         features=names,
         rows=excerpts.hold_rows + settings.settling_rows,
         tolerance=np.maximum(
-            np.percentile([np.ptp(path[1:], axis=0) for path in paths], 75, axis=0), settings.stillness * size
+            np.percentile([np.ptp(path[1:], axis=0) for path in paths], 93, axis=0), settings.stillness * size
         ),
         noise=task.features.roughness[0],
         noise_gain=settings.stillness_noise * size / task.size,

@@ -98,7 +98,6 @@ class ReadoutFitter:
             return placed
         inputs, ends, earlier = observations.inputs.copy(), spans[0, places], spans[1:, places]
         inputs[:, spans[:, places]] -= inputs[:, None, ends]
-        favoured[spans[:, places]] = True
         readout, errors = self._regress(
             features, observations._replace(inputs=inputs), spans[_STEADY_SPAN, ~places], favoured
         )

@@ -1,6 +1,5 @@
 """Telling the user how a model did, what was chosen for it, and which takes look wrong."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -29,16 +28,14 @@ def figures(model: Model, drafts: Sequence[Draft], result: Validation, recorded_
     return {
         "examples": len(examples),
         "recall": result.recall,
-        "false_alarms": len(result.false_alarms),
-        "false_alarms_per_hour": 3600 * len(result.false_alarms) / recorded_s,
+        "false_alarms": result.false_alarms,
+        "false_alarms_per_hour": 3600 * result.false_alarms / recorded_s,
         "other_minutes": max(recorded_s - own_s, 0) / 60,
         **{f"error_{p.name}": float(np.nanmean(e)) for p, e in zip(model.parameters, errors, strict=True)},
     }
 
 
-def remarks(
-    model: Model, drafts: Sequence[Draft], result: Validation, examples: Mapping[str, Sequence[Example]]
-) -> list[str]:
+def remarks(model: Model, drafts: Sequence[Draft], result: Validation) -> list[str]:
     gesture, notes, doubts = drafts[0].task.gesture, [], []
     missed = set(map(id, result.missed)) if result.recall >= _BELIEVED_RECALL else set()
     for draft, variant in zip(drafts, model.variants, strict=True):
@@ -57,13 +54,19 @@ def remarks(
         for parameter in model.parameters
         if parameter.low == parameter.high
     ]
-    taken = Counter(label.gesture for label in {id(x): x for x in result.false_alarms if x}.values())
-    confusions = [
-        f"confusable with {name}, {taken[name]} of whose {len(rivals)} examples fire it"
+    return notes + some(gesture, doubts)
+
+
+def confusions(
+    gesture: str, lookalikes: Mapping[str, int], examples: Mapping[str, Sequence[Example]]
+) -> list[str]:
+    """One stray example among three or four says little."""
+    notes = [
+        f"confusable with {name}, {alike} of whose {len(rivals)} examples look just like it"
         for name, rivals in examples.items()
-        if name != gesture and taken[name] >= _CONFUSED_SHARE * len(rivals)
+        if (alike := lookalikes.get(name, 0)) >= max(_CONFUSED_SHARE * len(rivals), 2)
     ]
-    return notes + some(gesture, doubts) + some(gesture, confusions)
+    return some(gesture, notes)
 
 
 def some(gesture: str, notes: list[str]) -> list[str]:

@@ -86,7 +86,9 @@ class Sampler:
             gather_many(batch.rows, scores, rows, plan, evidence)
             weights = weight / chance[rows]
             t = np.full(len(rows), np.nan) if simulated else batch.t[rows]
-            samples.append(Samples(evidence.clip(-_LARGEST, _LARGEST).astype(np.float16), targets[rows], weights, t))
+            samples.append(
+                Samples(evidence.clip(-_LARGEST, _LARGEST).astype(np.float16), targets[rows], weights, t)
+            )
         return samples
 
     def _simulated_targets(self, task: Task, alike: Bools) -> Ints:
@@ -129,7 +131,6 @@ class Sampler:
                 firing, tolerated = settings.instant_firing, settings.instant_tolerated
             elif example.held:
                 end += settings.hold_rows
-                firing = (firing[0], 2 * firing[1])
             else:
                 tolerated = (
                     min(tolerated[0], -round(settings.vagueness * example.duration * RATE_HZ)),

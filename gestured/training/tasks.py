@@ -11,6 +11,7 @@ from gestured.errors import InputError
 from gestured.motion.body import Arm
 from gestured.motion.feature_names import lacking_points
 from gestured.motion.features import RATE_HZ
+from gestured.motion.strokes import MARGIN_S
 from gestured.training.examples import Example
 from gestured.training.feature_sets import FeatureSet, choose_features
 
@@ -50,9 +51,10 @@ class Task:
 def split_tasks(gesture: str, examples: Sequence[Example]) -> tuple[list[Task], list[str]]:
     """The tasks, the commonest arm first, and why each example that is left out is."""
     usual_s = float(np.median([example.duration for example in examples]))
-    if usual_s > LONGEST_GESTURE_S:
+    moving_s = float(np.median([np.ptp(example.outlined) for example in examples])) - 2 * MARGIN_S
+    if moving_s > LONGEST_GESTURE_S:
         raise InputError(
-            f"{examples[0]}: {gesture} lasts {usual_s:.1f} s, and the limit is {LONGEST_GESTURE_S} s; "
+            f"{examples[0]}: {gesture} lasts {moving_s:.1f} s, and the limit is {LONGEST_GESTURE_S} s; "
             "give each performance a row with its own start and end"
         )
     moving = _by_arm([example for example in examples if example.extents.any()])

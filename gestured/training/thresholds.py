@@ -8,17 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.arrays import Floats, Singles
-from gestured.evaluation.pairing import pair
+from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S, pair, window
 from gestured.model.model import Model
 from gestured.motion.features import FRAME
 from gestured.motion.labels import Label, Take
 from gestured.spotting.scanner import Scanner
 from gestured.spotting.trigger import NOBODY, WINNER, Trigger
-from gestured.spotting.verifier import FIRE
+from gestured.spotting.verifier import FIRE, GATED
 from gestured.training.folds import Folds
 from gestured.training.settings import Settings
 
 _STEP = 0.5
+#: A chain has seen its own examples, so even a twin's score this many logits below their lower quartile.
+_LIKE_LOGITS = 4.0
 #: Errors are averaged over about this many logits, so that the threshold keeps clear of both sides.
 _SOFTNESS = 0.7
 
@@ -31,6 +33,8 @@ class _Firing(NamedTuple):
 class Tuning(NamedTuple):
     threshold: float
     rearm_rows: int
+    #: For each other gesture, how many of its examples are as like this one as most of its own are.
+    lookalikes: Mapping[str, int] = {}
 
 
 def tune(
@@ -60,9 +64,21 @@ def tune(
                 _, misses, false_alarms = pair(labels[name], firings, settings.tolerance_s)
                 errors.append(len(misses) + len(false_alarms))
             cost = blur @ errors / blur.sum(axis=1) + settings.threshold_cost * (tried**2 + longer)
-            costs[Tuning(float(tried[cost.argmin()]), rearm_rows)] = cost.min()
-        chosen[name] = min(costs, key=costs.__getitem__)
+            costs[float(tried[cost.argmin()]), rearm_rows] = cost.min()
+        chosen[name] = Tuning(*min(costs, key=costs.__getitem__), _lookalikes(name, t, own, labels))
     return chosen
+
+
+def _lookalikes(name: str, t: Floats, verdicts: Singles, labels: Mapping[str, list[Label]]) -> dict[str, int]:
+    logits = verdicts[:, :, FIRE].max(axis=1)
+    peaks = {
+        gesture: np.array(
+            [logits[slice(*t.searchsorted(window(x, DEFAULT_TOLERANCE_S)))].max(initial=GATED) for x in own]
+        )
+        for gesture, own in labels.items()
+    }
+    usual = max(np.percentile(peaks.pop(name), 25) - _LIKE_LOGITS, GATED)
+    return {gesture: int((theirs > usual).sum()) for gesture, theirs in peaks.items()}
 
 
 def tuned(model: Model, tuning: Tuning) -> Model:

@@ -90,7 +90,8 @@ def train(
         its = [draft for draft in drafts if draft.task.gesture == name]
         figures = review.figures(models[name], its, result, own.duration_s)
         models[name] = models[name].model_copy(update={"cross_validation": figures})
-        notes += review.remarks(models[name], its, result, examples)
+        notes += review.remarks(models[name], its, result)
+        notes += review.confusions(name, tunings[name].lookalikes, examples)
     report("cross-validating", 1.0)
     return Training(models, notes)
 
@@ -103,7 +104,9 @@ def _datasets(
     size = float(np.median([task.size for task in tasks]))
     is_flat = not any(example.tracked[:, 2].any() for task in tasks for example in task.examples)
     everyday = everyday_movement(settings.everyday_minutes, size if is_flat else None)
-    sizes = {example.take: task.size for task in sorted(tasks, key=lambda t: -t.size) for example in task.examples}
+    sizes = {
+        example.take: task.size for task in sorted(tasks, key=lambda t: -t.size) for example in task.examples
+    }
     own = Dataset([take.recording for take in takes], names, [sizes.get(take, size) for take in takes])
     return own, Dataset(everyday, names, [size] * len(everyday)) if everyday else None
 

@@ -17,30 +17,31 @@ from gestured.training.folds import Folds
 class Validation:
     """How one gesture did."""
 
-    found: list[Label | None] = field(default_factory=list)
-    missed: list[Label | None] = field(default_factory=list)
-    #: What the person was labelled as doing at each false alarm, if anything.
-    false_alarms: list[Label | None] = field(default_factory=list)
+    found: int = 0
+    missed: list[Label] = field(default_factory=list)
+    false_alarms: int = 0
 
     @property
     def recall(self) -> float:
-        return len(self.found) / max(len(self.found) + len(self.missed), 1)
+        return self.found / max(self.found + len(self.missed), 1)
 
 
 def cross_validate(
     by_fold: Sequence[Mapping[str, Model]], folds: Folds, offsets: Mapping[Take, float]
 ) -> dict[str, Validation]:
+    def fold_of(take: Take, t: float) -> int:
+        return int(folds.at(np.array(t + offsets[take])))
+
     results = {name: Validation() for name in by_fold[0]}
     for fold, models in enumerate(by_fold):
         player = Player(models)
         for take in folds.takes(fold):
             outcomes = judge(take, list(player.play([take.recording])), models, DEFAULT_TOLERANCE_S)
-            entries = [
-                *(((x.start + x.end) / 2, results[x.gesture].found, x) for x, _ in outcomes.hits),
-                *(((x.start + x.end) / 2, results[x.gesture].missed, x) for x in outcomes.misses),
-                *((d.t, results[d.gesture].false_alarms, during) for d, during in outcomes.false_alarms),
-            ]
-            for t, kind, label in entries:
-                if folds.at(np.array(t + offsets[take])) == fold:
-                    kind.append(label)
+            for label, _ in outcomes.hits:
+                results[label.gesture].found += fold == fold_of(take, (label.start + label.end) / 2)
+            for label in outcomes.misses:
+                if fold == fold_of(take, (label.start + label.end) / 2):
+                    results[label.gesture].missed.append(label)
+            for detection, _ in outcomes.false_alarms:
+                results[detection.gesture].false_alarms += fold == fold_of(take, detection.t)
     return results

@@ -64,7 +64,10 @@ def swipes(bench: Bench) -> Iterator[Row]:
     tally = bench.evaluate(takes, bench.bundled)
     yield from swipe_rows("Swipes on `slideshow_webcam`", tally, "0.85", least="0.7")
     plain = bench.evaluate(bench.takes("slideshow_webcam"), bench.bundled).score()
-    yield Row("`slideshow_webcam` as it is, every gesture and label: F1", f"{wording.f1(plain)} ({wording.counts(plain)})")
+    yield Row(
+        "`slideshow_webcam` as it is, every gesture and label: F1",
+        f"{wording.f1(plain)} ({wording.counts(plain)})",
+    )
     work = "`size`: `spread` gestures of `slideshow_webcam` that fire it"
     yield Row(work, _share_that_fire(tally, takes, "spread", "size"))
 
@@ -75,7 +78,9 @@ def false_alarms(bench: Bench) -> Iterator[Row]:
         tally = bench.evaluate(takes, bench.bundled)
         measured = f"{wording.hourly(tally.score())} (in {60 * tally.hours:.0f} min: {tally.fired()})"
         yield Row(f"False alarms in `{data_set}`", measured, target=f"{target} an hour")
-        messages = json_lines(run("detect", *(t.name for t in takes), "--topic", "progress", *bench.bundled_options))
+        messages = json_lines(
+            run("detect", *(t.name for t in takes), "--topic", "progress", *bench.bundled_options)
+        )
         cancelled = f"{sum(message['cancelled'] for message in messages) / tally.hours:.1f} an hour"
         yield Row(f"`progress` cancelled in `{data_set}`", cancelled, target="" if target else "5 an hour")
 

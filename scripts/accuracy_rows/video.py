@@ -42,7 +42,9 @@ def sign_language(bench: Bench) -> Iterator[Row]:
     if not clips:
         raise InputError(f"there are no clips in camera/intel_asl beside {bench.data}")
     fired = {message["file"] for message in json_lines(run("detect", *clips, *bench.bundled_options))}
-    yield Row("`intel_asl`: sign-language clips that fire", _share([str(c) in fired for c in clips]), target="5%")
+    yield Row(
+        "`intel_asl`: sign-language clips that fire", _share([str(c) in fired for c in clips]), target="5%"
+    )
 
 
 def _filtered(bench: Bench, take: Take, view: str, video_filter: str) -> Take:
@@ -53,7 +55,9 @@ def _filtered(bench: Bench, take: Take, view: str, video_filter: str) -> Take:
     encoding = ["-vf", video_filter, "-preset", "veryfast", "-crf", "18"]
     subprocess.run(["ffmpeg", "-v", "error", "-i", take.name, *encoding, path], check=True)
     rename = reflected_name if video_filter == "hflip" else str
-    return replace(take, name=str(path), labels=tuple(replace(x, gesture=rename(x.gesture)) for x in take.labels))
+    return replace(
+        take, name=str(path), labels=tuple(replace(x, gesture=rename(x.gesture)) for x in take.labels)
+    )
 
 
 def _share(outcomes: list[bool]) -> str:

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -26,9 +27,16 @@ def written(folder, document):
     return path
 
 
-def test_a_model_of_format_1_opens_and_still_recognises():
+def test_a_model_of_format_1_reads_the_theta_that_it_did_in_its_release():
     (take,) = read_takes(SAMPLE / "labels.csv")
-    hits, misses, false_alarms = paired(load_models(SAMPLE), take)
+    found = [(d.t, d.theta["height_m"], d.theta_sd["height_m"]) for d in events(load_models(SAMPLE), take)]
+    np.testing.assert_allclose(found, [(2.0, 0.3151, 0.0054), (6.2667, 0.6399, 0.0054)], atol=0.002)
+
+
+@pytest.mark.parametrize("folder", ["model-v1", "model-v2"])
+def test_a_stored_model_opens_and_still_recognises(folder):
+    (take,) = read_takes(SAMPLE / "labels.csv")
+    hits, misses, false_alarms = paired(load_models(SAMPLE.with_name(folder)), take)
     assert (len(hits), misses, false_alarms) == (len(take.labels), [], [])
     for label, detection in hits:
         assert detection.theta == pytest.approx(label.theta, abs=0.05)

@@ -28,7 +28,7 @@ def test_it_opens_with_point_and_size_then_gestures_every_few_seconds():
     recording, truths = watch(open_source("simulator").read(), 120)
     assert [truth["gesture"] for truth in truths[:2]] == ["point", "size"]
     assert truths[1]["end"] < 8
-    assert len({truth["gesture"] for truth in truths}) == 6
+    assert len({truth["gesture"] for truth in truths}) == 7
     assert np.diff([truth["start"] for truth in truths]).mean() < 6
     assert np.allclose(np.diff(recording.t), 1 / 30)
     assert json.loads(json.dumps(truths)) == truths

@@ -28,13 +28,17 @@ def plain_logits(variant, columns, history, scores, layout):
     occupancy = np.maximum(scores[layout.occupancy :][: variant.states], 0.5)
     ratios = scores[layout.ratio :][: variant.states] / occupancy
     views = [
-        history[np.ix_(np.maximum(len(history) - 1 - np.array(view.lags), 0), [columns[n] for n in view.features])]
+        history[
+            np.ix_(np.maximum(len(history) - 1 - np.array(view.lags), 0), [columns[n] for n in view.features])
+        ]
         for view in variant.views
     ]
     parts = (squash(scores[layout.score] / variant.states), np.sqrt(occupancy), squash(ratios), *views)
     net = variant.verifier
     x = np.nan_to_num((np.concatenate(parts, axis=None) - net.centre) / net.scale).clip(-CLIP, CLIP)
-    fire, under_way = net.output_biases + net.output_weights @ np.maximum(net.hidden_weights @ x + net.hidden_biases, 0)
+    fire, under_way = net.output_biases + net.output_weights @ np.maximum(
+        net.hidden_weights @ x + net.hidden_biases, 0
+    )
     restless = variant.stillness and not is_still(variant.stillness, columns, history)
     return min(fire, RESTLESS) if restless else fire, under_way
 
@@ -50,7 +54,10 @@ def test_logits_match_a_plain_network(bundled):
     lanes = list(zip(variants, engine.lanes, strict=True))
     expected = np.array(
         [
-            [plain_logits(v, scanner.columns, rows[: row + 1], scores[:, lane], engine.layout) for v, lane in lanes]
+            [
+                plain_logits(v, scanner.columns, rows[: row + 1], scores[:, lane], engine.layout)
+                for v, lane in lanes
+            ]
             for row, scores in enumerate(engine.push(rows))
         ]
     )

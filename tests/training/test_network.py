@@ -17,7 +17,8 @@ def fitted(inputs, targets, folds):
     samples = Samples(x.astype(np.float16), targets, np.ones(len(x)), np.zeros(len(x)))
     return np.array(
         [
-            np.maximum((x - v.centre) / v.scale @ v.hidden_weights.T + v.hidden_biases, 0) @ v.output_weights.T
+            np.maximum((x - v.centre) / v.scale @ v.hidden_weights.T + v.hidden_biases, 0)
+            @ v.output_weights.T
             + v.output_biases
             for v in fit_networks(pattern, samples, folds, SETTINGS)
         ]

@@ -143,7 +143,9 @@ def test_the_order_of_labels_that_mix_moments_and_spans_changes_nothing():
     spans = acted("swipe_left", 4)
     moments = relabelled(acted("swipe_left", 4, seed=1), lambda label: replace(label, start=label.end))
     backwards = [replace(take, labels=take.labels[::-1]) for take in (moments, spans)]
-    first, second = (train(takes).models["swipe_left"].model_dump() for takes in ([spans, moments], backwards))
+    first, second = (
+        train(takes).models["swipe_left"].model_dump() for takes in ([spans, moments], backwards)
+    )
     assert first == second
 
 
