@@ -123,6 +123,24 @@ def groom(actor: Actor) -> None:
     actor.rest(haste=actor.between(1.0, 2.0))
 
 
+def rub_face(actor: Actor) -> None:
+    """Wipe the mouth or brow, or brush the teeth: from side to side, but in front of the face."""
+    side = actor.some_side()
+    _go(actor, ((-0.4, -0.1), (0.0, 0.45), (0.25, 0.45)), side)
+    actor.wait(actor.between(-0.1, 0.8))
+    half = actor.person.offset(side, actor.between(0.03, 0.14), *actor.rng.normal(0.0, (0.06, 0.02)))
+    actor.swing({side: [half]}, actor.between(1.5, 4.0), actor.between(0.6, 2.5))
+    actor.wait(actor.between(0.0, 0.8))
+
+
+def touch_head(actor: Actor) -> None:
+    """Take off a cap or push back the hair, and let the arm drop."""
+    side = actor.some_side()
+    _go(actor, ((-0.3, 0.3), (0.55, 0.95), (-0.1, 0.4)), side, haste=actor.between(1.0, 1.5))
+    actor.wait(actor.between(-0.1, 0.4))
+    actor.rest(haste=actor.between(1.3, 2.3))
+
+
 def work_at_table(actor: Actor) -> None:
     """Stir, chop, wipe or type, with the other hand steadying."""
     side = actor.some_side()
@@ -225,7 +243,7 @@ def throw(actor: Actor) -> None:
     over = actor.person.offset(side, 0.0, actor.between(0.0, 0.5), 0.0)
     actor.move({side: place}, haste=actor.between(1.3, 2.4), bow=over)
     actor.wait(actor.between(-0.15, 0.15))
-    actor.rest(haste=actor.between(0.7, 1.5))
+    actor.rest(haste=actor.between(0.7, 2.2))
 
 
 def reach_out(actor: Actor) -> None:
@@ -320,12 +338,12 @@ def walk(actor: Actor) -> None:
 
 
 def swing_arms(actor: Actor) -> None:
-    """Loose arms swing low, together or in turn, while the trunk twists or faces elsewhere."""
+    """Loose arms swing low, together, in turn or one alone, while the trunk twists or faces elsewhere."""
     before, duration_s = actor.trunk.goal, actor.between(1.5, 3.5)
     actor.carry(before + np.array([0, 0, 0, actor.between(-1.6, 1.6), 0]), actor.between(0.5, 1.0))
-    _go(actor, ((-0.1, 0.2), (-0.88, -0.55), (0.0, 0.45)), *SIDES)
+    _go(actor, ((-0.1, 0.2), (-0.88, -0.45), (0.0, 0.5)), *SIDES)
     half = direction(actor.between(-90, 90), 0.0) * actor.person.arm_m * actor.between(0.2, 0.6)
-    other = half * actor.rng.choice((-1, 1)) * actor.between(0.4, 1.0)
+    other = half * actor.rng.choice((-1, 0, 1)) * actor.between(0.4, 1.0)
     side = actor.some_side()
     actor.swing({side: [half], OTHER[side]: [other]}, actor.between(0.6, 1.2), duration_s)
     actor.carry(before, 0.8)
@@ -415,7 +433,7 @@ def twirl(actor: Actor) -> None:
 ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
     *(idle, phone, drink, drink, work_at_table, write_on_board, stretch, toss, roll_hands, fetch),
     *(walk, wander, change_posture),
-    *(twirl, open_and_close, throw, reach_out) * 2,
+    *(twirl, rub_face, touch_head, open_and_close, throw, reach_out) * 2,
     *(groom, swing_arms, clap, talk, sign, gesticulate, fidget, sweep) * 3,
     *(raise_arm, circle) * 4,
 )

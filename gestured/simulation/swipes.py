@@ -44,7 +44,7 @@ def sideways(actor: Actor, side: Side, toward: Side) -> Span:
 
 def _level(actor: Actor, side: Side, first: _Stop, last: _Stop, vigour: float) -> Span:
     """The hand is cocked, then drawn straight across or swung like a pendulum."""
-    person, up = actor.person, actor.rng.triangular(-0.6, -0.34, 0.4)
+    person, up = actor.person, actor.rng.triangular(-0.55, -0.32, 0.4)
     # Most cock the hand nearer to the body than they finish.
     ahead = first[1] * (0.72 if actor.chance(0.7) else 1.0)
     cocked = person.spot(side, first[0], up + actor.rng.normal(0.0, 0.11), ahead)
@@ -100,7 +100,7 @@ def vertical(actor: Actor, side: Side, *, upward: bool) -> Span:
     top = person.spot(
         side,
         out,
-        0.15 + 0.3 * vigour + actor.between(-0.05 if upward else -0.2, 0.2),
+        0.15 + 0.3 * vigour + actor.between(*((-0.05, 0.2) if upward else (-0.2, 0.1))),
         actor.between(0.42, 0.75),
     )
     first, last = (bottom, top) if upward else (top, bottom)

@@ -12,7 +12,7 @@ class Settings:
     hold_rows: int = 11
     #: For those rows, and a few more while it settles, the hand must keep within this share of the stroke's
     #: size, plus this many standard deviations of noise. 0 leaves it to the verifier.
-    stillness: float = 0.115
+    stillness: float = 0.13
     stillness_noise: float = 5.0
     settling_rows: int = 3
     #: After a stroke and any hold, the first and last row on which it should fire.

@@ -36,7 +36,7 @@ def fit_verifiers(
     # Copy 0 is plain.
     series = [(own, range(1 + copies), False), (everyday, range(2), False)]
     if any(near_miss_weight(draft.task, settings) for draft in drafts):
-        series.append((own, range(1 + copies, 2 * copies), True))
+        series.append((own, range(1 + copies, 1 + 2 * copies), True))
     jobs = [(d, group, copy, near) for d, seeds, near in series if d for copy in seeds for group in d.groups]
     per_row = settings.samples / sum(len(seeds) * d.duration_s * RATE_HZ for d, seeds, _ in series if d)
 

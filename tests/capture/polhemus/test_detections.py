@@ -31,7 +31,7 @@ def test_each_bundled_gesture_is_detected_once_with_its_theta(tmp_path):
         finally:
             daemon.terminate()
     assert [detection.gesture for detection in found] == list(BUNDLED)
-    assert found[-1].t - found[0].t == pytest.approx(labels[-1].end - labels[0].end, abs=1)
+    assert found[-1].t - found[0].t == pytest.approx(labels[-1].evident - labels[0].end, abs=1)
     for detection, label in zip(found, labels, strict=True):
         expected = {name: pytest.approx(value, abs=TOLERANCES[name]) for name, value in label.theta.items()}
         assert detection.theta == expected
