@@ -23,7 +23,7 @@ FIRST_SEED = 1_000_000
 #: The poses have a range of θ to cover, and a swipe up's return must not pass for a swipe down.
 ROUND = (*BUNDLED, *BUNDLED, *["point"] * 4, "size", "swipe_up")
 STATES = 8
-LEAST_WAVE_M = 0.018
+LEAST_WAVE_M = 0.03
 SETTINGS = Settings(
     # The takes hold everyday movement and variety of their own, and trackers that lack each optional point.
     everyday_minutes=0,

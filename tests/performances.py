@@ -6,7 +6,7 @@ import numpy as np
 
 from gestured.evaluation.pairing import pair
 from gestured.events import Detection
-from gestured.motion.body import ROW
+from gestured.motion.body import ROW, SIDES
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, Tracker, enact
 from gestured.spotting.recognizer import Recognizer
@@ -22,6 +22,18 @@ def acted(name, thetas, *, seed=0, person=None, tracker=None, side="right", hold
         enact(scene.actor, name, theta, side=side, hold_s=hold_s)
     scene.actor.wait(1.5)
     return replace(scene.take(), subject=subject)
+
+
+def in_passing(name, seed):
+    """An unlabelled take in which the hands go to a gesture's pose and come straight back."""
+    planned = Scene(seed).actor
+    enact(planned, name, side="right", rest=False)
+    scene = Scene(seed)
+    scene.actor.wait(1.5)
+    scene.actor.reach({side: planned.wrist(side) for side in SIDES}, 0.8)
+    scene.actor.rest(haste=1.3)
+    scene.actor.wait(1.0)
+    return scene.take()
 
 
 def named(take, gesture):

@@ -179,12 +179,7 @@ class Sensor:
         if math.isfinite(tracker.view_below_m):
             self._crop(t, points, true_points[:, _SHOULDERS[0], 1] - tracker.view_below_m)
         if tracker.flicker_m:
-            for wrist in _WRISTS:
-                near = (
-                    np.linalg.norm(true_points[:, wrist] - true_points[:, ROW["head"]], axis=1) < _NEAR_HEAD_M
-                )
-                jumps = np.round(self._flicker.at(t[near]) * 0.7) * tracker.flicker_m
-                points[near, wrist : wrist + 3] += jumps[:, None]
+            self._confuse_with_head(t, points, true_points)
         if tracker.dropout or tracker.glitch:
             self._lapse(t, points)
         return points
@@ -199,14 +194,19 @@ class Sensor:
             shift = length * raised * (np.minimum(guess - z, 0) + 0.1 * waver)
             points[:, shoulder + 1 : shoulder + 5, 2] += shift[:, None] * (0.4, 1, 1, 1)
 
+    def _confuse_with_head(self, t: Floats, points: Floats, true_points: Floats) -> None:
+        for wrist in _WRISTS:
+            near = np.linalg.norm(true_points[:, wrist] - true_points[:, ROW["head"]], axis=1) < _NEAR_HEAD_M
+            jumps = np.round(self._flicker.at(t[near]) * 0.7) * self._tracker.flicker_m
+            points[near, wrist : wrist + 3] += jumps[:, None]
+
     def _crop(self, t: Floats, points: Floats, edge_y: Floats) -> None:
         """Now and then a pose network puts a hand that is out of view near the other one."""
         seen = points.copy()
         for ghost, wrist, other in zip(self._waver.at(t + 50).T, _WRISTS, _WRISTS[::-1], strict=True):
             share = np.clip(ghost, 0, 0.9) * (seen[:, wrist, 1] < edge_y) * (ghost > 0.6)
-            points[:, wrist : wrist + 3] += (share[:, None] * np.nan_to_num(seen[:, other] - seen[:, wrist]))[
-                :, None
-            ]
+            toward = share[:, None] * np.nan_to_num(seen[:, other] - seen[:, wrist])
+            points[:, wrist : wrist + 3] += toward[:, None]
         points[points[:, :, 1] < edge_y[:, None]] = np.nan
 
     def _lapse(self, t: Floats, points: Floats) -> None:

@@ -16,8 +16,7 @@ from gestured.spotting.verifier import FIRE
 _BEFORE_S, _AFTER_S = 4.0, 0.35
 _AROUND_INSTANT_S = 0.35
 #: How many nats of a chain's evidence one logit of its verifier is worth, down to this logit.
-_VERIFIER_WEIGHT, _LOWEST_LOGIT = 10.0, -15.0
-_OUTLINE_WEIGHT = 0.5
+_VERIFIER_WEIGHT, _LOWEST_LOGIT = 20.0, -15.0
 #: θ is averaged over the rows on which the gesture is likeliest to fire.
 _ROWS_READ = 5
 
@@ -54,7 +53,7 @@ class Classifier:
         if not len(matched):
             return Classification(None, {}, {})
         outlines = outline_scores([self._variants[index].outline for index in matched], recording, start, end)
-        totals = (scores * self._strides + _VERIFIER_WEIGHT * logits)[matched] + _OUTLINE_WEIGHT * outlines
+        totals = (scores * self._strides + _VERIFIER_WEIGHT * logits)[matched] + outlines
         best = int(matched[totals.argmax()])
         name = self._names[best]
         model = self._models[name]

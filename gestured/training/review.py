@@ -30,7 +30,7 @@ def figures(model: Model, drafts: Sequence[Draft], result: Validation, recorded_
         "recall": result.recall,
         "false_alarms": result.false_alarms,
         "false_alarms_per_hour": 3600 * result.false_alarms / recorded_s,
-        "other_minutes": max(recorded_s - own_s, 0) / 60,
+        "other_minutes": float(max(recorded_s - own_s, 0)) / 60,
         **{f"error_{p.name}": float(np.nanmean(e)) for p, e in zip(model.parameters, errors, strict=True)},
     }
 

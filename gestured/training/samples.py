@@ -100,11 +100,10 @@ class Sampler:
     def _near_miss_targets(self, task: Task, batch: Batch, strayed: Floats) -> Ints:
         """Only whether to fire on the examples is taught."""
         settings, targets = self._settings, np.full((len(batch.t), 2), EITHER)
-        for _, start, end, stop in self._within(task.examples, batch):
-            if (
-                near_miss_weight(task, settings)
-                and np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2
-            ):
+        # What leads up to an instant may be no part of the gesture, so bending it need not spoil it.
+        spans = [e for e in task.examples if not e.instant] if near_miss_weight(task, settings) else []
+        for _, start, end, stop in self._within(spans, batch):
+            if np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2:
                 targets[start : stop + settings.tolerated[1], FIRE] = NO
         return targets
 

@@ -52,6 +52,8 @@ class Settings:
     near_miss_examples: tuple[int, int, int, int] = (0, 6, 8, 24)
     #: Simulated everyday movement, which every gesture is taught to leave alone.
     everyday_minutes: int = 20
+    #: It is enough to balance this many examples. Beside more, it counts for more.
+    everyday_examples: int = 80
     #: Simulated movement that the chain scores above this percentile of the examples may be the gesture.
     lookalike: float = 50.0
 
@@ -77,24 +79,7 @@ class Settings:
 
     # Verifiers.
     #: How far back the verifier sees the chain's features, and the rest of the body, in typical strokes.
-    path: tuple[float, ...] = (
-        0,
-        0.1,
-        0.2,
-        0.3,
-        0.4,
-        0.5,
-        0.6,
-        0.7,
-        0.8,
-        0.9,
-        1.0,
-        1.15,
-        1.35,
-        1.65,
-        2.15,
-        2.8,
-    )
+    path: tuple[float, ...] = (*(tenths / 10 for tenths in range(11)), 1.15, 1.35, 1.65, 2.15, 2.8)
     context: tuple[float, ...] = (0, 0.4, 0.8, 1.4)
     #: Whether it sees the chain's score, and how long each state lasted and how well it fitted.
     chain: bool = True

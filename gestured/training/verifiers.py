@@ -33,6 +33,8 @@ def fit_verifiers(
     examples = np.median([len(draft.task.examples) for draft in drafts])
     wanted = min(settings.performances / examples, settings.rows / RATE_HZ / own.duration_s)
     copies = int(np.clip(wanted, *settings.copies))
+    # There is only so much everyday movement, so many copies or examples would make its false alarms cheap.
+    everyday_weight = max((1 + copies) ** 0.5, float(examples) / settings.everyday_examples)
     # Copy 0 is plain.
     series = [(own, range(1 + copies), False), (everyday, range(2), False)]
     if any(near_miss_weight(draft.task, settings) for draft in drafts):
@@ -47,8 +49,7 @@ def fit_verifiers(
             dataset, group, copy, near_misses = jobs[job]
             batch = dataset.batch(group, settings if copy else None, copy, near_misses)
             found = sampler.sample(batch, per_row * len(batch.t), dataset is everyday, seed=job)
-            # Everyday movement is in two copies and the examples in all, so its false alarms would be cheap.
-            weight = (1 + copies) ** 0.5 if dataset is everyday else 1.0
+            weight = everyday_weight if dataset is everyday else 1.0
             return [samples._replace(weights=weight * samples.weights) for samples in found]
 
         def fit(index: int) -> list[Verifier]:

@@ -95,7 +95,7 @@ def test_inspect_lists_the_models_and_draws_one(run, tmp_path):
         (["detect", "labels.csv"], "labels.csv line 1: no header; a recording"),
         (["classify", "take.csv"], "take.csv line 1: no header; a labels file"),
         (["evaluate", "labels.csv", "--report", "take.csv"], "take.csv already exists"),
-        (["inspect", "wave"], "no gesture 'wave'"),
+        (["inspect", "bow"], "no gesture 'bow'"),
         (["inspect", "size", "--out", "size.doc"], "must end in one of .png"),
     ],
 )

@@ -12,7 +12,7 @@ from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, enact, perform
 from gestured.spotting.classify import Classifier
 from gestured.spotting.recognizer import Recognizer
-from tests.performances import acted, events, paired, without
+from tests.performances import acted, events, in_passing, paired, without
 
 AHEAD = {"azimuth_deg": 15.0, "elevation_deg": 5.0}
 
@@ -60,7 +60,7 @@ def test_every_id_runs_from_progress_to_a_cancellation_or_a_detection_and_its_re
 
 
 def test_a_stroke_that_comes_to_nothing_is_cancelled(bundled):
-    found = events(bundled, acted("point", [AHEAD], hold_s=0.0), GestureEvent)
+    found = events(bundled, in_passing("point", 0), GestureEvent)
     assert {(type(event), event.gesture, event.id) for event in found} == {(Progress, "point", 1)}
     assert [event.cancelled for event in found] == [False] * (len(found) - 1) + [True]
     assert np.diff([event.progress for event in found]).min() >= 0
