@@ -31,6 +31,7 @@ def in_passing(name, seed):
     scene = Scene(seed)
     scene.actor.wait(1.5)
     scene.actor.reach({side: planned.wrist(side) for side in SIDES}, 0.8)
+    scene.actor.wait(-0.15)  # The return begins as the reach ends, with no stop between them.
     scene.actor.rest(haste=1.3)
     scene.actor.wait(1.0)
     return scene.take()

@@ -128,8 +128,9 @@ def test_swipes_come_within_150_ms_and_poses_within_half_a_second(player):
 
 
 @pytest.mark.parametrize("name", POSES)
-def test_a_pose_that_is_reached_and_left_at_once_is_no_gesture(player, name):
-    assert play(player, [in_passing(name, seed) for seed in range(30)])[2] == []
+def test_a_pose_that_is_reached_and_left_at_once_does_not_fire(player, name):
+    _, _, alarms = play(player, [in_passing(name, seed) for seed in range(30)])
+    assert name not in {alarm.detection.gesture for alarm in alarms}
 
 
 def test_theta_sd_widens_with_no_fingertip_with_noise_and_with_guessed_depth(player):

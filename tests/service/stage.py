@@ -16,11 +16,11 @@ RATE_HZ = 30
 
 
 def pointing():
-    """Out and back again, so that a loop has no seam."""
+    """Out, held for a moment and back again, so that a loop has no seam."""
     person = Simulator(Settings(auto=False, noise_m=0.0))
     person.request("perform", HELD_POINT)
     frames = (reading for reading in person.read() if isinstance(reading, Frame))
-    out = Recording.of(islice(frames, 44)).points
+    out = Recording.of(islice(frames, 52)).points
     return Recording(np.arange(2 * len(out)) / RATE_HZ, np.concatenate([out, out[::-1]]))
 
 

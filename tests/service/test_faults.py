@@ -166,7 +166,7 @@ def test_broken_file_at_reload_is_reported_and_the_running_set_stays(running, as
         with pytest.raises(InputError, match=message):
             daemon.control.reload()
     daemon.config_file.write_text(config)
-    assert len(daemon.control.reload()["gestures"]) == 6
+    assert len(daemon.control.reload()["gestures"]) == 7
     assert daemon.control.status().problem == ""
 
 
