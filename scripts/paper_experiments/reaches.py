@@ -23,7 +23,7 @@ POINTS = 6
 _NEAR_S = 0.5
 #: Whatever the person does without stepping away from the tracker's origin.
 _OTHER_MOVEMENT = (
-    *(everyday.drink, everyday.groom, everyday.talk, everyday.wave, everyday.stretch),
+    *(everyday.drink, everyday.groom, everyday.talk, everyday.rub_face, everyday.stretch),
     *(everyday.raise_arm, everyday.toss, everyday.circle),
 )
 
