@@ -17,8 +17,8 @@ _TIME = np.linspace(0.0, 1.0, 64)[:, None]
 _EASE = minimum_jerk(_TIME)
 _LOOSE = np.zeros(3)
 _TRACE_HZ = 60
-#: The mean speed of the fastest reach. Its peak is about twice that.
-_FASTEST_M_S = 2.2
+#: The fastest reach: from end to end, and at its peak.
+_FASTEST_M_S, _PEAK_M_S = 2.2, 7.0
 #: A reach is said to begin and arrive where this share of its path is behind or ahead.
 _UNNOTICED = 0.005
 _ONSET, _ARRIVAL = np.interp((_UNNOTICED, 1 - _UNNOTICED), _EASE[:, 0], _TIME[:, 0]).tolist()
@@ -112,6 +112,11 @@ class Actor:
         for side, place in places.items():
             arm, shoulder = self.arms[side], self.person.shoulder(side)
             path = self._path(arm.goal[:3] - shoulder, place - shoulder, progress, arc, bow)
+            steps_m = length(np.diff(path, axis=0, prepend=path[:1]))[:, 0]
+            if steps_m.max() * len(path) / duration_s > _PEAK_M_S:
+                # A path that passes close to the shoulder whips round it, so it is paced by its length.
+                along = np.cumsum(steps_m) / steps_m.sum()
+                path = np.column_stack([np.interp(progress[:, 0], along, axis) for axis in path.T])
             arm.add(start, start + duration_s, np.hstack([path - path[0], progress * (aim - arm.goal[3:])]))
         self.now += duration_s
         return Span(start + duration_s * _ONSET ** (1 / skew), start + duration_s * _ARRIVAL ** (1 / skew))
