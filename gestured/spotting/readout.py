@@ -16,7 +16,7 @@ from gestured.spotting.evidence import Alignment
 
 _RECENT_SPANS = ((0, 2), (0, 6))
 #: A θ that lies more standard deviations than this beyond the bounds is not the gesture's.
-_PLAUSIBLE_SDS = 2.0
+_PLAUSIBLE_SDS = 3.0
 
 
 class Reading(NamedTuple):
