@@ -1,8 +1,9 @@
 """What recognition reports. Times are on the source's clock, and one gesture's events share an `id`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from gestured.motion.body import Arm
+from gestured.motion.body import Arm, Side
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,21 @@ class Presence:
     t: float
 
 
-Event = Detection | Progress | Hold | Presence
+Shape = Literal["open", "fist", "index", "pinch", "victory", "thumb_up", "thumb_down", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Hand:
+    """A hand's shape has changed and settled. A hand that is lost has the shape `none`."""
+
+    person: int
+    arm: Side
+    shape: Shape
+    confidence: float
+    t: float
+
+
+Event = Detection | Progress | Hold | Presence | Hand
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import pytest
 
 from gestured.evaluation.outcomes import judge
 from gestured.evaluation.run import Player
-from gestured.motion.body import POINTS, SIDES
+from gestured.motion.body import BODY_POINTS, SIDES
 from gestured.motion.labels_file import read_takes
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording
@@ -18,7 +18,7 @@ from tests.performances import in_passing
 
 SWIPES = [name for name in BUNDLED if name.startswith("swipe")]
 POSES = ("point", "size")
-BARE = tuple(name for name in POINTS if name.endswith(("head", "shoulder", "wrist")))
+BARE = tuple(name for name in BODY_POINTS if name.endswith(("head", "shoulder", "wrist")))
 
 
 @pytest.fixture(scope="module")
@@ -138,7 +138,7 @@ def test_theta_sd_widens_with_no_fingertip_with_noise_and_with_guessed_depth(pla
         takes = [staged(seed, "point", tracker=Tracker(**tracker)) for seed in range(10)]
         return np.mean([hit.detection.theta_sd["azimuth_deg"] for hit in play(player, takes)[0]])
 
-    no_fingers = tuple(name for name in POINTS if not name.endswith(("index", "thumb")))
+    no_fingers = tuple(name for name in BODY_POINTS if not name.endswith(("index", "thumb")))
     assert min(sd(points=no_fingers), sd(noise_m=0.025), sd(depth_guess=0.8, depth_noise=4)) > 1.1 * sd()
 
 

@@ -16,7 +16,7 @@ from gestured.evaluation.scores import Evaluation
 from gestured.events import Detection
 from gestured.model.file import load_models
 from gestured.model.model import Model
-from gestured.motion.body import POINTS
+from gestured.motion.body import POINTS, with_every_row
 from gestured.motion.feature_names import lacking_points
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
@@ -49,7 +49,7 @@ class Player:
     def watch(self, pieces: Iterable[Recording]) -> Iterator[Recording]:
         """Pass the pieces on, noting which points they have."""
         for piece in pieces:
-            self._seen |= np.isfinite(piece.points).any(axis=0)
+            self._seen |= np.isfinite(with_every_row(piece.points)).any(axis=0)
             yield piece
 
     def warn_of_inactive_gestures(self) -> None:

@@ -14,12 +14,31 @@ Arm = Literal["left", "right", "both"]
 
 SIDES: tuple[Side, Side] = ("left", "right")
 JOINTS = ("shoulder", "elbow", "wrist", "index", "thumb")
-POINTS = ("head", *(f"{side}_{joint}" for side in SIDES for joint in JOINTS))
+FINGERS = ("thumb", "index", "middle", "ring", "little")
+#: The 21 points of a hand: the wrist, then each finger's three joints from the palm outward, and its tip.
+HAND_JOINTS = ("wrist", *(f"{finger}{joint}" for finger in FINGERS for joint in (1, 2, 3, "")))
+
+#: The points that a tracker of whole bodies gives. They are the first rows of a frame.
+BODY_POINTS = ("head", *(f"{side}_{joint}" for side in SIDES for joint in JOINTS))
+POINTS = (
+    *BODY_POINTS,
+    *(f"{side}_{joint}" for side in SIDES for joint in HAND_JOINTS if joint not in JOINTS),
+)
+#: All of them, for a message.
+POINT_NAMES = (
+    f"head, and left_ or right_ with shoulder, elbow, wrist or a finger: {', '.join(FINGERS)}, "
+    "each with joints such as index1, index2 and index3"
+)
 ROW = {name: row for row, name in enumerate(POINTS)}
-#: For each side, the rows of the points that hang from its shoulder.
+#: For each side, the rows of the body's points that hang from its shoulder.
 BELOW_SHOULDER = {side: slice(ROW[f"{side}_elbow"], ROW[f"{side}_thumb"] + 1) for side in SIDES}
+#: For each side, the rows of its hand's points, in the order of HAND_JOINTS.
+HAND = {side: np.array([ROW[f"{side}_{joint}"] for joint in HAND_JOINTS]) for side in SIDES}
+_OTHER = {"left": "right", "right": "left", "head": "head"}
 #: For each row, the row of the same point on the other side of the body.
-OPPOSITE = np.array([ROW["head"], *(ROW[f"{side}_{joint}"] for side in SIDES[::-1] for joint in JOINTS)])
+OPPOSITE = np.array(
+    [ROW[_OTHER[side] + bar + joint] for side, bar, joint in (p.partition("_") for p in POINTS)]
+)
 
 
 class Frame(NamedTuple):
@@ -37,3 +56,12 @@ class Frame(NamedTuple):
 def no_points() -> Floats:
     """The points of a frame in which nobody is seen."""
     return np.full((len(POINTS), 3), np.nan)
+
+
+def with_every_row(points: Floats) -> Floats:
+    """Points that have only the rows of BODY_POINTS get the others, as unseen. Any other shape is kept."""
+    if points.shape[-2:] != (len(BODY_POINTS), 3):
+        return points
+    whole = np.full((*points.shape[:-2], len(POINTS), 3), np.nan)
+    whole[..., : len(BODY_POINTS), :] = points
+    return whole

@@ -10,7 +10,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.jit import inlined
-from gestured.motion.body import POINTS, ROW
+from gestured.motion.body import BODY_POINTS, ROW
 
 #: A point that is missing for longer is lost, and a longer step of the clock is a break.
 LONGEST_GAP_S = 0.35
@@ -20,12 +20,13 @@ LONGEST_GAP_S = 0.35
 PLACE, NOISE, ASTRAY = 0, 3, 6
 _RAW, _FILTERED, _VELOCITY, _STEP, _BEND, _WRIST_THEN = 7, 10, 13, 16, 19, 22
 _SEEN_T, _STEP_S, _SAMPLES, _HAS_MOVED, _WIDTH = 25, 26, 27, 28, 29
-_CLOCK = len(POINTS)
+_CLOCK = len(BODY_POINTS)
 _STAMP, _TIME, _PERIOD, _FRAMES, _METRE = range(5)
 
 #: For a fingertip, the row of its wrist.
 _WRISTS = tuple(
-    ROW[f"{name.partition('_')[0]}_wrist"] if name.endswith(("index", "thumb")) else -1 for name in POINTS
+    ROW[f"{name.partition('_')[0]}_wrist"] if name.endswith(("index", "thumb")) else -1
+    for name in BODY_POINTS
 )
 _LONGEST_HAND_M = 0.32
 _STUCK_AFTER_M = 0.03

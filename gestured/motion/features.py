@@ -9,7 +9,7 @@ from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning
-from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, POINTS, ROW, SIDES
 from gestured.motion.cleaning import ASTRAY, LONGEST_GAP_S, NOISE, PLACE, clean
 from gestured.motion.feature_names import MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
@@ -29,7 +29,7 @@ _ARM_PER_NECK = 1.6  # Few arms are shorter than this many times the distance fr
 
 # The state has one row per point, then one per arm, then the clock.
 _NOW, _BEFORE, _AT_TICK, _VELOCITY, _NOW_T, _BEFORE_T, _WIDTH = 0, 3, 6, 9, 12, 13, 14
-_POINTS = len(POINTS)
+_POINTS = len(BODY_POINTS)
 _ARMS, _CLOCK = _POINTS, _POINTS + 2
 _LENGTH, _SAMPLES, _STRETCH = range(3)
 _LAST_T, _NEXT_TICK = range(2)
@@ -96,8 +96,8 @@ def complete_rows(rows: Singles | Floats, fewest: int) -> Floats:
 def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
     """One array type for every caller, so that the kernel is compiled once."""
     t, points = (np.require(array, np.float64, ["C", "W"]) for array in (recording.t, recording.points))
-    if points.shape != (*t.shape, _POINTS, 3) or t.ndim != 1:
-        raise InputError(f"points has shape {points.shape}, where ({len(t)}, {_POINTS}, 3) is needed")
+    if points.shape not in [(*t.shape, len(rows), 3) for rows in (BODY_POINTS, POINTS)] or t.ndim != 1:
+        raise InputError(f"points has shape {points.shape}, where ({len(t)}, {len(POINTS)}, 3) is needed")
     return t, points
 
 

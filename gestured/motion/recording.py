@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gestured.arrays import Floats, Ints
-from gestured.motion.body import OPPOSITE, POINTS, Frame
+from gestured.motion.body import BODY_POINTS, OPPOSITE, POINTS, Frame, with_every_row
 
 #: A clock that is set back moves further than this. Rows that changed places usually do not.
 SMALLEST_JUMP_S = 0.25
@@ -16,7 +16,10 @@ _HELD_STEP_S = 1 / 30
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """`t` has shape (frames,) and `points` (frames, len(POINTS), 3), with NaN as in `Frame`."""
+    """`t` has shape (frames,) and `points` (frames, len(POINTS), 3), with NaN as in `Frame`.
+
+    One with no fingers may have the rows of `BODY_POINTS` alone: see `compact`.
+    """
 
     t: Floats
     points: Floats
@@ -24,7 +27,7 @@ class Recording:
     @classmethod
     def of(cls, frames: Iterable[Frame]) -> "Recording":
         listed = list(frames)
-        points = np.array([frame.points for frame in listed], dtype=np.float64)
+        points = np.array([with_every_row(frame.points) for frame in listed], dtype=np.float64)
         return cls(
             np.array([frame.t for frame in listed], dtype=np.float64), points.reshape(-1, len(POINTS), 3)
         )
@@ -39,12 +42,21 @@ class Recording:
         return len(self.t)
 
     def __iter__(self) -> Iterator[Frame]:
-        return map(Frame, self.t.tolist(), self.points)
+        return map(Frame, self.t.tolist(), map(with_every_row, self.points))
 
     @cached_property
     def restarts(self) -> Ints:
         """The indices of the frames at which the clock has been set back."""
         return np.flatnonzero(np.diff(self.t) <= -SMALLEST_JUMP_S) + 1
+
+    def compact(self) -> "Recording":
+        """With the rows of `BODY_POINTS` alone, in a quarter of the memory, if no other is ever seen."""
+        if (
+            self.points.shape[1] == len(BODY_POINTS)
+            or np.isfinite(self.points[:, len(BODY_POINTS) :, 0]).any()
+        ):
+            return self
+        return Recording(self.t, self.points[:, : len(BODY_POINTS)].copy())
 
     def between(self, start: float, end: float) -> "Recording":
         """The frames from `start` to `end`, both included."""
@@ -63,4 +75,5 @@ class Recording:
 
     def mirrored(self) -> "Recording":
         """The same movement made by the other side of the body."""
-        return Recording(self.t, self.points[:, OPPOSITE] * np.array([-1, 1, 1], self.points.dtype))
+        rows = OPPOSITE[: self.points.shape[1]]
+        return Recording(self.t, self.points[:, rows] * np.array([-1, 1, 1], self.points.dtype))

@@ -12,7 +12,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import POINTS, Frame
+from gestured.motion.body import POINT_NAMES, Frame, with_every_row
 from gestured.motion.body_check import BodyCheck
 from gestured.motion.clock_check import ClockCheck
 from gestured.motion.recording import Recording
@@ -26,7 +26,7 @@ MAX_FILE_BYTES = 1_000_000_000
 
 _EXPECTED = (
     "a recording starts with a row such as t,right_wrist.x,right_wrist.y,right_wrist.z "
-    f"(the points are {', '.join(POINTS)})"
+    f"(the points are {POINT_NAMES})"
 )
 _MOST_HELD_PIECES = 32
 _SYNC_EVERY_S = 2.0
@@ -82,9 +82,10 @@ def read_recording(path: Path | str) -> Recording:
 
 def write_recording(path: Path | str, recording: Recording, *, overwrite: bool = False) -> None:
     """Write a whole recording atomically, with columns only for the points and axes that it has."""
-    seen = np.isfinite(recording.points)
+    points = with_every_row(recording.points)
+    seen = np.isfinite(points)
     kept = np.outer(seen.any(axis=(0, 2)), seen.any(axis=(0, 1))).ravel() | ~seen.any()
-    coordinates = recording.points.reshape(-1, len(COORDINATES))[:, kept]
+    coordinates = points.reshape(-1, len(COORDINATES))[:, kept]
     header = _header([name for name, keep in zip(COORDINATES, kept, strict=True) if keep])
     write_atomically(path, header + _rows(recording.t, coordinates), overwrite=overwrite)
 

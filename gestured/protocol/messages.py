@@ -11,6 +11,8 @@ from gestured.errors import InputError
 MAX_MESSAGE_BYTES = 4 << 20
 
 Arm = Literal["left", "right", "both"]
+Side = Literal["left", "right"]
+Shape = Literal["open", "fist", "index", "pinch", "victory", "thumb_up", "thumb_down", "none"]
 State = Literal["starting", "ok", "degraded", "lost", "stopped"]
 
 
@@ -98,6 +100,33 @@ class Select(Hold):
     @property
     def topic(self) -> str:
         return self.family
+
+
+class Hand(Message):
+    """A hand's shape has changed and settled."""
+
+    family = "hand"
+
+    person: int
+    arm: Side
+    shape: Shape = Field(description="`none` for a relaxed hand, any other shape, and a hand that is lost.")
+    confidence: float
+    t: float
+
+
+class Cursor(Message):
+    """Sent on each frame while a hand steers, and once, with `visible` false, when it stops."""
+
+    family = "cursor"
+
+    person: int
+    arm: Side
+    visible: bool
+    x: float = Field(ge=0, le=1, description="From the screen's left edge.")
+    y: float = Field(ge=0, le=1, description="From the screen's top edge.")
+    pressed: bool
+    progress: float = Field(ge=0, le=1, description="Toward a press.")
+    t: float
 
 
 class Presence(Message):
@@ -203,7 +232,8 @@ class Note(Message):
 
 
 KINDS: dict[str, type[Message]] = {
-    kind.family: kind for kind in (Detection, Progress, Hold, Select, Presence, Skeleton, Scores, Status)
+    kind.family: kind
+    for kind in (Detection, Progress, Hold, Select, Hand, Cursor, Presence, Skeleton, Scores, Status)
 }
 #: The families whose topics end in a gesture's name.
 PER_GESTURE = (Detection.family, Progress.family, Hold.family)

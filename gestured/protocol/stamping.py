@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gestured.protocol.messages import PER_GESTURE, Detection, Hold, Message, Note, Presence, Progress
+from gestured.protocol.messages import PER_GESTURE, Detection, Hand, Hold, Message, Note, Presence, Progress
 
 if TYPE_CHECKING:
     from gestured.events import Event
@@ -15,7 +15,7 @@ M = TypeVar("M", bound=Message)
 
 # Each event has the name and the fields of its message.
 _MESSAGE_FOR_EVENT: dict[str, type[Message]] = {
-    kind.__name__: kind for kind in (Detection, Progress, Hold, Presence)
+    kind.__name__: kind for kind in (Detection, Progress, Hold, Presence, Hand)
 }
 
 

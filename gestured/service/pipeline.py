@@ -84,8 +84,12 @@ class Pipeline:
             kind, fields = self.stamper.translate(event)
             if isinstance(event, events.Presence):
                 self.presence = fields
-            elif self._pointer and (
-                position := self._pointer.follow(event, self.frame.points if self.frame else no_points())
+            elif (
+                self._pointer
+                and not isinstance(event, events.Hand)
+                and (
+                    position := self._pointer.follow(event, self.frame.points if self.frame else no_points())
+                )
             ):
                 fields["screen"] = position._asdict()
             self.send(kind, **fields)

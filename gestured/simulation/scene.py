@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gestured.motion.body import with_every_row
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 from gestured.simulation.actor import Actor
@@ -29,7 +30,7 @@ class Scene:
     def record(self, start: float, end: float) -> Recording:
         """The frames from `start` up to, but without, `end`."""
         t = self._sensor.times(start, end)
-        return Recording(t, self._sensor.observe(t, self._skeleton.points(t)))
+        return Recording(t, with_every_row(self._sensor.observe(t, self._skeleton.points(t))))
 
     def take(self, duration_s: float | None = None) -> Take:
         """From time zero; by default, all that has been planned."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gestured.arrays import Floats
-from gestured.motion.body import POINTS, ROW, SIDES, Side
+from gestured.motion.body import BODY_POINTS, ROW, SIDES, Side
 from gestured.simulation.actor import Actor
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import OTHER, OUTWARD, UP, dot, length, rotation, unit
@@ -29,7 +29,7 @@ class Skeleton:
         self._tremor = {side: Drift(rng, 3, period_s=0.37) for side in SIDES}
 
     def points(self, t: Floats) -> Floats:
-        """In the room, whose origin is on the floor; shape (len(t), len(POINTS), 3)."""
+        """In the room, whose origin is on the floor; shape (len(t), len(BODY_POINTS), 3)."""
         person = self._actor.person
         points = self._in_torso(t)
         trunk = self._actor.trunk.at(t) + self._sway.at(t) * (_SWAY * person.unsteadiness)
@@ -41,7 +41,7 @@ class Skeleton:
 
     def _in_torso(self, t: Floats) -> Floats:
         person = self._actor.person
-        points = np.empty((len(t), len(POINTS), 3))
+        points = np.empty((len(t), len(BODY_POINTS), 3))
         points[:, ROW["head"]] = head_centre(person) + self._actor.head.at(t)
         arms = {side: self._actor.arms[side].at(t) for side in SIDES}
         shrugs = {side: _shrug(person, side, arms[side][:, :3]) for side in SIDES}

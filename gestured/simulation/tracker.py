@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from gestured.arrays import Floats
-from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, ROW, SIDES
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import rotation
 
@@ -19,7 +19,7 @@ _SHOULDERS, _WRISTS, _FINGERTIPS = (
     [ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "wrist", "index")
 )
 #: The head and shoulders are large and slow, so trackers place them better than the hands.
-_NOISINESS = np.array([0.5 if name.endswith(("head", "shoulder")) else 1.0 for name in POINTS])[:, None]
+_NOISINESS = np.array([0.5 if name.endswith(("head", "shoulder")) else 1.0 for name in BODY_POINTS])[:, None]
 #: How the values of a `Drift` are spread.
 _SIGHT = NormalDist(sigma=0.87)
 _GLITCH_M = 0.07
@@ -44,7 +44,7 @@ class Tracker:
     dropout: float = 0.0
     #: The share of the time for which each hand has jumped to a wrong place, typically 10 cm off.
     glitch: float = 0.0
-    points: tuple[str, ...] = POINTS
+    points: tuple[str, ...] = BODY_POINTS
     #: How far a hand near the head flickers, as a depth sensor takes the one for the other.
     flicker_m: float = 0.0
     #: How far toward the fingertip the reported wrist lies.
@@ -117,7 +117,7 @@ class Tracker:
                     head_forward_m=between(0.03, 0.09),
                 )
             case "wrists":
-                seen = tuple(name for name in POINTS if name.endswith(("head", "shoulder", "wrist")))
+                seen = tuple(name for name in BODY_POINTS if name.endswith(("head", "shoulder", "wrist")))
                 return replace(
                     common, noise_m=0.001, wander_m=0.0, glitch=0.0, points=seen, assumed_torso=True
                 )
@@ -142,7 +142,7 @@ class Sensor:
     def __init__(self, tracker: Tracker, rng: np.random.Generator) -> None:
         self._tracker = tracker
         self._rng = rng
-        self._wander = Drift(rng, 3 * len(POINTS), period_s=0.23)
+        self._wander = Drift(rng, 3 * len(BODY_POINTS), period_s=0.23)
         self._sight = Drift(rng, len(SIDES), period_s=0.13)
         self._chest: Floats | None = None
         self._jumps = Drift(rng, 3, period_s=0.7)
@@ -159,7 +159,7 @@ class Sensor:
         return t[(t >= start) & (t < end)]
 
     def observe(self, t: Floats, true_points: Floats) -> Floats:
-        """Both have shape (len(t), len(POINTS), 3)."""
+        """Both have shape (len(t), len(BODY_POINTS), 3)."""
         tracker = self._tracker
         points = self._distorted(true_points)
         error = tracker.noise_m * self._rng.standard_normal(points.shape)
@@ -175,7 +175,7 @@ class Sensor:
             if self._chest is None:
                 self._chest = true_points[0, _SHOULDERS].mean(axis=0) + self._rng.normal(0.0, 0.02, 3)
             points[:, [ROW["head"], *_SHOULDERS]] = self._chest + _AVERAGE_TORSO
-        points[:, [name not in tracker.points for name in POINTS]] = np.nan
+        points[:, [name not in tracker.points for name in BODY_POINTS]] = np.nan
         if math.isfinite(tracker.view_below_m):
             self._crop(t, points, true_points[:, _SHOULDERS[0], 1] - tracker.view_below_m)
         if tracker.flicker_m:

@@ -8,7 +8,7 @@ from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.events import Event, GestureState, Presence
 from gestured.model.model import Model
-from gestured.motion.body import Frame, no_points
+from gestured.motion.body import Frame, no_points, with_every_row
 from gestured.motion.features import FRAME, RATE_HZ, SEEN, as_kernel_input
 from gestured.motion.recording import Recording
 from gestured.spotting.explain import explain
@@ -75,7 +75,7 @@ class Recognizer:
         left: list[Event] = []
         if frame.person != self._source_person:
             left, self._source_person = self.lose(), frame.person
-        self._t[0], self._points[0] = frame.t, frame.points
+        self._t[0], self._points[0] = frame.t, with_every_row(frame.points)
         return left + self._scan(self._t, self._points)
 
     def push_recording(self, recording: Recording) -> list[Event]:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from gestured.arrays import Floats, Ints, Singles
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.features import RATE_HZ, measure
-from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Tracker, perform
 from gestured.training.augmentation import augmented, distorted
@@ -84,13 +83,14 @@ def everyday_movement(minutes: int, flat_size: float | None) -> list[Recording]:
 
     A 2-D source may be in any unit. For one, give the size of a typical stroke.
     """
-    recordings = [_everyday_take(minute).recording for minute in range(minutes)]
+    recordings = [_everyday_take(minute) for minute in range(minutes)]
     if flat_size is None:
         return recordings
     return [Recording(r.t, r.points * (flat_size / _STROKE_M) * (1, 1, np.nan)) for r in recordings]
 
 
 @cache
-def _everyday_take(minute: int) -> Take:
+def _everyday_take(minute: int) -> Recording:
     seed = _EVERYDAY_SEED + minute
-    return perform(seed, 60, gestures=BUNDLED if minute % 3 == 1 else (), tracker=Tracker.random(seed))
+    take = perform(seed, 60, gestures=BUNDLED if minute % 3 == 1 else (), tracker=Tracker.random(seed))
+    return take.recording.compact()

@@ -11,7 +11,7 @@ import numpy as np
 from gestured.arrays import Bools, Floats
 from gestured.errors import InputError
 from gestured.model.model import MAX_PARAMETERS
-from gestured.motion.body import BELOW_SHOULDER, ROW, SIDES, Arm
+from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, Arm
 from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
@@ -102,7 +102,7 @@ def prepared(takes: Sequence[Take]) -> list[Take]:
 
 def _unbroken(take: Take) -> Iterator[Take]:
     """The stretches between the places where the clock goes back, each with the labels that it covers."""
-    t, points = take.recording.t, take.recording.points
+    t, points = take.recording.t, take.recording.points[:, : len(BODY_POINTS)]
     edges = list(pairwise([0, *(np.flatnonzero(np.diff(t) < 0) + 1), len(t)]))
     labels = defaultdict(list)
     for label in sorted(take.labels, key=lambda label: (label.start, label.end)):

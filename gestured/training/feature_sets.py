@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.motion.body import POINTS, ROW, SIDES, Arm
+from gestured.motion.body import BODY_POINTS, ROW, SIDES, Arm
 from gestured.motion.feature_names import Feature
 from gestured.training.examples import Example
 
@@ -35,8 +35,8 @@ class FeatureSet(NamedTuple):
 def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
     seen = [example for example in examples if example.tracked.any()] or examples
     shares = np.mean([example.tracked for example in seen], axis=0)
-    usual = {point for point in POINTS if shares[ROW[point], 0] >= _NEARLY_ALL * shares.max() > 0}
-    occasional = {point for point in POINTS if shares[ROW[point], 0] >= _SOME}
+    usual = {point for point in BODY_POINTS if shares[ROW[point], 0] >= _NEARLY_ALL * shares.max() > 0}
+    occasional = {point for point in BODY_POINTS if shares[ROW[point], 0] >= _SOME}
 
     def measurable(names: list[str], points: set[str]) -> tuple[str, ...]:
         return tuple(

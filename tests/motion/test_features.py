@@ -71,7 +71,7 @@ def test_no_clock_overruns_the_room_for_a_frame(times):
 
 
 def test_points_of_the_wrong_shape_are_refused():
-    with pytest.raises(InputError, match=r"\(3, 11, 3\) is needed"):
+    with pytest.raises(InputError, match=r"\(3, 47, 3\) is needed"):
         measure(Recording(np.arange(3.0), np.zeros((3, 2, 3))), ["head.x"])
 
 

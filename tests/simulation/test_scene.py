@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gestured.errors import InputError
-from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, ROW, SIDES
 from gestured.simulation import BUNDLED, REPERTOIRE, Person, Scene, Tracker, enact, perform
 
 EXACT = Tracker(noise_m=0.0)
@@ -30,27 +30,27 @@ def angles(vector):
 def final_pose(person, name, theta, side="right", seed=0):
     scene = Scene(seed, person, EXACT)
     enact(scene.actor, name, theta, side=side, hold_s=0.5, rest=False)
-    return scene.take().recording.points[-1]
+    return scene.take().recording.compact().points[-1]
 
 
 def test_a_seed_gives_one_performance_and_another_seed_another():
     first, again, other = perform(1, 20), perform(1, 20), perform(2, 20)
     assert first.labels == again.labels != other.labels
-    assert np.array_equal(first.recording.points, again.recording.points)
+    assert np.array_equal(first.recording.compact().points, again.recording.compact().points)
 
 
 def test_a_minute_holds_every_bundled_gesture_and_everyday_movement_holds_none():
     assert {label.gesture for label in perform(3, 60).labels} == set(BUNDLED)
     everyday = perform(3, 60, gestures=())
     assert everyday.labels == ()
-    assert np.ptp(between(everyday.recording.points, "head", "right_wrist")[:, 1]) > 0.3
+    assert np.ptp(between(everyday.recording.compact().points, "head", "right_wrist")[:, 1]) > 0.3
 
 
 @given(seeds)
 def test_anybody_moves_like_a_body(seed):
     person = Person.random(seed)
     take = perform(seed, 40, gestures=list(REPERTOIRE), person=person, tracker=EXACT, everyday=1.0)
-    points = take.recording.points
+    points = take.recording.compact().points
     assert np.isfinite(points).all()
     for side in SIDES:
         bones = apart(points, f"{side}_shoulder", f"{side}_elbow") + apart(
@@ -106,7 +106,7 @@ def test_a_held_pose_moves_on_without_a_second_label():
     enact(scene.actor, "size", {"size_m": 0.3}, then={"size_m": 0.8}, rest=False)
     take = scene.take()
     assert [label.theta for label in take.labels] == [{"size_m": 0.3}]
-    assert apart(take.recording.points[-1], "left_wrist", "right_wrist") == pytest.approx(0.8)
+    assert apart(take.recording.compact().points[-1], "left_wrist", "right_wrist") == pytest.approx(0.8)
 
 
 def test_recording_in_pieces_gives_the_same_frames():
@@ -116,8 +116,8 @@ def test_recording_in_pieces_gives_the_same_frames():
     pieces = []
     for start in (0, 1, 2):
         scene.actor.forget(start)
-        pieces.append(scene.record(start, start + 1).points)
-    assert np.allclose(np.concatenate(pieces), whole.points)
+        pieces.append(scene.record(start, start + 1).compact().points)
+    assert np.allclose(np.concatenate(pieces), whole.compact().points)
 
 
 @pytest.mark.parametrize(
@@ -141,12 +141,15 @@ def test_a_tracker_keeps_its_rate_on_an_uneven_clock(rate_hz):
 
 
 def test_a_tracker_adds_the_noise_asked_for():
-    error = perform(0, 20, noise_m=0.01).recording.points - perform(0, 20, noise_m=0.0).recording.points
+    error = (
+        perform(0, 20, noise_m=0.01).recording.compact().points
+        - perform(0, 20, noise_m=0.0).recording.compact().points
+    )
     assert error.std() == pytest.approx(0.01, rel=0.03)
 
 
 def test_a_tracker_lacks_some_points_and_loses_hands():
     tracker = Tracker(points=("head", "right_wrist"), dropout=0.1)
-    lost = np.isnan(perform(0, 40, tracker=tracker).recording.points[:, :, 0]).mean(axis=0)
+    lost = np.isnan(perform(0, 40, tracker=tracker).recording.compact().points[:, :, 0]).mean(axis=0)
     expected = {"head": 0.0, "right_wrist": 0.1}
-    assert lost == pytest.approx([expected.get(name, 1.0) for name in POINTS], abs=0.04)
+    assert lost == pytest.approx([expected.get(name, 1.0) for name in BODY_POINTS], abs=0.04)

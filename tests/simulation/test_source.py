@@ -66,7 +66,7 @@ def test_without_auto_the_person_does_only_what_is_asked():
     readings = source.read()
     still, truths = watch(readings, 10)
     assert truths == []
-    assert np.ptp(still.points, axis=0).max() < 0.12
+    assert np.ptp(still.compact().points, axis=0).max() < 0.12
     source.request("perform", {"gesture": "everyday"})
     assert watch(readings, 15)[1] == []
     source.request("perform", {"gesture": "height", "arm": "left", "stand_x_m": 0.6})

@@ -8,17 +8,17 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.capture.camera.picture import Image, Picture
-from gestured.motion.body import OPPOSITE, POINTS, SIDES
+from gestured.motion.body import BODY_POINTS, OPPOSITE, SIDES
 
 #: A pose has the rows of a frame, then these. They help to match views and to find which way is up.
-LANDMARKS = (*POINTS, "left_hip", "right_hip", "left_ankle", "right_ankle", "nose")
+LANDMARKS = (*BODY_POINTS, "left_hip", "right_hip", "left_ankle", "right_ankle", "nose")
 HEAD, NOSE = LANDMARKS.index("head"), LANDMARKS.index("nose")
 SHOULDERS, ELBOWS, WRISTS, INDEXES, THUMBS, HIPS, ANKLES = (
     [LANDMARKS.index(f"{side}_{joint}") for side in SIDES]
     for joint in ("shoulder", "elbow", "wrist", "index", "thumb", "hip", "ankle")
 )
 #: For each row, the row of the same landmark on the other side of the body.
-OTHER_SIDE = np.array([*OPPOSITE, *HIPS[::-1], *ANKLES[::-1], NOSE])
+OTHER_SIDE = np.array([*OPPOSITE[: len(BODY_POINTS)], *HIPS[::-1], *ANKLES[::-1], NOSE])
 
 #: The visibility above which a landmark is taken to be seen.
 VISIBLE = 0.5

@@ -8,7 +8,7 @@ import cv2
 from gestured.capture.camera.picture import Picture
 from gestured.capture.camera.pose import VISIBLE, Pose
 from gestured.capture.source import Note
-from gestured.motion.body import ROW
+from gestured.motion.body import BODY_POINTS
 
 PREVIEW_EVERY_S = 0.2
 _SIDE_PX = 320
@@ -28,4 +28,4 @@ def _jpeg(picture: Picture) -> str:
 
 def _points(pose: Pose, picture: Picture) -> dict[str, list[float]]:
     fractions = (pose.pixels / picture.size).round(3).tolist()
-    return {name: fractions[row] for name, row in ROW.items() if pose.visibility[row] > VISIBLE}
+    return {name: fractions[row] for row, name in enumerate(BODY_POINTS) if pose.visibility[row] > VISIBLE}

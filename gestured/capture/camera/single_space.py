@@ -9,7 +9,7 @@ from gestured.arrays import Bools, Floats
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import HEAD, HIPS, OTHER_SIDE, SHOULDERS, VISIBLE, Pose
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
-from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, ROW, SIDES, with_every_row
 
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
 _RANGE_EASING = 0.1
@@ -48,7 +48,7 @@ class SingleSpace(Space):
 
     def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
         body = sighting.body[OTHER_SIDE] * (-1, 1, 1) if self._mirrored else sighting.body
-        return body[: len(POINTS)]
+        return with_every_row(body[: len(BODY_POINTS)])
 
 
 def _seen(visibility: Floats) -> Bools:

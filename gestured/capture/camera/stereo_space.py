@@ -13,7 +13,7 @@ from gestured.capture.camera.pose import Pose, Region
 from gestured.capture.camera.rig import Camera, Rig
 from gestured.capture.camera.settings import Zone
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
-from gestured.motion.body import POINTS, no_points
+from gestured.motion.body import BODY_POINTS, no_points, with_every_row
 
 #: Somebody who is being followed may lean this far out of the zone.
 _ZONE_SLACK_M = 0.15
@@ -34,7 +34,11 @@ class StereoSpace(Space):
 
     def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
         self.axes.learn(sighting, elapsed_s)
-        return self.axes(sighting.body[: len(POINTS)]) if self.axes.is_known else no_points()
+        return (
+            with_every_row(self.axes(sighting.body[: len(BODY_POINTS)]))
+            if self.axes.is_known
+            else no_points()
+        )
 
     def admits(self, sighting: Sighting, *, followed: bool) -> bool:
         if self._zone is None:

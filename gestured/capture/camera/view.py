@@ -23,14 +23,14 @@ from gestured.capture.camera.pose import (
     WRISTS,
     Pose,
 )
-from gestured.motion.body import POINTS
+from gestured.motion.body import BODY_POINTS
 
 # Distances are in pixels of the network's crop, which are about 8 mm on an adult.
 #: Flow alone may carry a pose this far from the network's last answer, and for this long.
 _FLOW_REACH_PX, _FLOW_LIFE_S = 6.0, 0.2
 #: The most weight that flow has in a blend, and the disagreement at which that falls away.
 _FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
-_ARMS = len(POINTS)
+_ARMS = len(BODY_POINTS)
 _JOINTS = [HEAD, *SHOULDERS, *ELBOWS, *WRISTS]
 _CARRIER = np.full(len(OTHER_SIDE), HEAD)
 _CARRIER[INDEXES] = _CARRIER[THUMBS] = WRISTS

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from gestured.arrays import Floats
 from gestured.capture.source import SourceSettings
-from gestured.motion.body import POINTS
+from gestured.motion.body import POINT_NAMES, POINTS
 
 Coordinate = Annotated[float, Field(ge=-25, le=25)]
 Vector = tuple[Coordinate, Coordinate, Coordinate]
@@ -38,7 +38,7 @@ class Settings(SourceSettings):
     def _name_distinct_points(cls, stations: dict[int, str]) -> dict[int, str]:
         for point in stations.values():
             if point not in POINTS:
-                raise ValueError(f"{point!r} is not a point; the points are {', '.join(POINTS)}")
+                raise ValueError(f"{point!r} is not a point; the points are {POINT_NAMES}")
         if len(set(stations.values())) < len(stations):
             raise ValueError("two stations are on the same point")
         return stations

@@ -5,7 +5,7 @@ import numpy as np
 
 from gestured.capture.camera.pose import ANKLES, HEAD, HIPS, LANDMARKS, NOSE, SHOULDERS, Pose, Region
 from gestured.capture.camera.rig import Camera, Rig
-from gestured.motion.body import POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, ROW, SIDES
 
 SIZE = (640, 480)
 UP = np.array([0.0, 1.0, 0.0])
@@ -40,7 +40,7 @@ def standing(x=0.0, z=2.0, scale=1.0):
         "right_index": (0.49, 1.52, -0.19),
         "right_thumb": (0.44, 1.49, -0.19),
     }
-    return with_legs(np.array([places[name] for name in POINTS])) * scale + (x, 0, z)
+    return with_legs(np.array([places[name] for name in BODY_POINTS])) * scale + (x, 0, z)
 
 
 def with_legs(points):
@@ -49,7 +49,7 @@ def with_legs(points):
     neck, across = (left + right) / 2, right - left
     width = np.linalg.norm(across)
     body = np.empty((len(LANDMARKS), 3))
-    body[: len(POINTS)] = points
+    body[: len(BODY_POINTS)] = points[: len(BODY_POINTS)]
     body[HIPS] = neck + np.outer((-0.27, 0.27), across) - 1.4 * width * UP
     body[ANKLES] = body[HIPS] - 2.3 * width * UP
     body[NOSE] = points[HEAD] + 0.28 * np.cross(UP, across)

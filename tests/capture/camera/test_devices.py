@@ -11,7 +11,7 @@ from gestured.capture.camera.cameras import Cameras
 from gestured.capture.camera.device import lasting_name
 from gestured.capture.camera.picture import Picture
 from gestured.capture.source import DeviceState, open_source
-from gestured.motion.body import Frame
+from gestured.motion.body import BODY_POINTS, Frame
 from tests.capture.camera.fakes import FakeWebcam
 from tests.capture.camera.studio import kiosk_rig, render, room, standing
 
@@ -132,7 +132,7 @@ def test_a_person_is_tracked_again_after_the_camera_was_lost(bus, networks):
     webcam = bus.plug(0, FakeWebcam(lambda t: image))
 
     def is_tracked(reading):
-        return isinstance(reading, Frame) and np.isfinite(reading.points).all()
+        return isinstance(reading, Frame) and np.isfinite(reading.points[: len(BODY_POINTS)]).all()
 
     source = open_source("webcam:0")
     assert source.live

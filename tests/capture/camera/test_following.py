@@ -19,7 +19,7 @@ from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.capture.source import Note
 from gestured.capture.sources import stereo, webcam
 from gestured.errors import InputError
-from gestured.motion.body import POINTS, ROW, Frame
+from gestured.motion.body import BODY_POINTS, ROW, Frame
 from tests.capture.camera.studio import film, kiosk_rig, render, room, standing, write_video
 
 RIG, ROOM = kiosk_rig(), room()
@@ -59,7 +59,9 @@ def swinging(t):
 
 def test_a_standing_person_comes_out_in_the_kiosks_axes(estimator):
     frames = follow(estimator, lambda t: [standing(x=0.3)], 0.3)
-    np.testing.assert_allclose(frames[-1].points, standing(x=0.3)[: len(POINTS)], atol=0.09)
+    np.testing.assert_allclose(
+        frames[-1].points[: len(BODY_POINTS)], standing(x=0.3)[: len(BODY_POINTS)], atol=0.09
+    )
 
 
 @pytest.mark.parametrize("late_s", [0, 0.016])
@@ -100,7 +102,7 @@ def test_somebody_nearer_takes_over_only_if_they_stay(estimator, stays_s, people
 def test_the_person_changes_after_a_long_absence_but_not_a_short_one(estimator, away_s, is_same):
     frames = follow(estimator, lambda t: [] if 0.3 < t < 0.3 + away_s else [standing()], away_s + 0.7)
     assert np.isnan(frames[12].points).all()
-    assert np.isfinite(frames[-1].points).all()
+    assert np.isfinite(frames[-1].points[: len(BODY_POINTS)]).all()
     assert (frames[-1].person == frames[0].person) == is_same
 
 
@@ -109,7 +111,7 @@ def test_a_still_empty_room_runs_no_network_until_somebody_comes(estimator):
     follow(counting, lambda t: [], 5)
     assert counting.calls == ["detect", "detect"]
     frames = follow(estimator, lambda t: [standing()] * int(t > 2), 2.25)
-    assert np.isfinite(frames[-1].points).all()
+    assert np.isfinite(frames[-1].points[: len(BODY_POINTS)]).all()
 
 
 def test_flow_spares_most_runs_of_the_network_while_a_person_rests(estimator):

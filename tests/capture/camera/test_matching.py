@@ -14,7 +14,7 @@ from gestured.capture.camera.search import pair_up
 from gestured.capture.camera.smoothing import smoothed
 from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.errors import InputError
-from gestured.motion.body import POINTS, ROW
+from gestured.motion.body import BODY_POINTS, ROW
 from tests.capture.camera.studio import camera_at, kiosk_rig, poses_of, standing
 
 RIG, BODY = kiosk_rig(), standing()
@@ -80,8 +80,8 @@ def test_a_point_hidden_from_one_camera_is_missing():
 @pytest.mark.parametrize("rotation", [np.eye(3), turn(np.pi / 2, 0, 0), turn(0.5, 2, -1)])
 def test_unit_and_axes_of_a_foreign_calibration_come_from_the_first_sight_of_a_person(rotation, per_metre):
     space = StereoSpace(foreign(rotation, per_metre))
-    points = space.place(space.sight([LEFT, RIGHT], None), 0.03)
-    np.testing.assert_allclose(points, BODY[: len(POINTS)] - RIG.middle, atol=2e-3)
+    points = space.place(space.sight([LEFT, RIGHT], None), 0.03)[: len(BODY_POINTS)]
+    np.testing.assert_allclose(points, BODY[: len(BODY_POINTS)] - RIG.middle, atol=2e-3)
 
 
 def test_an_uncommon_unit_is_taken_from_the_width_of_the_shoulders():
@@ -97,8 +97,8 @@ def test_somebody_who_walks_past_side_on_does_not_fix_the_axes():
     space = StereoSpace(foreign(turn(0.5, 2, -1), 1000))
     side_on = (BODY - BODY[HEAD]) @ turn(0, 1.3, 0).T + BODY[HEAD]
     for body in [side_on] * 150 + [BODY] * 150:
-        points = space.place(space.sight(poses_of(RIG, body), None), 1 / 30)
-    np.testing.assert_allclose(points - points[HEAD], (BODY - BODY[HEAD])[: len(POINTS)], atol=0.02)
+        points = space.place(space.sight(poses_of(RIG, body), None), 1 / 30)[: len(BODY_POINTS)]
+    np.testing.assert_allclose(points - points[HEAD], (BODY - BODY[HEAD])[: len(BODY_POINTS)], atol=0.02)
 
 
 def test_smoothing_halves_the_jitter_at_rest_and_never_lags_by_more_than_eleven_millimetres():
