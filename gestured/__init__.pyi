@@ -37,4 +37,5 @@ from .protocol.control import Control as Control
 from .service.daemon import run_daemon as run_daemon
 from .spotting.classify import Classifier as Classifier
 from .spotting.recognizer import Recognizer as Recognizer
+from .teaching.in_use import models_in_use as models_in_use
 from .training.train import train as train

@@ -7,7 +7,7 @@ from typer import Option
 
 Models = Annotated[
     Path | None,
-    Option("--models", metavar="DIR", help="A folder of models. Otherwise, the bundled gestures."),
+    Option("--models", metavar="DIR", help="A folder of models. Otherwise, the bundled and taught gestures."),
 ]
 Sensitivity = Annotated[float, Option(metavar="X", help="From 0, which fires least, to 1.")]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]

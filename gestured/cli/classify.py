@@ -16,13 +16,13 @@ def command(
 
     from gestured.capture.files.reading import RecordingFiles
     from gestured.cli._progress import kernel_progress_bar
-    from gestured.model.file import load_models
     from gestured.motion.labels_file import TakeReader
     from gestured.spotting.classify import Classifier
+    from gestured.teaching.in_use import models_in_use
 
     reader = TakeReader(*labels)
     with kernel_progress_bar("Classifying") as report:
-        classifier = Classifier(load_models(models))
+        classifier = Classifier(models_in_use(models))
         files = RecordingFiles((row.path for row in reader.rows if row.gesture), report)
         for done, (file, recording, label) in enumerate(reader.segments(files.read)):
             report(file, done / len(reader.rows))

@@ -30,16 +30,16 @@ def command(
     from gestured.capture.files.reading import RecordingFiles
     from gestured.cli._progress import kernel_progress_bar, reporting
     from gestured.evaluation.run import sweep
-    from gestured.model.file import load_models
     from gestured.motion.labels_file import TakeReader
     from gestured.storage import check_writable, write_atomically
+    from gestured.teaching.in_use import models_in_use
 
     if report:
         check_writable(report, overwrite=force)
     reader = TakeReader(*labels)
     sensitivities = sorted({sensitivity, *(_SWEPT_SENSITIVITIES if report else ())})
     with kernel_progress_bar("Evaluating") as progress:
-        loaded = load_models(models)  # A fault in these should not wait for the tracking.
+        loaded = models_in_use(models)  # A fault in these should not wait for the tracking.
         files = RecordingFiles(reader.paths, progress)
         takes = reporting(progress, reader.takes(files.read), len(reader), lambda take: take.name)
         evaluations = sweep(takes, loaded, sensitivities, tolerance_s=tolerance)

@@ -24,15 +24,16 @@ def command(
     force: Force = False,
 ) -> None:
     """Draw a model's states as its parameters vary."""
-    from gestured.model.file import load_model, load_models
+    from gestured.model.file import load_model
+    from gestured.teaching.in_use import models_in_use
 
     if gesture is None:
         if out or arm:
             raise InputError("name the gesture to draw, as in: gestured inspect point")
-        _print_models(load_models(models))
+        _print_models(models_in_use(models))
         return
     name = Path(gesture).stem
-    known = {name: load_model(Path(gesture))} if gesture.lower().endswith(".json") else load_models(models)
+    known = {name: load_model(Path(gesture))} if gesture.lower().endswith(".json") else models_in_use(models)
     if name not in known:
         raise InputError(f"there is no gesture {gesture!r}; the gestures are {', '.join(known)}")
     out = out or Path(f"{name}.png")

@@ -22,9 +22,7 @@ def load_models(folder: Path | str | None = None) -> dict[str, Model]:
     """Every gesture in a folder, by name. With no folder, the bundled ones."""
     folder = Path(folder or BUNDLED_MODELS)
     try:
-        paths = sorted(
-            p for p in folder.iterdir() if p.suffix.lower() == ".json" and not p.name.startswith(".")
-        )
+        paths = model_files(folder)
     except OSError as error:
         raise InputError(f"cannot read the folder of models {folder}: {error.strerror}") from error
     if not paths:
@@ -32,6 +30,10 @@ def load_models(folder: Path | str | None = None) -> dict[str, Model]:
     if len(paths) > MAX_MODELS:
         raise InputError(f"{folder} holds {len(paths)} models; the limit is {MAX_MODELS}")
     return {path.stem: load_model(path) for path in paths}
+
+
+def model_files(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.iterdir() if p.suffix.lower() == ".json" and not p.name.startswith("."))
 
 
 def load_model(path: Path) -> Model:

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from gestured.bundled_files import BUNDLED_MODELS
 from gestured.evaluation.pairing import pair
 from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
@@ -87,6 +89,17 @@ def test_inspect_lists_the_models_and_draws_one(run, tmp_path):
     assert "azimuth_deg" in run("inspect").stdout
     run("inspect", "point", "--arm", "left", "--out", tmp_path / "point.svg")
     assert "left arm" in (tmp_path / "point.svg").read_text()
+
+
+def test_commands_use_the_taught_gestures_that_the_daemon_would(run, tmp_path):
+    taught = tmp_path / "gestured" / "models"
+    taught.mkdir(parents=True)
+    shutil.copy(BUNDLED_MODELS / "point.json", taught / "aim.json")
+    env = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
+    (result,) = lines(run("evaluate", "labels.csv", "--json", env=env))
+    assert {"aim", "point", "wave"} <= result["gestures"].keys()
+    assert "aim" in run("inspect", env=env).stdout.split()
+    assert "aim" not in run("inspect", "--models", BUNDLED_MODELS, env=env).stdout.split()
 
 
 @pytest.mark.parametrize(
