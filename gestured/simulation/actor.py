@@ -10,6 +10,8 @@ from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Arm, Side
 from gestured.motion.labels import Label
 from gestured.simulation.geometry import FORWARD, OTHER, length, minimum_jerk, rotation, unit
+from gestured.simulation.grips import Grip, grip_named
+from gestured.simulation.hand import VARIETY, channels
 from gestured.simulation.person import RESTING, Person, Posture
 from gestured.simulation.timeline import Timeline
 
@@ -54,10 +56,17 @@ class Actor:
         self.head = Timeline(np.zeros(3))
         #: Where the body stands (x, y, z), how far it is turned, and how far it is bowed (radians).
         self.trunk = Timeline(np.array([0.0, 0.0, 0.0, math.radians(person.turn_deg), 0.0]))
+        #: The channels of each hand. They have their own random stream, so they never change the body's.
+        self.hands = {side: Timeline(channels(Grip(), person)) for side in SIDES}
+        self._finger_rng = rng.spawn(1)[0]
+        #: How this person's fingers always differ from the average.
+        self._manner = 0.6 * VARIETY * self._finger_rng.standard_normal(len(VARIETY))
+        #: The shapes among which hands change of their own accord as they move.
+        self.busy_with: Sequence[str] = ()
 
     @property
     def timelines(self) -> tuple[Timeline, ...]:
-        return (*self.arms.values(), self.head, self.trunk)
+        return (*self.arms.values(), *self.hands.values(), self.head, self.trunk)
 
     def between(self, low: float, high: float) -> float:
         return low + (high - low) * self.rng.random()
@@ -90,6 +99,19 @@ class Actor:
         """A negative wait starts the next movement before the last has ended, which rounds the corner."""
         self.now += duration_s
 
+    def shape(self, side: Side, shape: str | Grip, duration_s: float = 0.2) -> None:
+        """Change a hand to a grip, or one named in `GRIPS`, in this person's way. `now` stays where it is."""
+        grip = grip_named(shape) if isinstance(shape, str) else shape
+        variation = self._manner + 0.6 * VARIETY * self._finger_rng.standard_normal(len(VARIETY))
+        goal = channels(grip, self.person, self.person.unsteadiness * variation)
+        self.hands[side].add(self.now, self.now + duration_s, _EASE[::7] * (goal - self.hands[side].goal))
+
+    def some_shape(self, sides: Sequence[Side], shapes: Sequence[str]) -> None:
+        """The hands take one of these shapes, in no hurry. `now` stays where it is."""
+        shape = shapes[int(self._finger_rng.integers(len(shapes)))]
+        for side in sides:
+            self.shape(side, shape, self._finger_rng.uniform(0.3, 0.6))
+
     def reach(
         self,
         places: dict[Side, Floats],
@@ -109,6 +131,8 @@ class Actor:
         far_m = max(math.dist(place, self.wrist(side)) for side, place in places.items())
         duration_s = max(duration_s, far_m / _FASTEST_M_S)
         progress = minimum_jerk(_TIME**skew)
+        if self.busy_with:
+            self.some_shape(list(places), self.busy_with)
         for side, place in places.items():
             arm, shoulder = self.arms[side], self.person.shoulder(side)
             path = self._path(arm.goal[:3] - shoulder, place - shoulder, progress, arc, bow)
@@ -148,13 +172,16 @@ class Actor:
         )
 
     def rest(self, haste: float = 1.0) -> None:
-        """Bring back whichever hands are away from their resting places."""
+        """Bring back whichever hands are away from their resting places, and relax the fingers."""
         self.look(FORWARD)
+        self.some_shape(SIDES, ("none",))
+        busy_with, self.busy_with = self.busy_with, ()
         places = {side: self.resting_place(side) for side in SIDES}
         near_m = 0.2 * self.person.arm_m
         away = {side: place for side, place in places.items() if math.dist(place, self.wrist(side)) > near_m}
         if away:
             self.move(away, haste)
+        self.busy_with = busy_with
 
     def swing(self, axes: dict[Side, Sequence[Floats]], rate_hz: float, duration_s: float) -> None:
         """Go to and fro along one half-axis, or round the ellipse of two, fading in and out."""

@@ -13,6 +13,7 @@ from gestured.motion.body import SIDES, Side
 from gestured.simulation import swipes
 from gestured.simulation.actor import Actor
 from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk, unit
+from gestured.simulation.grips import EVERYDAY
 from gestured.simulation.person import RESTING
 
 Box = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
@@ -437,6 +438,16 @@ ACTIVITIES: tuple[Callable[[Actor], None], ...] = (
     *(groom, swing_arms, clap, talk, sign, gesticulate, fidget, sweep) * 3,
     *(raise_arm, circle) * 4,
 )
+#: The shapes that go with an activity, where they are not `EVERYDAY`.
+_SHAPES: dict[Callable[[Actor], None], tuple[str, ...]] = {
+    phone: ("cup", "cup", "none"),
+    drink: ("cup",),
+    fetch: ("cup", "claw", "none"),
+    write_on_board: ("tight_pinch",),
+    clap: ("flat", "limp"),
+    throw: ("fist", "claw", "cup", "limp"),
+    sign: (*EVERYDAY, "victory", "three", "ok", "shaka", "index", "fist"),
+}
 
 
 def do_something(actor: Actor) -> None:
@@ -446,7 +457,10 @@ def do_something(actor: Actor) -> None:
     if away:
         actor.carry(actor.trunk.goal + turn, actor.between(0.6, 1.4))
     actor.sway(None)
-    ACTIVITIES[actor.rng.integers(len(ACTIVITIES))](actor)
+    activity = ACTIVITIES[actor.rng.integers(len(ACTIVITIES))]
+    actor.busy_with = _SHAPES.get(activity, EVERYDAY)
+    activity(actor)
+    actor.busy_with = ()
     actor.rest(haste=actor.between(0.8, 1.3))
     if away:
         actor.carry(np.array([*actor.trunk.goal[:3], math.radians(actor.person.turn_deg), 0.0]), 0.9)

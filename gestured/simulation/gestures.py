@@ -1,12 +1,12 @@
 """The gestures that the simulated person knows, and one whole performance of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gestured.errors import InputError
-from gestured.motion.body import Side
+from gestured.motion.body import SIDES, Side
 from gestured.motion.labels import Label
-from gestured.simulation import poses, swipes, waves
+from gestured.simulation import poses, signs, swipes, waves
 from gestured.simulation.actor import Actor, Performed, Span
 from gestured.simulation.person import Person
 from gestured.simulation.poses import Theta
@@ -14,6 +14,7 @@ from gestured.simulation.poses import Theta
 Range = tuple[float, float]
 
 _POSE_HELD_S = (0.55, 1.4)
+_MOSTLY_OPEN = (*("open",) * 4, *("flat",) * 3, "limp", "limp")
 
 
 class Gesture(NamedTuple):
@@ -26,11 +27,16 @@ class Gesture(NamedTuple):
     two_handed: bool = False
     #: How long the hand stays where a stroke with no parameter leaves it. Below 0 it flows on.
     pause_s: Range = (-0.3, 0.5)
+    #: The hand takes one of these as it sets out.
+    shapes: Sequence[str] = (*_MOSTLY_OPEN * 2, "none", "index")
 
 
 REPERTOIRE: Mapping[str, Gesture] = {
     "point": Gesture(
-        poses.point, {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 35.0)}, poses.point_elsewhere
+        poses.point,
+        {"azimuth_deg": (-60.0, 60.0), "elevation_deg": (-35.0, 35.0)},
+        poses.point_elsewhere,
+        shapes=(*("index",) * 12, "flat", "open", "limp"),
     ),
     "size": Gesture(poses.size, {"size_m": (0.19, 1.05)}, poses.resize, two_handed=True),
     "swipe_left": Gesture(
@@ -43,11 +49,15 @@ REPERTOIRE: Mapping[str, Gesture] = {
         lambda actor, side, _: swipes.vertical(actor, side, upward=True), pause_s=(-0.25, 0.2)
     ),
     "swipe_down": Gesture(lambda actor, side, _: swipes.vertical(actor, side, upward=False)),
-    "wave": Gesture(lambda actor, side, _: waves.wave(actor, side)),
-    "height": Gesture(poses.height, {"height_m": (0.25, 0.7)}, poses.height),
+    "wave": Gesture(lambda actor, side, _: waves.wave(actor, side), shapes=_MOSTLY_OPEN),
+    "height": Gesture(poses.height, {"height_m": (0.25, 0.7)}, poses.height, shapes=("flat",)),
+    "horns": Gesture(
+        lambda actor, side, _: signs.show(actor, side, "horns"), pause_s=_POSE_HELD_S, shapes=("none",)
+    ),
+    "gap": Gesture(signs.gap, {"gap_m": (0.02, 0.1)}, signs.change_gap, shapes=("none",)),
 }
-#: `height` has no bundled model, so that there is something to teach.
-BUNDLED = tuple(name for name in REPERTOIRE if name != "height")
+#: The others have no bundled model, so that there is something to teach.
+BUNDLED = tuple(name for name in REPERTOIRE if name not in ("height", "horns", "gap"))
 
 
 def look_up(name: str) -> Gesture:
@@ -65,6 +75,7 @@ def enact(
     hold_s: float | None = None,
     then: Theta | None = None,
     rest: bool = True,
+    shape: str | None = None,
 ) -> Label:
     """Wind up, make the stroke, hold, move the held pose to `then` if given, and return to rest.
 
@@ -75,6 +86,7 @@ def enact(
     side = side or actor.some_side()
     theta = {**random_theta(actor, name), **(theta or {})}
     actor.sway(None if gesture.two_handed else side)
+    actor.some_shape(SIDES if gesture.two_handed else (side,), (shape,) if shape else gesture.shapes)
     span = gesture.stroke(actor, side, theta)
     label = Label(name, span.start, span.end, theta, evident=span.evident)
     actor.performed.append(Performed(label, "both" if gesture.two_handed else side))
@@ -118,4 +130,5 @@ def _reachable(person: Person) -> dict[str, Range]:
         "elevation_deg": (-60.0, 85.0),
         "size_m": (0.05, person.shoulders_m + 1.75 * person.arm_m),
         "height_m": (0.05, 1.75 * person.arm_m),
+        "gap_m": (0.01, 0.6 * person.hand_m),
     }

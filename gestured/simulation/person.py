@@ -59,6 +59,9 @@ class Person:
     flare: float = 0.6
     #: Multiplies the error of aim and the sway of the body; 0 is a machine.
     unsteadiness: float = 1.0
+    #: Of the fingers against the palm, and of the palm, over the average.
+    finger_length: float = 1.0
+    palm_width: float = 1.0
 
     @classmethod
     def random(cls, seed: int, *, child: bool | None = None, seated: bool | None = None) -> "Person":
@@ -85,6 +88,8 @@ class Person:
             expansiveness=rng.random(),
             flare=rng.uniform(0.1, 1.3),
             unsteadiness=rng.uniform(0.6, 1.4),
+            finger_length=rng.uniform(0.93, 1.06),
+            palm_width=rng.uniform(0.88, 1.12),
         )
 
     @property

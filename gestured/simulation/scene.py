@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gestured.motion.body import with_every_row
+from gestured.motion.body import SIDES, with_every_row
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 from gestured.simulation.actor import Actor
@@ -25,12 +25,18 @@ class Scene:
         self.name = f"simulated_{seed}"
         self.actor = Actor(person or Person(), acting)
         self._skeleton = Skeleton(self.actor, swaying)
-        self._sensor = Sensor(tracker or Tracker(), sensing)
+        self._tracker = tracker or Tracker()
+        self._sensor = Sensor(self._tracker, sensing)
 
     def record(self, start: float, end: float) -> Recording:
         """The frames from `start` up to, but without, `end`."""
         t = self._sensor.times(start, end)
-        return Recording(t, with_every_row(self._sensor.observe(t, self._skeleton.points(t))))
+        body = self._skeleton.points(t)
+        points = with_every_row(self._sensor.observe(t, body))
+        if self._tracker.fingers:
+            for side in SIDES:
+                self._sensor.add_fingers(side, t, points, body, self._skeleton.hand(side, t, body))
+        return Recording(t, points)
 
     def take(self, duration_s: float | None = None) -> Take:
         """From time zero; by default, all that has been planned."""

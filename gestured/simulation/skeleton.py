@@ -7,6 +7,7 @@ from gestured.motion.body import BODY_POINTS, ROW, SIDES, Side
 from gestured.simulation.actor import Actor
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import OTHER, OUTWARD, UP, dot, length, rotation, unit
+from gestured.simulation.hand import VARIETY, hand_points
 from gestured.simulation.person import Person
 
 _HEAD_FORWARD_M = 0.03
@@ -27,17 +28,33 @@ class Skeleton:
         self._sway = Drift(rng, len(_SWAY), period_s=1.7)
         self._swivel = {side: Drift(rng, 1, period_s=1.3) for side in SIDES}
         self._tremor = {side: Drift(rng, 3, period_s=0.37) for side in SIDES}
+        self._stirring = {side: Drift(rng, len(VARIETY), period_s=0.8) for side in SIDES}
 
     def points(self, t: Floats) -> Floats:
         """In the room, whose origin is on the floor; shape (len(t), len(BODY_POINTS), 3)."""
         person = self._actor.person
         points = self._in_torso(t)
-        trunk = self._actor.trunk.at(t) + self._sway.at(t) * (_SWAY * person.unsteadiness)
+        trunk = self._trunk(t)
         # The trunk bows about the hips, which are about an arm's length below the shoulders.
         points[:, :, 1] += person.arm_m
         trunk[:, 1] += person.shoulder_height_m - person.arm_m
         placed: Floats = points @ rotation(trunk[:, 3], trunk[:, 4]) + trunk[:, None, :3]
         return placed
+
+    def hand(self, side: Side, t: Floats, points: Floats) -> Floats:
+        """A hand's 21 points from its wrist, in the room's axes, given the body's `points` at these times."""
+        person, trunk = self._actor.person, self._trunk(t)
+        turned = rotation(trunk[:, 3], trunk[:, 4])
+        aim = unit(points[:, ROW[f"{side}_index"]] - points[:, ROW[f"{side}_wrist"]])
+        values = self._actor.hands[side].at(t) + 0.1 * person.unsteadiness * VARIETY * self._stirring[
+            side
+        ].at(t)
+        hand: Floats = hand_points(values, person, side, np.einsum("tij,tj->ti", turned, aim)) @ turned
+        return hand
+
+    def _trunk(self, t: Floats) -> Floats:
+        sway: Floats = self._sway.at(t) * (_SWAY * self._actor.person.unsteadiness)
+        return self._actor.trunk.at(t) + sway
 
     def _in_torso(self, t: Floats) -> Floats:
         person = self._actor.person

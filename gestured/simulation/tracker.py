@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from gestured.arrays import Floats
-from gestured.motion.body import BODY_POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, HAND, HAND_JOINTS, ROW, SIDES, Side
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import rotation
 
@@ -20,6 +20,10 @@ _SHOULDERS, _WRISTS, _FINGERTIPS = (
 )
 #: The head and shoulders are large and slow, so trackers place them better than the hands.
 _NOISINESS = np.array([0.5 if name.endswith(("head", "shoulder")) else 1.0 for name in BODY_POINTS])[:, None]
+#: A hand's errors grow from the wrist, which keeps the body's, to the fingertips.
+_FINGER_NOISINESS = np.array([0.0, *(0.5, 0.6, 0.8, 1.0) * 5])[:, None]
+#: Depth within a hand is judged from its known bones, so it is never as bad as that of a whole arm.
+_WORST_FINGER_DEPTH = 2.0
 #: How the values of a `Drift` are spread.
 _SIGHT = NormalDist(sigma=0.87)
 _GLITCH_M = 0.07
@@ -70,10 +74,20 @@ class Tracker:
     view_below_m: float = math.inf
     #: Whether an average head and shoulders are assumed, fixed near where the person first stood.
     assumed_torso: bool = False
+    #: Whether it reads all 21 points of a hand. While it does, `index` and `thumb` are the true tips.
+    fingers: bool = False
+    #: It reads no hand whose wrist is farther below its shoulder than this, in arm lengths.
+    fingers_below: float = 0.65
+    #: The standard deviation of a fingertip's error within its hand. Half of the variance changes slowly.
+    finger_noise_m: float = 0.0015
+    #: The share of the time for which the fingers of a raised hand cannot be read.
+    finger_dropout: float = 0.0
+    #: A wrist that moves faster than this blurs its fingers.
+    blur_m_s: float = math.inf
 
     @classmethod
     def random(cls, seed: int, family: Family | None = None) -> "Tracker":
-        """A tracker of one family, or of any."""
+        """A tracker of one family, or of any. `fingers` is off: see `with_fingers`."""
         rng = np.random.default_rng([seed, 2])
         between = rng.uniform
         common = cls(
@@ -135,6 +149,18 @@ class Tracker:
                     depth_gain=between(0.8, 1.15),
                 )
 
+    def with_fingers(self, seed: int) -> "Tracker":
+        """The same tracker, with a hand network as good or as bad as some camera makes it."""
+        between = np.random.default_rng([seed, 3]).uniform
+        return replace(
+            self,
+            fingers=True,
+            fingers_below=between(0.5, 0.75),
+            finger_noise_m=between(0.001, 0.005),
+            finger_dropout=between(0.0, 0.45) ** 2,
+            blur_m_s=between(1.0, 4.0),
+        )
+
 
 class Sensor:
     """A tracker at work."""
@@ -150,6 +176,10 @@ class Sensor:
         self._lateness[0] = 0.0
         self._waver = Drift(rng, len(SIDES), period_s=0.3)
         self._flicker = Drift(rng, 3, period_s=0.15)
+        # A stream of their own leaves the body's points the same with fingers as without.
+        self._finger_rng = rng.spawn(1)[0]
+        self._finger_wander = Drift(self._finger_rng, 3 * len(HAND_JOINTS), period_s=0.23)
+        self._legibility = Drift(self._finger_rng, 1, period_s=0.2)
 
     def times(self, start: float, end: float) -> Floats:
         """Of the frames from `start` up to, but without, `end`."""
@@ -183,6 +213,26 @@ class Sensor:
         if tracker.dropout or tracker.glitch:
             self._lapse(t, points)
         return points
+
+    def add_fingers(self, side: Side, t: Floats, points: Floats, true_body: Floats, hand: Floats) -> None:
+        """Put into observed `points` a `hand`, given from its wrist, in the frames where it can be read."""
+        tracker, first = self._tracker, ROW[f"{side}_shoulder"]
+        shoulder, elbow, wrist = true_body[:, first : first + 3].transpose(1, 0, 2)
+        arm_m = np.linalg.norm(elbow - shoulder, axis=1) + np.linalg.norm(wrist - elbow, axis=1)
+        read = shoulder[:, 1] - wrist[:, 1] < tracker.fingers_below * arm_m
+        own_t = t + 30 * SIDES.index(side)  # Each hand has its own stretch of the slow errors.
+        if tracker.finger_dropout:
+            read &= self._legibility.at(own_t)[:, 0] > _SIGHT.inv_cdf(tracker.finger_dropout)
+        if len(t) > 1:
+            read &= np.linalg.norm(np.gradient(wrist, t, axis=0), axis=1) < tracker.blur_m_s
+        error = self._finger_rng.standard_normal(hand.shape) + self._finger_wander.at(own_t).reshape(
+            hand.shape
+        )
+        error *= tracker.finger_noise_m / math.sqrt(2) * _FINGER_NOISINESS
+        error[:, :, 2] *= min(tracker.depth_noise, _WORST_FINGER_DEPTH)
+        seen = points[:, HAND[side][:1]] + hand @ rotation(0.0, math.radians(tracker.tilt_deg)) + error
+        read &= np.isfinite(seen[:, 0, 0])
+        points[np.ix_(read, HAND[side])] = seen[read]
 
     def _guess_depth(self, t: Floats, points: Floats) -> None:
         for waver, shoulder in zip(self._waver.at(t).T, _SHOULDERS, strict=True):

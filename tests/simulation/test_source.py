@@ -82,6 +82,8 @@ def test_without_auto_the_person_does_only_what_is_asked():
     [
         ("dance", {}, "does not take"),
         ("perform", {"gesture": "salute"}, "choose from point"),
+        ("perform", {"gesture": "show", "shape": "paw"}, "no shape 'paw'"),
+        ("perform", {"gesture": "carry", "end": [3, 0]}, "end"),
         ("perform", {"gestrue": "point"}, "gestrue"),
         ("perform", {"gesture": "size", "theta": {"size_m": float("nan")}}, "theta.size_m"),
         ("perform", {"gesture": "size", "theta": {"size_m": 9}, "auto": False}, "out of reach"),

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Generator, Iterator, Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -10,16 +10,20 @@ from gestured.capture.source import Note, Reading, Source, SourceSettings
 from gestured.documents import Checked, first_problem
 from gestured.errors import InputError
 from gestured.motion.body import Side
-from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact
+from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, pinch_and_carry, show
 from gestured.simulation.actor import Performed
 from gestured.simulation.everyday import do_something, step_to
 from gestured.simulation.gestures import check_theta
+from gestured.simulation.grips import grip_named
 from gestured.simulation.scene import improvise, shuffled_rounds
 
 #: Frames are made this far ahead, which is far cheaper than making them one by one.
 _CHUNK_S = 4.0
 _OPENING = ("point", "size")
 _EVERYDAY = 0.15
+_SHOWN_S = 2.0
+
+_Place = tuple[Annotated[float, Field(ge=-1, le=1)], Annotated[float, Field(ge=-1, le=1)]]
 
 
 class Settings(SourceSettings):
@@ -29,16 +33,23 @@ class Settings(SourceSettings):
     noise_m: float = Field(0.003, ge=0, le=0.1)
     #: Whether the person gestures unasked.
     auto: bool = True
+    #: Whether the fingers of a raised hand are seen.
+    hands: bool = True
 
 
 class Perform(Checked):
     """The arguments of the request `perform`. It replaces whatever the person was about to do."""
 
-    #: A name in the repertoire, "everyday" or "rest".
+    #: A name in the repertoire, "everyday", "rest", "show" (a `shape`) or "carry" (from `start` to `end`).
     gesture: str = "rest"
     theta: dict[str, float] = Field(default_factory=dict)
     arm: Side | Literal["both"] | None = None
     hold_s: float | None = Field(None, ge=0, le=600)
+    #: The hand's shape, in place of one that suits the gesture.
+    shape: str | None = None
+    #: Rightward and upward, from a spot in front of the shoulder.
+    start: _Place = (-0.6, 0.0)
+    end: _Place = (0.6, 0.0)
     #: First step to this place, to the right of where the person began.
     stand_x_m: float | None = Field(None, ge=-2, le=2)
     auto: bool | None = None
@@ -49,7 +60,10 @@ class Simulator(Source):
 
     def __init__(self, settings: Settings) -> None:
         person = Person.random(settings.seed) if settings.person == "random" else Person()
-        self._scene = Scene(settings.seed, person, Tracker(settings.rate_hz, settings.noise_m))
+        tracker = Tracker(
+            settings.rate_hz, settings.noise_m, fingers=settings.hands, finger_noise_m=settings.noise_m / 2
+        )
+        self._scene = Scene(settings.seed, person, tracker)
         self._actor = self._scene.actor
         self._actor.wait(1.0)
         self._script = itertools.chain(_OPENING, shuffled_rounds(self._actor, BUNDLED))
@@ -82,8 +96,10 @@ class Simulator(Source):
         if name != "perform":
             super().request(name, arguments)
         wish = _parse(arguments)
-        if wish.gesture not in ("rest", "everyday"):
+        if wish.gesture not in ("rest", "everyday", "show", "carry"):
             check_theta(self._actor.person, wish.gesture, wish.theta)
+        if wish.shape is not None:
+            grip_named(wish.shape)
         self._auto = self._auto if wish.auto is None else wish.auto
         self._replanned = True
         self._actor.interrupt(self._given)
@@ -92,11 +108,21 @@ class Simulator(Source):
     def _grant(self, wish: Perform) -> None:
         actor = self._actor
         step_to(actor, wish.stand_x_m)
-        if wish.gesture == "everyday":
-            do_something(actor)
-        elif wish.gesture != "rest":
-            side = actor.person.dominant if wish.arm in (None, "both") else wish.arm
-            enact(actor, wish.gesture, wish.theta, side=side, hold_s=wish.hold_s)
+        side = actor.person.dominant if wish.arm in (None, "both") else wish.arm
+        match wish.gesture:
+            case "rest":
+                pass
+            case "everyday":
+                do_something(actor)
+            case "show":
+                show(actor, side, wish.shape or "open")
+                actor.wait(_SHOWN_S if wish.hold_s is None else wish.hold_s)
+                actor.rest()
+            case "carry":
+                pinch_and_carry(actor, side, wish.start, wish.end)
+                actor.rest()
+            case name:
+                enact(actor, name, wish.theta, side=side, hold_s=wish.hold_s, shape=wish.shape)
         actor.wait(1.5)
 
 
