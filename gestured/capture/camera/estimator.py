@@ -54,11 +54,12 @@ class PoseEstimator:
         """The pose of the person in the region, if there is one."""
         if region.radius_px < _SMALLEST_RADIUS_PX:
             return None
-        raw, presence, heat, shape = self._landmarks(region.crop(picture))
+        crop = region.crop()
+        raw, presence, heat, shape = self._landmarks(crop.cut(picture, CROP_PX))
         if not presence[0] > 0.5:
             return None
         rows = raw.reshape(-1, 5)[_ROWS].astype(np.float64)
-        to_picture = region.to_picture()
+        to_picture = crop.to_picture(CROP_PX)
         points, heights = _refined(rows[:, :2], heat)
         pixels = points @ to_picture[:, :2].T + to_picture[:, 2]
         inside = ((pixels >= 0) & (pixels < picture.size)).all(axis=1)

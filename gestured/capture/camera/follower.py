@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 
 from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.hands import Hands
 from gestured.capture.camera.picture import Picture, Size
 from gestured.capture.camera.pose import Pose
 from gestured.capture.camera.search import MotionGate, find_poses, pair_up
 from gestured.capture.camera.smoothing import smoothed
 from gestured.capture.camera.space import Sighting, Space
 from gestured.capture.camera.view import ViewTracker
-from gestured.motion.body import Frame, no_points
+from gestured.motion.body import BODY_POINTS, Frame, no_points
 
 #: How long to keep looking in the same place for somebody who has vanished.
 _PATIENCE_S = 0.25
@@ -23,8 +24,8 @@ _LOOK_ROUND_EVERY = 40
 
 
 class Follower:
-    def __init__(self, estimator: PoseEstimator, space: Space) -> None:
-        self._estimator, self._space = estimator, space
+    def __init__(self, estimator: PoseEstimator, space: Space, hands: Hands | None = None) -> None:
+        self._estimator, self._space, self._hands = estimator, space, hands
         #: The person in the latest pictures, if they were seen.
         self.sighting: Sighting | None = None
         #: One pose from each view, if the latest pictures had just that, whether or not they were one person.
@@ -52,15 +53,17 @@ class Follower:
                 for picture, pose in zip(pictures, newcomer.poses, strict=True)
             ]
             sighting = newcomer
-        points = no_points()
+        points, elapsed_s = no_points(), min(t - self._frame.t, _PATIENCE_S)
         if sighting:
-            elapsed_s = min(t - self._frame.t, _PATIENCE_S)
-            points = self._space.place(sighting, elapsed_s if self._last else 0.03)
-            if self._is_last_person(t, sighting):
-                points = smoothed(self._frame.points, points, elapsed_s)
-            else:
-                person += 1
+            self._space.learn(sighting, elapsed_s if self._last else 0.03)
+            points[: len(BODY_POINTS)] = sighting.body[: len(BODY_POINTS)]
+            person += not self._is_last_person(t, sighting)
             self._last, self._seen_t = sighting, t
+        if self._hands:
+            self._hands.add_to(points, pictures, sighting, is_newcomer=person != self._frame.person)
+        points = self._space.place(points)
+        if person == self._frame.person:
+            points = smoothed(self._frame.points, points, elapsed_s)
         self.sighting, self._frame = sighting, Frame(t, points, person)
         return self._frame
 

@@ -68,6 +68,8 @@ def match(rig: Rig, left: Pose, right: Pose, previous: Sighting | None = None) -
     neck, across = (shoulders[0] + shoulders[1]) / 2, shoulders[1] - shoulders[0]
     distance = math.dist(neck, rig.middle)
     sighting = Sighting((left, right), _trusted(joined), neck, across, joined.radius, distance, joined.cost)
+    if joined is not straight:
+        sighting = sighting._replace(reversed_views=frozenset({1}))
     if previous is not None:
         if abs(across @ previous.across) < _LEAST_KEPT_WIDTH * (previous.across @ previous.across):
             return None

@@ -1,4 +1,4 @@
-"""Where the two pose networks come from: a folder that the user names, or one download."""
+"""Where the pose and hand networks come from: a folder that the user names, or one download."""
 
 import hashlib
 import logging
@@ -41,7 +41,15 @@ LANDMARKS = NetworkFile(
         f"{_PUBLISHER}pose_landmark_lite.tflite?generation=1661875901231143",
     ),
 )
-NETWORK_FILES = (DETECTOR, LANDMARKS)
+HAND_LANDMARKS = NetworkFile(
+    "hand_landmark_lite.tflite",
+    "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
+    (
+        f"{_PUBLISHER}tasks/testdata/vision/hand_landmark_lite.tflite?generation=1782184783517240",
+        f"{_PUBLISHER}hand_landmark_lite.tflite?generation=1661875766398729",
+    ),
+)
+NETWORK_FILES = (DETECTOR, LANDMARKS, HAND_LANDMARKS)
 
 
 def network_folder() -> Path:

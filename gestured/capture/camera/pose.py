@@ -1,13 +1,12 @@
 """A person as one camera sees them."""
 
 import math
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from gestured.arrays import Floats
-from gestured.capture.camera.picture import Image, Picture
+from gestured.capture.camera.crop import Crop
 from gestured.motion.body import BODY_POINTS, OPPOSITE, SIDES
 
 #: A pose has the rows of a frame, then these. They help to match views and to find which way is up.
@@ -41,21 +40,8 @@ class Region(NamedTuple):
         """Pixels of the picture to one of the crop."""
         return 2 * _MARGIN * self.radius_px / CROP_PX
 
-    def to_picture(self) -> Floats:
-        """The (2, 3) affine map from the upright square that the network sees to the picture."""
-        x, y = (self.hips - self.top) * (2 * _MARGIN / CROP_PX)
-        half = CROP_PX / 2
-        return np.array([[y, x, self.hips[0] - half * (x + y)], [-x, y, self.hips[1] - half * (y - x)]])
-
-    def crop(self, picture: Picture) -> Image:
-        image = picture.image(self.scale)
-        scale = image.shape[1] / picture.size[0]
-        to_image = self.to_picture() * scale
-        to_image[:, 2] += (scale - 1) / 2  # coordinates name the centres of pixels
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cast(
-            Image, cv2.warpAffine(image, to_image, (CROP_PX, CROP_PX), None, flags, cv2.BORDER_REPLICATE)
-        )
+    def crop(self) -> Crop:
+        return Crop(self.hips, _MARGIN * (self.top - self.hips))
 
 
 class Pose(NamedTuple):

@@ -27,4 +27,5 @@ class Zone(SourceSettings):
 
 class CameraSettings(SourceSettings):
     fps: float = Field(30, ge=1, le=240, description="The frame rate to ask of a camera.")
+    hands: bool = Field(True, description="Track the fingers of a raised hand.")
     preview: bool = Field(False, description="Publish small pictures under the topic `preview`.")

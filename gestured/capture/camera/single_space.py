@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from gestured.arrays import Bools, Floats
+from gestured.capture.camera.hand import Hand
+from gestured.capture.camera.hand_geometry import ADULT_BONES_M, along_rays, bone_lengths
 from gestured.capture.camera.picture import Size
-from gestured.capture.camera.pose import HEAD, HIPS, OTHER_SIDE, SHOULDERS, VISIBLE, Pose
+from gestured.capture.camera.pose import HEAD, HIPS, SHOULDERS, VISIBLE, Pose
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
-from gestured.motion.body import BODY_POINTS, ROW, SIDES, with_every_row
+from gestured.motion.body import OPPOSITE, ROW, SIDES
 
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
 _RANGE_EASING = 0.1
@@ -46,9 +48,16 @@ class SingleSpace(Space):
         sighting = Sighting((pose,), body, neck, right - left, ADULT_RADIUS_M, float(np.linalg.norm(neck)))
         return sighting if previous is None else sighting.continuing(previous)
 
-    def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
-        body = sighting.body[OTHER_SIDE] * (-1, 1, 1) if self._mirrored else sighting.body
-        return with_every_row(body[: len(BODY_POINTS)])
+    def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
+        (hand,) = views
+        if hand is None:
+            return None
+        rays = np.column_stack([(self._centre_px - hand.pixels) / self._focal_px, np.ones(len(hand.pixels))])
+        points = along_rays(hand, rays / np.linalg.norm(rays, axis=1, keepdims=True), self._focal_px)
+        return points * (ADULT_BONES_M / float(bone_lengths(points).sum()))
+
+    def place(self, points: Floats) -> Floats:
+        return points[OPPOSITE] * (-1, 1, 1) if self._mirrored else points
 
 
 def _seen(visibility: Floats) -> Bools:

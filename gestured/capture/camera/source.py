@@ -8,8 +8,11 @@ from typing import Any
 from gestured.capture.camera.cameras import Cameras, Pictures
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
+from gestured.capture.camera.hand import HandEstimator
+from gestured.capture.camera.hands import Hands
 from gestured.capture.camera.knocks import KnockWatch
 from gestured.capture.camera.preview import PREVIEW_EVERY_S, preview
+from gestured.capture.camera.settings import CameraSettings
 from gestured.capture.camera.space import Space
 from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.capture.source import DeviceState, Note, Reading, Source
@@ -21,11 +24,12 @@ _SETTLING_FRAMES = 30
 
 
 class CameraSource(Source):
-    def __init__(self, cameras: Cameras, space: Space, estimator: PoseEstimator, *, preview: bool) -> None:
+    def __init__(self, cameras: Cameras, space: Space, settings: CameraSettings) -> None:
         self.live = cameras.live
         self._cameras = cameras
-        self._follower = Follower(estimator, space)
-        self._next_preview_t = -math.inf if preview else math.inf
+        hands = Hands(HandEstimator(), space) if settings.hands else None
+        self._follower = Follower(PoseEstimator(), space, hands)
+        self._next_preview_t = -math.inf if settings.preview else math.inf
         self._slowness = ""
 
     @property
@@ -87,10 +91,8 @@ class CameraSource(Source):
 class StereoSource(CameraSource):
     """Also watches for knocks, and tells subscribers where the interaction zone is."""
 
-    def __init__(
-        self, cameras: Cameras, space: StereoSpace, estimator: PoseEstimator, *, preview: bool
-    ) -> None:
-        super().__init__(cameras, space, estimator, preview=preview)
+    def __init__(self, cameras: Cameras, space: StereoSpace, settings: CameraSettings) -> None:
+        super().__init__(cameras, space, settings)
         self._space = space
         self._knocks = KnockWatch()
         self._told_zone: dict[str, list[float]] | None = None

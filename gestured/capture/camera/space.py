@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gestured.arrays import Floats
+from gestured.capture.camera.hand import Hand
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import OTHER_SIDE, Pose, Region
 
@@ -30,9 +31,18 @@ class Sighting(NamedTuple):
     cost: float = 0.0
     #: For how many frames in a row every view has had left and right the other way round from us.
     overruled: int = 0
+    #: The views whose pose has left and right the other way round from `body`.
+    reversed_views: frozenset[int] = frozenset()
+
+    def sided_poses(self) -> list[Pose]:
+        """The poses, with left and right as in `body`."""
+        return [
+            pose.swapped() if view in self.reversed_views else pose for view, pose in enumerate(self.poses)
+        ]
 
     def swapped(self) -> "Sighting":
-        return self._replace(body=self.body[OTHER_SIDE], across=-self.across)
+        others = frozenset(range(len(self.poses))) - self.reversed_views
+        return self._replace(body=self.body[OTHER_SIDE], across=-self.across, reversed_views=others)
 
     def continuing(self, previous: "Sighting", *, disputed: bool = False) -> "Sighting":
         """With left and right as they were, since nobody turns round in one frame, unless all insist."""
@@ -55,8 +65,16 @@ class Space(ABC):
         """The body that one pose from each view shows, unless they cannot be of one person."""
 
     @abstractmethod
-    def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
-        """The points of a frame, for the person who is being followed."""
+    def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
+        """(21, 3): the hand that some of the views show. `wrist` is where the body has it, or NaN."""
+
+    def learn(self, sighting: Sighting, elapsed_s: float) -> None:
+        """Take note of the person who is being followed."""
+        return
+
+    @abstractmethod
+    def place(self, points: Floats) -> Floats:
+        """The points of a frame, from the space's own axes and unit to the kiosk's."""
 
     def admits(self, sighting: Sighting, *, followed: bool) -> bool:
         """Whether somebody who stands there may be taken up or, if `followed` already, kept."""

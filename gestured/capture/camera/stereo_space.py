@@ -1,5 +1,6 @@
 """Bodies from two calibrated views."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,13 +8,15 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.capture.camera.axes import KioskAxes
+from gestured.capture.camera.hand import Hand
+from gestured.capture.camera.hand_geometry import along_rays, fused
 from gestured.capture.camera.matching import match
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import Pose, Region
 from gestured.capture.camera.rig import Camera, Rig
 from gestured.capture.camera.settings import Zone
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
-from gestured.motion.body import BODY_POINTS, no_points, with_every_row
+from gestured.motion.body import no_points
 
 #: Somebody who is being followed may lean this far out of the zone.
 _ZONE_SLACK_M = 0.15
@@ -32,13 +35,24 @@ class StereoSpace(Space):
     def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
         return match(self.rig, poses[0], poses[1], previous)
 
-    def place(self, sighting: Sighting, elapsed_s: float) -> Floats:
+    def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
+        if np.isnan(wrist[0]):
+            return None
+        seen = [
+            camera.centre
+            + math.dist(wrist, camera.centre)
+            * along_rays(hand, camera.rays(hand.pixels), camera.matrix[1, 1])
+            for camera, hand in zip(self.rig.cameras, views, strict=True)
+            if hand
+        ]
+        centres = [camera.centre for camera, hand in zip(self.rig.cameras, views, strict=True) if hand]
+        return fused(seen, centres) if seen else None
+
+    def learn(self, sighting: Sighting, elapsed_s: float) -> None:
         self.axes.learn(sighting, elapsed_s)
-        return (
-            with_every_row(self.axes(sighting.body[: len(BODY_POINTS)]))
-            if self.axes.is_known
-            else no_points()
-        )
+
+    def place(self, points: Floats) -> Floats:
+        return self.axes(points) if self.axes.is_known else no_points()
 
     def admits(self, sighting: Sighting, *, followed: bool) -> bool:
         if self._zone is None:

@@ -28,7 +28,6 @@ def two_targets(target: str) -> list[str]:
 
 def open_source(target: str, settings: Settings) -> Source:
     from gestured.capture.camera.cameras import Cameras
-    from gestured.capture.camera.estimator import PoseEstimator
     from gestured.capture.camera.rig_file import load_rig
     from gestured.capture.camera.source import StereoSource
     from gestured.capture.camera.stereo_space import StereoSpace
@@ -38,4 +37,4 @@ def open_source(target: str, settings: Settings) -> Source:
         raise InputError("stereo needs --calibration FILE; `gestured calibrate` makes one")
     rig = load_rig(settings.calibration)
     cameras = Cameras(targets, [settings.size or camera.size for camera in rig.cameras], settings.fps)
-    return StereoSource(cameras, StereoSpace(rig, settings.zone), PoseEstimator(), preview=settings.preview)
+    return StereoSource(cameras, StereoSpace(rig, settings.zone), settings)

@@ -14,10 +14,9 @@ class Settings(CameraSettings):
 
 def open_source(target: str, settings: Settings) -> Source:
     from gestured.capture.camera.cameras import Cameras
-    from gestured.capture.camera.estimator import PoseEstimator
     from gestured.capture.camera.single_space import SingleSpace
     from gestured.capture.camera.source import CameraSource
 
     cameras = Cameras([target or "0"], [settings.size], settings.fps)
     space = SingleSpace(settings.field_of_view_deg, mirrored=settings.mirrored)
-    return CameraSource(cameras, space, PoseEstimator(), preview=settings.preview)
+    return CameraSource(cameras, space, settings)

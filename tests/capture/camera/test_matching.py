@@ -22,6 +22,12 @@ LEFT, RIGHT = poses_of(RIG, BODY)
 HAND = [ROW[f"right_{joint}"] for joint in ("wrist", "index", "thumb")]
 
 
+def placed(space, poses, elapsed_s):
+    sighting = space.sight(poses, None)
+    space.learn(sighting, elapsed_s)
+    return space.place(sighting.body[: len(BODY_POINTS)])
+
+
 def turn(*rotation_vector):
     return cv2.Rodrigues(np.array(rotation_vector, float))[0]
 
@@ -80,7 +86,7 @@ def test_a_point_hidden_from_one_camera_is_missing():
 @pytest.mark.parametrize("rotation", [np.eye(3), turn(np.pi / 2, 0, 0), turn(0.5, 2, -1)])
 def test_unit_and_axes_of_a_foreign_calibration_come_from_the_first_sight_of_a_person(rotation, per_metre):
     space = StereoSpace(foreign(rotation, per_metre))
-    points = space.place(space.sight([LEFT, RIGHT], None), 0.03)[: len(BODY_POINTS)]
+    points = placed(space, [LEFT, RIGHT], 0.03)
     np.testing.assert_allclose(points, BODY[: len(BODY_POINTS)] - RIG.middle, atol=2e-3)
 
 
@@ -97,7 +103,7 @@ def test_somebody_who_walks_past_side_on_does_not_fix_the_axes():
     space = StereoSpace(foreign(turn(0.5, 2, -1), 1000))
     side_on = (BODY - BODY[HEAD]) @ turn(0, 1.3, 0).T + BODY[HEAD]
     for body in [side_on] * 150 + [BODY] * 150:
-        points = space.place(space.sight(poses_of(RIG, body), None), 1 / 30)[: len(BODY_POINTS)]
+        points = placed(space, poses_of(RIG, body), 1 / 30)
     np.testing.assert_allclose(points - points[HEAD], (BODY - BODY[HEAD])[: len(BODY_POINTS)], atol=0.02)
 
 
