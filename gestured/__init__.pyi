@@ -38,4 +38,5 @@ from .service.daemon import run_daemon as run_daemon
 from .spotting.classify import Classifier as Classifier
 from .spotting.recognizer import Recognizer as Recognizer
 from .teaching.in_use import models_in_use as models_in_use
+from .training.by_subject import cross_validate as cross_validate
 from .training.train import train as train

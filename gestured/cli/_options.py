@@ -13,3 +13,14 @@ Sensitivity = Annotated[float, Option(metavar="X", help="From 0, which fires lea
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A TOML configuration.")]
 Calibration = Annotated[Path | None, Option("--calibration", metavar="FILE", help="The stereo calibration.")]
+
+# Training.
+Gestures = Annotated[
+    list[str] | None, Option("--gesture", metavar="NAME", help="Train only these; the others are background.")
+]
+Kind = Annotated[
+    str | None,
+    Option("--model", metavar="KIND", help="linear, neural or categorical. [default: by cross-validation]"),
+]
+States = Annotated[int | None, Option("--states", metavar="N", help="[default: by cross-validation]")]
+Mirror = Annotated[bool, Option("--mirror", help="Teach the mirror image to the other arm.")]

@@ -37,6 +37,7 @@ class Outcomes:
     misses: list[Label]
     false_alarms: list[FalseAlarm]
     others: list[Label]
+    subject: str = ""
 
 
 def judge(
@@ -55,11 +56,12 @@ def judge(
     return Outcomes(
         file=take.name,
         span=(float(t.min()), float(t.max())) if len(t) else (0.0, 0.0),
-        observed_s=float(steps[(steps > 0) & (steps < _LONGEST_STEP_S)].sum()),
+        observed_s=float(steps.sum(where=(steps > 0) & (steps < _LONGEST_STEP_S))),
         hits=[Hit(*hit) for hit in pairing.hits],
         misses=pairing.misses,
         false_alarms=[FalseAlarm(detection, during(detection.t)) for detection in pairing.false_alarms],
         others=[label for label in labels if label.gesture not in gestures],
+        subject=take.subject,
     )
 
 

@@ -24,6 +24,7 @@ def report_page(evaluation: Evaluation, sweep: list[Evaluation]) -> str:
         headline=escape(tables.headline(evaluation)),
         spotting=_table(tables.spotting_table(evaluation)),
         remarks="".join(f"<p>{escape(remark)}</p>" for remark in tables.remarks(evaluation)),
+        people=_people(evaluation),
         confusions=_confusions(evaluation),
         theta=_theta(evaluation),
         trade_off=_trade_off(evaluation, sweep),
@@ -45,6 +46,15 @@ def _table(table: TextTable, classes: dict[tuple[int, int], str] | None = None) 
 
     body = "\n".join(row(number, "td", texts) for number, texts in enumerate(table.rows))
     return f'<div class="scroll"><table>{row(-1, "th", table.header)}\n{body}</table></div>'
+
+
+def _people(evaluation: Evaluation) -> str:
+    spread = tables.spread_table(evaluation)
+    if not spread.rows:
+        return "<p>The labels name fewer than two subjects.</p>"
+    folds = "; ".join(", ".join(people) for people in evaluation.folds)
+    held_out = f"<p>The folds held out: {escape(folds)}.</p>" if folds else ""
+    return f"{_table(spread)}<h2>Each person</h2>{_table(tables.people_table(evaluation))}{held_out}"
 
 
 def _confusions(evaluation: Evaluation) -> str:

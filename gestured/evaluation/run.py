@@ -2,15 +2,16 @@
 
 import logging
 import math
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from gestured.capture.files.reading import RecordingFiles
 from gestured.errors import InputError
-from gestured.evaluation.outcomes import Outcomes, judge
+from gestured.evaluation.outcomes import judge
 from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
 from gestured.evaluation.scores import Evaluation
 from gestured.events import Detection
@@ -19,6 +20,7 @@ from gestured.model.model import Model
 from gestured.motion.body import POINTS, with_every_row
 from gestured.motion.feature_names import lacking_points
 from gestured.motion.labels import Take
+from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording import Recording
 from gestured.spotting.recognizer import Recognizer
 
@@ -39,8 +41,16 @@ class Player:
         self, pieces: Iterable[Recording], sensitivity: float = DEFAULT_SENSITIVITY
     ) -> Iterator[Detection]:
         """The detections in one recording, which may come in pieces."""
+        self.begin(sensitivity)
+        yield from self.resume(pieces)
+
+    def begin(self, sensitivity: float) -> None:
+        """Forget the recording before."""
         self.recognizer.lose()
         self.recognizer.sensitivity = sensitivity
+
+    def resume(self, pieces: Iterable[Recording]) -> Iterator[Detection]:
+        """The detections in further pieces of the recording that was begun."""
         for piece in self.watch(pieces):
             yield from (
                 event for event in self.recognizer.push_recording(piece) if isinstance(event, Detection)
@@ -105,13 +115,74 @@ def sweep(
     tolerance_s: float = DEFAULT_TOLERANCE_S,
 ) -> list[Evaluation]:
     """One evaluation for each sensitivity, from one pass over the takes."""
+    runs = Sweep(models, sensitivities, tolerance_s)
+    for take in takes:
+        runs.judge(take, runs.play([take.recording]))
+    return runs.evaluations()
+
+
+def sweep_files(
+    reader: TakeReader, stream: Callable[[Path], Iterable[Recording]], runs: "Sweep"
+) -> list[Evaluation]:
+    """The same for recordings of any length. Each is played as it is read, and only its clock is kept."""
+    played: list[list[Detection]] = []
+
+    def read(path: Path) -> Recording:
+        times = array("d")
+
+        def timed() -> Iterator[Recording]:
+            for piece in stream(path):
+                times.extend(piece.t.tolist())
+                yield piece
+
+        played[:] = runs.play(timed())
+        return Recording(np.frombuffer(times), np.empty((len(times), 0, 3)))
+
+    for take in reader.takes(read):
+        runs.judge(take, played)
+    return runs.evaluations()
+
+
+class Sweep:
+    """A recogniser for each sensitivity, and their outcomes so far.
+
+    Labels of `gestures` must be detected. They are those of the models unless given.
+    """
+
+    def __init__(
+        self,
+        models: Mapping[str, Model] | None,
+        sensitivities: Sequence[float],
+        tolerance_s: float,
+        gestures: Sequence[str] = (),
+    ) -> None:
+        check_options(sensitivities, tolerance_s)
+        models = load_models() if models is None else models
+        self._players = [Player(models) for _ in sensitivities]
+        self._runs = [Evaluation(tuple(gestures or models), tolerance_s, each, []) for each in sensitivities]
+
+    def play(self, pieces: Iterable[Recording]) -> list[list[Detection]]:
+        """One recording's detections at each sensitivity."""
+        found: list[list[Detection]] = [[] for _ in self._runs]
+        for player, run in zip(self._players, self._runs, strict=True):
+            player.begin(run.sensitivity)
+        for piece in pieces:
+            for player, detections in zip(self._players, found, strict=True):
+                detections += player.resume([piece])
+        return found
+
+    def judge(self, take: Take, found: Sequence[Sequence[Detection]]) -> None:
+        for run, detections in zip(self._runs, found, strict=True):
+            run.files.append(judge(take, detections, run.gestures, run.tolerance_s))
+
+    def evaluations(self) -> list[Evaluation]:
+        self._players[0].warn_of_inactive_gestures()
+        return self._runs
+
+
+def check_options(sensitivities: Sequence[float], tolerance_s: float) -> None:
+    """Before long work, so that it is not wasted."""
     if not 0 <= tolerance_s < math.inf:
         raise InputError(f"the tolerance is a number of seconds from 0 up, but is {tolerance_s}")
-    player = Player(models)
-    runs: list[tuple[float, list[Outcomes]]] = [(sensitivity, []) for sensitivity in sensitivities]
-    for take in takes:
-        for sensitivity, files in runs:
-            detections = list(player.play([take.recording], sensitivity))
-            files.append(judge(take, detections, player.models, tolerance_s))
-    player.warn_of_inactive_gestures()
-    return [Evaluation(tuple(player.models), tolerance_s, sensitivity, files) for sensitivity, files in runs]
+    if wrong := [each for each in sensitivities if not 0 <= each <= 1]:
+        raise InputError(f"sensitivity runs from 0 to 1, but is {wrong[0]}")

@@ -1,11 +1,12 @@
 """The figures that sum up many recordings' outcomes."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
 from gestured.evaluation.outcomes import Outcomes
+from gestured.evaluation.spread import Spread, spreads
 from gestured.evaluation.theta_error import Estimate, direction_error_deg, parameter_errors
 from gestured.events import Detection
 from gestured.motion.labels import Label
@@ -14,6 +15,9 @@ from gestured.motion.labels import Label
 UNLABELLED = "(unlabelled)"
 NOTHING = "(nothing)"
 REPEAT = "(repeat)"
+#: Stands beside the parameters, none of which can have such a name either.
+DIRECTION_ERROR = "(direction, degrees)"
+_RATES = ("recall", "precision", "f1", "exactly_once", "false_alarms_per_hour", "median_delay_s")
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Evaluation:
     tolerance_s: float
     sensitivity: float
     files: list[Outcomes]
+    #: After cross-validation, the people whom each fold held out.
+    folds: tuple[tuple[str, ...], ...] = ()
 
     @property
     def hours(self) -> float:
@@ -72,6 +78,25 @@ class Evaluation:
     def estimates(self, gesture: str) -> list[Estimate]:
         hits = (hit for file in self.files for hit in file.hits if hit.label.gesture == gesture)
         return [Estimate(label.theta, detection.theta, detection.theta_sd) for label, detection in hits]
+
+    def by_subject(self) -> "dict[str, Evaluation]":
+        """Each person's share. Recordings with no subject are in none."""
+        files = defaultdict(list)
+        for file in self.files:
+            files[file.subject].append(file)
+        return {subject: replace(self, files=files[subject]) for subject in sorted(files) if subject}
+
+    def spread(self, *gestures: str) -> dict[str, Spread]:
+        """How each rate of the score differs between people."""
+        return spreads(_rates(person.score(*gestures)) for person in self.by_subject().values())
+
+    def theta_spread(self, gesture: str) -> dict[str, Spread]:
+        """How each parameter's mean absolute error, and that of the direction, differ between people."""
+        return spreads(
+            {name: error.mean for name, error in parameter_errors(estimates).items()}
+            | {DIRECTION_ERROR: direction_error_deg(estimates)}
+            for estimates in (person.estimates(gesture) for person in self.by_subject().values())
+        )
 
     def unmodelled(self) -> Counter[str]:
         """How many labels each gesture with no model has."""
@@ -100,11 +125,25 @@ class Evaluation:
             "hours": self.hours,
             "tolerance_s": self.tolerance_s,
             "sensitivity": self.sensitivity,
-            "gestures": {gesture: self._gesture_json(gesture) for gesture in self.gestures},
+            "gestures": {
+                gesture: self._gesture_json(gesture)
+                | {
+                    "spread": _spreads_json(self.spread(gesture)),
+                    "theta_error_spread": _spreads_json(self.theta_spread(gesture)),
+                }
+                for gesture in self.gestures
+            },
+            "folds": [list(people) for people in self.folds],
+            "subjects": {subject: person._person_json() for subject, person in self.by_subject().items()},
+            "spread": _spreads_json(self.spread()),
             "unmodelled": dict(self.unmodelled()),
             "confusions": self.confusions(),
             "outcomes": [outcome for file in self.files for outcome in _outcomes_json(file)],
         }
+
+    def _person_json(self) -> dict[str, Any]:
+        gestures = {gesture: self._gesture_json(gesture) for gesture in self.gestures}
+        return {**vars(self.score()), "hours": self.hours, "gestures": gestures}
 
     def _gesture_json(self, gesture: str) -> dict[str, Any]:
         estimates = self.estimates(gesture)
@@ -113,6 +152,15 @@ class Evaluation:
             "theta_error": {name: error._asdict() for name, error in parameter_errors(estimates).items()},
             "direction_error_deg": direction_error_deg(estimates),
         }
+
+
+def _rates(score: Score) -> dict[str, float | None]:
+    """Somebody with no labels has false alarms, but no precision or F1 to speak of."""
+    return _fields(score, *(_RATES if score.labels else ["false_alarms_per_hour"]))
+
+
+def _spreads_json(figures: dict[str, Spread]) -> dict[str, Any]:
+    return {name: spread._asdict() for name, spread in figures.items()}
 
 
 def _ratio(part: float, whole: float) -> float | None:

@@ -2,10 +2,20 @@
 
 from typing import NamedTuple
 
-from gestured.evaluation.scores import NOTHING, REPEAT, Evaluation, Score
+from gestured.evaluation.scores import DIRECTION_ERROR, NOTHING, REPEAT, Evaluation, Score
+from gestured.evaluation.spread import Spread
 from gestured.evaluation.theta_error import direction_error_deg, parameter_errors
 
 _NONE = "-"
+#: The title, scale and format of each rate whose spread is shown.
+_RATES = {
+    "recall": ("recall", 1, ".1%"),
+    "precision": ("precision", 1, ".1%"),
+    "f1": ("F1", 1, ".3f"),
+    "exactly_once": ("exactly once", 1, ".1%"),
+    "false_alarms_per_hour": ("false alarms an hour", 1, ".1f"),
+    "median_delay_s": ("delay ms", 1000, "z.0f"),
+}
 
 
 class TextTable(NamedTuple):
@@ -18,10 +28,11 @@ class TextTable(NamedTuple):
 
 
 def headline(evaluation: Evaluation) -> str:
-    files = len(evaluation.files)
+    files, folds = len(evaluation.files), evaluation.folds
+    method = f"; {sum(map(len, folds))} people, each held out of one of {len(folds)} folds" if folds else ""
     return (
         f"{files} recording{'s' * (files != 1)}, {60 * evaluation.hours:.1f} min; "
-        f"tolerance {evaluation.tolerance_s:g} s, sensitivity {evaluation.sensitivity:g}"
+        f"tolerance {evaluation.tolerance_s:g} s, sensitivity {evaluation.sensitivity:g}{method}"
     )
 
 
@@ -59,9 +70,34 @@ def theta_table(evaluation: Evaluation) -> TextTable:
             figures = [f"{error.mean:.3g}", f"{error.median:.3g}", f"{error.bias:+.2g}"]
             rows.append([gesture, name, *figures, f"{error.within_two_sd:.1%}"])
         if (angle := direction_error_deg(estimates)) is not None:
-            rows.append([gesture, "(direction, degrees)", f"{angle:.3g}", _NONE, _NONE, _NONE])
+            rows.append([gesture, DIRECTION_ERROR, f"{angle:.3g}", _NONE, _NONE, _NONE])
     header = ["gesture", "parameter", "mean", "median", "bias", "within 2 sd"]
     return TextTable("Parameter error", header, rows, names=2)
+
+
+def people_table(evaluation: Evaluation) -> TextTable:
+    rows = [[subject, *_score_cells(person.score())] for subject, person in evaluation.by_subject().items()]
+    return TextTable("Each person", ["subject", *spotting_table(evaluation).header[1:]], rows)
+
+
+def spread_table(evaluation: Evaluation) -> TextTable:
+    """It has no rows unless there are two people or more."""
+
+    def row(gesture: str, spread: Spread, title: str, scale: float, style: str) -> list[str]:
+        cells = [_NONE if value is None else format(scale * value, style) for value in spread[1:]]
+        return [gesture, title, str(spread.people), *cells]
+
+    rows = []
+    if len(evaluation.by_subject()) > 1:
+        pooled = evaluation.spread()
+        rows += [row("(all)", pooled[name], *look) for name, look in _RATES.items() if name in pooled]
+        for gesture in evaluation.gestures:
+            if len(evaluation.gestures) > 1 and (f1 := evaluation.spread(gesture).get("f1")):
+                rows.append(row(gesture, f1, *_RATES["f1"]))
+            errors = evaluation.theta_spread(gesture)
+            rows += [row(gesture, spread, f"error of {name}", 1, ".3g") for name, spread in errors.items()]
+    header = ["gesture", "figure", "people", "mean", "sd", "lowest", "highest"]
+    return TextTable("Between people", header, rows, names=2)
 
 
 def confusion_matrix(evaluation: Evaluation) -> TextTable:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from gestured import evaluate, read_takes, train
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.evaluation.pairing import pair
 from gestured.motion.labels_file import write_labels
@@ -19,6 +20,7 @@ from gestured.motion.recording_file import write_recording
 from gestured.protocol.messages import Detection
 from gestured.simulation import Person, perform
 from tests.commands import GESTURED
+from tests.performances import acted
 
 TAKE = replace(perform(1, 40, person=Person()), name="take.csv")
 
@@ -85,6 +87,24 @@ def test_evaluate_gives_the_same_figures_as_a_table_as_json_and_as_a_page(run, t
     assert f"<td>{result['f1']:.3f}</td>" in (tmp_path / "report.html").read_text()
 
 
+def test_cross_validation_trains_and_tests_person_by_person(run, tmp_path):
+    takes = [
+        replace(acted("swipe_left", 4, seed=seed, subject=name), name=f"{name}.csv")
+        for seed, name in enumerate(["ann", "bo"])
+    ]
+    for take in takes:
+        write_recording(tmp_path / take.name, take.recording)
+    write_labels(tmp_path / "labels.csv", takes)
+    table = run("evaluate", tmp_path / "labels.csv", "--cross-validate", "--states", 4).stdout
+    rows = {row[0]: row[1:] for line in table.splitlines() if (row := line.split())}
+    assert "2 people, each held out of one of 2 folds" in table
+    assert "Between people" in table
+    ann, bo = read_takes(tmp_path / "labels.csv")
+    by_hand = evaluate([ann], train([bo], states=4).models).score()
+    assert by_hand.hits
+    assert rows["ann"][:3] == [str(count) for count in (4, by_hand.hits, by_hand.false_alarms)]
+
+
 def test_inspect_lists_the_models_and_draws_one(run, tmp_path):
     assert "azimuth_deg" in run("inspect").stdout
     run("inspect", "point", "--arm", "left", "--out", tmp_path / "point.svg")
@@ -108,6 +128,8 @@ def test_commands_use_the_taught_gestures_that_the_daemon_would(run, tmp_path):
         (["detect", "labels.csv"], "labels.csv line 1: no header; a recording"),
         (["classify", "take.csv"], "take.csv line 1: no header; a labels file"),
         (["evaluate", "labels.csv", "--report", "take.csv"], "take.csv already exists"),
+        (["evaluate", "labels.csv", "--cross-validate", "--models", "."], "leave out --models"),
+        (["evaluate", "labels.csv", "--model", "models"], "is given with --models"),
         (["inspect", "bow"], "no gesture 'bow'"),
         (["inspect", "size", "--out", "size.doc"], "must end in one of .png"),
     ],

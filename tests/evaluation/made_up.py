@@ -14,10 +14,10 @@ def detection(gesture, t, **theta):
     return Detection(1, 1, "right", gesture, theta, t, dict.fromkeys(theta, 1.0), 0.9, t - 1, t)
 
 
-def evaluation(labels, detections, gestures=("point", "wave"), t=None, file="take.csv"):
+def evaluation(labels, detections, gestures=("point", "wave"), t=None, file="take.csv", subject=""):
     """Six minutes, by default."""
     t = np.arange(361.0) if t is None else t
-    take = Take(file, Recording(t, np.tile(no_points(), (len(t), 1, 1))), tuple(labels))
+    take = Take(file, Recording(t, np.tile(no_points(), (len(t), 1, 1))), tuple(labels), subject)
     return Evaluation(gestures, 0.5, 0.5, [judge(take, detections, gestures, 0.5)])
 
 

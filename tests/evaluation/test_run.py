@@ -1,11 +1,13 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from gestured.errors import InputError
-from gestured.evaluation.run import Player, detect, evaluate, sweep
+from gestured.evaluation.run import Player, Sweep, detect, evaluate, sweep, sweep_files
 from gestured.motion.body import ROW
+from gestured.motion.labels_file import TakeReader, read_takes, write_labels
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording, write_recording
 from gestured.simulation import Person, perform
@@ -52,3 +54,22 @@ def test_gestures_whose_points_are_never_seen_are_named(caplog):
 def test_a_senseless_tolerance_is_refused(tolerance_s):
     with pytest.raises(InputError, match="tolerance"):
         evaluate([TAKE], tolerance_s=tolerance_s)
+
+
+def test_streamed_files_give_the_evaluation_of_whole_ones_and_no_piece_is_kept(tmp_path):
+    write_recording(tmp_path / "take.csv", TAKE.recording)
+    write_labels(tmp_path / "labels.csv", [replace(TAKE, name="take.csv")])
+    alive = weakref.WeakSet()
+
+    def stream(path):
+        whole = read_recording(path)
+        for at in range(0, len(whole), 100):
+            assert len(alive) <= 1
+            alive.add(piece := Recording(whole.t[at : at + 100], whole.points[at : at + 100]))
+            yield piece
+
+    streamed = sweep_files(TakeReader(tmp_path / "labels.csv"), stream, Sweep(None, [0.1, 0.9], 0.5))
+    takes = read_takes(tmp_path / "labels.csv")
+    assert [run.as_json() for run in streamed] == [
+        evaluate(takes, sensitivity=x).as_json() for x in (0.1, 0.9)
+    ]
