@@ -12,6 +12,7 @@ from gestured.motion.body import Frame, no_points, with_every_row
 from gestured.motion.features import FRAME, RATE_HZ, SEEN, as_kernel_input
 from gestured.motion.recording import Recording
 from gestured.spotting.explain import explain
+from gestured.spotting.hands import HandShapes
 from gestured.spotting.scanner import BATCH_FRAMES
 from gestured.spotting.spotter import Spotter
 from gestured.spotting.stream import Stream
@@ -30,6 +31,7 @@ class Recognizer:
     def __init__(self, models: Mapping[str, Model], *, steps: int = 1) -> None:
         self._steps = steps
         self._stream = Stream()
+        self._hands = HandShapes()
         self._disabled: set[str] = set()
         self._threshold = 0.0
         self._spotter = self._build(models)
@@ -76,20 +78,31 @@ class Recognizer:
         if frame.person != self._source_person:
             left, self._source_person = self.lose(), frame.person
         self._t[0], self._points[0] = frame.t, with_every_row(frame.points)
-        return left + self._scan(self._t, self._points)
+        events = left + self._scan(self._t, self._points)
+        if self._hands.watch(self._t, self._points):
+            events += self._hands.changes(self.person, self._t.item())
+        return events
 
     def push_recording(self, recording: Recording) -> list[Event]:
         """The same events as pushing each frame, sooner."""
         t, points = as_kernel_input(recording)
         events: list[Event] = []
-        for at in range(0, len(t), BATCH_FRAMES):
-            events += self._scan(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES])
+        at = 0
+        while at < len(t):
+            # A batch ends where a hand changes its shape, which keeps the events in order.
+            changed = self._hands.watch(t[at : at + BATCH_FRAMES], points[at : at + BATCH_FRAMES])
+            end = at + (changed or BATCH_FRAMES)
+            events += self._scan(t[at:end], points[at:end])
+            if changed:
+                events += self._hands.changes(self.person, t.item(end - 1))
+            at = end
         self._t[:] = t[-1:] if len(t) else self._t
         return events
 
     def lose(self) -> list[Event]:
         """Tracking has ended: close whatever is open, and forget the person."""
-        events = self._spotter.close() + self._notice(False, self._t.item())
+        t = self._t.item()
+        events = [*self._spotter.close(), *self._hands.close(self.person, t), *self._notice(False, t)]
         self._spotter.forget()
         return events
 
