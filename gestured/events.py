@@ -1,9 +1,25 @@
 """What recognition reports. Times are on the source's clock, and one gesture's events share an `id`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gestured.motion.body import Arm, Side
+
+
+@dataclass(frozen=True, slots=True)
+class ScreenPosition:
+    """From (0, 0) at the top left to (1, 1), and beyond for a point that misses the screen.
+
+    `dwell` rises to 1 as a held point nears a click, and `selected` is true on the frame of the click.
+    A gesture still in progress has no uncertainty yet: 0.
+    """
+
+    x: float
+    y: float
+    sd_x: float
+    sd_y: float
+    dwell: float = 0.0
+    selected: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +30,7 @@ class GestureEvent:
     gesture: str
     theta: dict[str, float]
     t: float
+    screen: ScreenPosition | None = field(default=None, kw_only=True, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +82,34 @@ class Hand:
     t: float
 
 
-Event = Detection | Progress | Hold | Presence | Hand
+Press = Literal["grab", "push", "dwell"]
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """A hand steers, or has just stopped. `progress` is toward a press of the kind `press`."""
+
+    person: int
+    arm: Side
+    visible: bool
+    x: float
+    y: float
+    pressed: bool
+    progress: float
+    press: Press | None
+    t: float
+
+
+@dataclass(frozen=True, slots=True)
+class Select(GestureEvent):
+    """A click at `screen`, with the fields of a held point. With no such hold, its `id` is negative."""
+
+    theta_sd: dict[str, float]
+    released: bool
+    press: Press
+
+
+Event = Detection | Progress | Hold | Presence | Hand | Cursor | Select
 
 
 @dataclass(frozen=True, slots=True)

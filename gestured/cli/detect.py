@@ -24,23 +24,33 @@ def command(
 
     from gestured.capture.files.reading import RecordingFiles
     from gestured.cli._progress import kernel_progress_bar, part_of
+    from gestured.errors import InputError
     from gestured.evaluation.run import Player
-    from gestured.model.file import load_models
     from gestured.protocol.messages import Detection, Message
     from gestured.service.playback import Playback, Subscription
+    from gestured.teaching.in_use import models_in_use
 
     def show(message: Message) -> None:
         line = {"file": file, "topic": message.topic, **message.model_dump(mode="json")}
         print(json.dumps(line), flush=True)
 
-    loaded = load_models(models)
+    loaded = models_in_use(models)
     subscription = Subscription(topic or [Detection.family], loaded, show)
+    problems: list[InputError] = []
     with kernel_progress_bar("Detecting") as report:
         player = Player(loaded)
         player.recognizer.sensitivity = sensitivity
         playback = Playback(player.recognizer, subscription, on_screen=bool(topic))
         files = RecordingFiles(recordings, report)
         for done, file in enumerate(recordings):
-            playback.play(player.watch(files.stream(file, part_of(report, file, done, len(recordings)))))
+            try:
+                pieces = files.stream(file, part_of(report, file, done, len(recordings)))
+                playback.play(player.watch(pieces))
+            except InputError as error:  # One bad file must not cost the others their results.
+                playback.lose()
+                problems.append(error)
     files.warn_of_pitch()
-    player.warn_of_inactive_gestures()
+    if len(problems) < len(recordings):
+        player.warn_of_inactive_gestures()
+    if problems:
+        raise InputError("\n".join(map(str, problems)))

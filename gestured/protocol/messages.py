@@ -13,6 +13,7 @@ MAX_MESSAGE_BYTES = 4 << 20
 Arm = Literal["left", "right", "both"]
 Side = Literal["left", "right"]
 Shape = Literal["open", "fist", "index", "pinch", "victory", "thumb_up", "thumb_down", "none"]
+Press = Literal["grab", "push", "dwell"]
 State = Literal["starting", "ok", "degraded", "lost", "stopped"]
 
 
@@ -46,7 +47,7 @@ class ScreenPosition(Part):
     sd_x: float
     sd_y: float
     dwell: float = Field(description="How near this spot is to being selected, from 0 to 1.")
-    selected: bool = Field(description="True on the one hold that completes a dwell.")
+    selected: bool = Field(description="True on the one hold that completes a click.")
 
 
 class GestureMessage(Message):
@@ -93,9 +94,11 @@ class Hold(GestureMessage):
 
 
 class Select(Hold):
-    """The hold on which a point has dwelt long enough on one spot of the screen to select it."""
+    """A click at `screen`, by any kind of press. It has the keys of a held point, even if none is held."""
 
     family = "select"
+
+    press: Press = "dwell"
 
     @property
     def topic(self) -> str:
@@ -126,6 +129,7 @@ class Cursor(Message):
     y: float = Field(ge=0, le=1, description="From the screen's top edge.")
     pressed: bool
     progress: float = Field(ge=0, le=1, description="Toward a press.")
+    press: Press | None = Field(default=None, description="The kind of press that is coming or under way.")
     t: float
 
 

@@ -4,9 +4,10 @@ import os
 import socket
 import time
 from collections import Counter
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gestured.protocol.messages import PER_GESTURE, Detection, Hand, Hold, Message, Note, Presence, Progress
+from gestured.protocol.messages import KINDS, PER_GESTURE, Message, Note
 
 if TYPE_CHECKING:
     from gestured.events import Event
@@ -14,9 +15,7 @@ if TYPE_CHECKING:
 M = TypeVar("M", bound=Message)
 
 # Each event has the name and the fields of its message.
-_MESSAGE_FOR_EVENT: dict[str, type[Message]] = {
-    kind.__name__: kind for kind in (Detection, Progress, Hold, Presence, Hand)
-}
+_MESSAGE_FOR_EVENT = {kind.__name__: kind for kind in KINDS.values()}
 
 
 class Stamper:
@@ -36,6 +35,8 @@ class Stamper:
         fields = {name: getattr(event, name) for name in event.__dataclass_fields__}
         if "id" in fields:
             fields["id"] = f"{self.run}-{fields['id']}"  # No other run or kiosk will use it.
+        if fields.get("screen"):
+            fields["screen"] = asdict(fields["screen"])
         return _MESSAGE_FOR_EVENT[type(event).__name__], fields
 
     def stamp(self, kind: type[M], /, **fields: Any) -> M:

@@ -1,1 +1,1 @@
-"""From a pointing direction to a place on the screen, and from dwelling there to a selection."""
+"""From a raised hand to a cursor and its presses, and from a pointing direction to a place on the screen."""

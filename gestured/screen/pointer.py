@@ -1,74 +1,188 @@
-"""Give pointing events their place on the screen."""
+"""Frames in, events out: the recogniser's, and the cursor's. The daemon, `detect` and `evaluate` run this."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import count
+from typing import get_args
+
+import numpy as np
 
 from gestured.arrays import Floats
-from gestured.events import Detection, Hold, Progress
-from gestured.motion.directions import AZIMUTH, ELEVATION, Vector
-from gestured.screen.dwell import Dwell
-from gestured.screen.geometry import Screen, ray_origin
+from gestured.events import (
+    Cursor,
+    Detection,
+    Event,
+    GestureEvent,
+    Hand,
+    Hold,
+    Presence,
+    Press,
+    Progress,
+    ScreenPosition,
+    Select,
+)
+from gestured.motion.body import SIDES, Frame, no_points, with_every_row
+from gestured.motion.directions import AZIMUTH, ELEVATION, direction_deg
+from gestured.motion.features import as_kernel_input
+from gestured.motion.recording import Recording
+from gestured.screen.aim import Aim
+from gestured.screen.cursor import CursorTracker, Step
+from gestured.screen.geometry import Screen
+from gestured.screen.placing import has_direction, place
+from gestured.screen.presses import NO_PRESS
 from gestured.screen.settings import ScreenSettings
+from gestured.spotting.recognizer import Recognizer
 
-_STEP_DEG = 0.1
-
-
-class ScreenPosition(NamedTuple):
-    """From (0, 0) at the top left to (1, 1), and beyond for a point that misses the screen.
-
-    `dwell` rises to 1 while a held point rests, and `selected` is true on the one frame that it gets there.
-    That frame's position is the mean over the rest. A gesture still in progress has no uncertainty yet: 0.
-    """
-
-    x: float
-    y: float
-    sd_x: float
-    sd_y: float
-    dwell: float = 0.0
-    selected: bool = False
+_NO_AIMS = np.empty((0, len(SIDES), 3))
+_PRESSES: tuple[Press, ...] = get_args(Press)
+#: How far the line from shoulder to wrist typically is from where somebody means to point.
+_ARM_SD_DEG = 12.0
 
 
 class Pointer:
-    def __init__(self, screen: Screen, settings: ScreenSettings) -> None:
-        self._screen = screen
-        longer_m = max(screen.width_m, screen.height_m)
-        self._aspect = screen.width_m / longer_m, screen.height_m / longer_m
-        self._dwell = Dwell(settings.dwell_s, settings.dwell_radius)
-        self._held: int | None = None
+    """Adds `Cursor` and `Select` to a recogniser's events, and takes out the swipes that were steering.
 
-    def follow(self, event: Detection | Hold | Progress, points: Floats) -> ScreenPosition | None:
-        """None for a gesture that carries no direction, and for a point away from the screen's plane."""
-        if AZIMUTH not in event.theta or ELEVATION not in event.theta:
-            return None
-        origin = ray_origin(points, event.arm)
-        position = self._locate(event, origin) if origin else None
-        if not isinstance(event, Hold):
-            return position
-        on_screen = position is not None and 0 <= position.x <= 1 and 0 <= position.y <= 1
-        if event.id != self._held or not on_screen:
-            self._held = event.id
-            self._dwell.reset()
-        return self._dwelt(position, event.t) if position and on_screen and not event.released else position
+    With `moves` false, the cursor's events are only those on which it appears, clicks and stops.
+    """
 
-    def _locate(self, event: Detection | Hold | Progress, origin: Vector) -> ScreenPosition | None:
-        azimuth, elevation = event.theta[AZIMUTH], event.theta[ELEVATION]
-        at = self._screen.locate(origin, azimuth, elevation)
-        aside = self._screen.locate(origin, azimuth + _STEP_DEG, elevation)
-        above = self._screen.locate(origin, azimuth, elevation + _STEP_DEG)
-        if not (at and aside and above):
+    def __init__(
+        self, recognizer: Recognizer, settings: ScreenSettings | None = None, screen: Screen | None = None
+    ) -> None:
+        self.recognizer, self.moves = recognizer, True
+        self._tracker = CursorTracker()
+        self._t, self._points = np.zeros(1), no_points()[None]
+        self._source_person, self._person = 0, recognizer.person
+        self._clicks = count(1)
+        self._shown: Cursor | None = None
+        self._hold: Hold | None = None
+        self._announced: Progress | None = None
+        self.configure(settings or ScreenSettings(), screen)
+
+    def configure(self, settings: ScreenSettings, screen: Screen | None) -> None:
+        """Call it also when the recogniser has been given other models."""
+        self._enabled, self.screen = settings.cursor, screen
+        self._aim = Aim(screen, self.recognizer.models) if screen else None
+        self._tracker.configure(settings, screen)
+
+    def push(self, frame: Frame) -> list[Event]:
+        left: list[Event] = []
+        if frame.person != self._source_person:
+            left, self._source_person = self.lose(), frame.person
+        self._t[0], self._points[0] = frame.t, with_every_row(frame.points)
+        return left + self._follow(self._t, self._points, self.recognizer.push(frame))
+
+    def push_recording(self, recording: Recording) -> list[Event]:
+        """The same events as pushing each frame, sooner."""
+        if self.screen:
+            return [e for frame in recording for e in self.push(frame._replace(person=self._source_person))]
+        t, points = as_kernel_input(recording)
+        times, events, done = t.tolist(), [], 0
+        by_frame: dict[int, list[Event]] = {}
+        at = 0
+        for event in self.recognizer.push_recording(recording):
+            at = times.index(event.t, at)
+            by_frame.setdefault(at, []).append(event)
+        for at, happened in by_frame.items():
+            events += self._follow(t[done:at], points[done:at], [])
+            events += self._follow(t[at : at + 1], points[at : at + 1], happened)
+            done = at + 1
+        self._t[:] = t[-1:] if len(t) else self._t
+        return events + self._follow(t[done:], points[done:], [])
+
+    def lose(self) -> list[Event]:
+        """Tracking has ended: cancel any press, close whatever is open, and forget the person."""
+        events = self._stop() + self.pass_on(self.recognizer.lose())
+        if self._aim:
+            self._aim.reset()
+        return events
+
+    def pass_on(self, happened: list[Event]) -> list[Event]:
+        """Take note of the recogniser's events, and give those that stand."""
+        events = [passed for event in happened if (passed := self._note(event))]
+        if not (screen := self.screen):
+            return events
+        return [
+            replace(e, screen=place(screen, e, self._points[0])) if isinstance(e, GestureEvent) else e
+            for e in events
+        ]
+
+    def _follow(self, t: Floats, points: Floats, happened: list[Event]) -> list[Event]:
+        """Any number of frames on which the recogniser said nothing, or one on which it may have."""
+        events = self.pass_on(happened) if happened else []
+        if not self._enabled:
+            return events + self._stop()
+        aims = self._aim.follow(t, points) if self._aim else _NO_AIMS
+        for step in self._tracker.push(t, points, aims, every_frame=self.moves or bool(self.screen)):
+            press = None if step.kind == NO_PRESS else _PRESSES[step.kind]
+            where = step.visible, step.x, step.y, step.pressed, step.progress
+            cursor = Cursor(self._person, SIDES[step.side], *where, press, t.item(step.frame))
+            self._shown = cursor if step.visible else None
+            if self.screen:
+                events = [_with_cursor(event, cursor, step.clicked) for event in events]
+            events.append(cursor)
+            if step.clicked and press:
+                events.append(self._select(cursor, step, press))
+        return events
+
+    def _stop(self) -> list[Event]:
+        self._tracker.reset()
+        shown, self._shown = self._shown, None
+        if not shown:
+            return []
+        return [replace(shown, visible=False, pressed=False, progress=0.0, press=None, t=self._t.item())]
+
+    def _note(self, event: Event) -> Event | None:
+        match event:
+            case Presence():
+                self._person = event.person
+            case Hand(arm=arm, shape=shape):
+                # A fist whose thumb strays is still closed.
+                stays = shape in ("thumb_up", "thumb_down") and self._tracker.is_closed(arm)
+                self._tracker.set_closed(arm, stays or shape in ("fist", "pinch"))
+            case Hold():
+                self._hold = None if event.released else event
+                held = not event.released
+                self._tracker.set_held(
+                    points=held and has_direction(event), busy=held and not has_direction(event)
+                )
+            case Detection() | Progress():
+                return self._unless_steering(event)
+        return event
+
+    def _unless_steering(self, event: Detection | Progress) -> Event | None:
+        """A swipe that was announced before it was known to be steering ends as cancelled."""
+        announced, self._announced = self._announced, None
+        if event.gesture.startswith("swipe") and event.arm != "both" and self._tracker.is_steering(event.arm):
+            return announced and replace(announced, cancelled=True, t=event.t)
+        if isinstance(event, Detection):
+            if not has_direction(event):
+                self._tracker.note_gesture()
+        elif not event.cancelled:
+            self._announced = event
+        elif not announced:
             return None
-        if isinstance(event, Progress):
-            return ScreenPosition(*at, 0.0, 0.0)
-        # Independent errors in the two angles, carried through the local slope of the projection.
-        across, upward = event.theta_sd[AZIMUTH] / _STEP_DEG, event.theta_sd[ELEVATION] / _STEP_DEG
-        sd_x, sd_y = (
-            (((a - p) * across) ** 2 + ((b - p) * upward) ** 2) ** 0.5
-            for p, a, b in zip(at, aside, above, strict=True)
+        return event
+
+    def _select(self, cursor: Cursor, step: Step, press: Press) -> Select:
+        """Clients know a click as the hold of a point, so one that has no such hold is given its keys."""
+        at = ScreenPosition(cursor.x, cursor.y, 0.0, 0.0, 1.0, True)
+        hold = self._hold
+        if hold and hold.arm == cursor.arm and has_direction(hold):
+            if self.screen and (placed := place(self.screen, hold, self._points[0])):
+                at = replace(at, sd_x=placed.sd_x, sd_y=placed.sd_y)
+            identity, gesture, theta, sd = hold.id, hold.gesture, hold.theta, hold.theta_sd
+        else:
+            angles = direction_deg(np.array([step.right, step.up, -step.forward]))
+            theta = dict(zip((AZIMUTH, ELEVATION), angles, strict=True))
+            identity, gesture, sd = -next(self._clicks), "point", dict.fromkeys(theta, _ARM_SD_DEG)
+        return Select(
+            identity, cursor.person, cursor.arm, gesture, theta, cursor.t, sd, False, press, screen=at
         )
-        return ScreenPosition(*at, sd_x, sd_y)
 
-    def _dwelt(self, position: ScreenPosition, t: float) -> ScreenPosition:
-        wide, tall = self._aspect
-        rest = self._dwell.push(t, position.x * wide, position.y * tall)
-        if rest.selected:
-            return position._replace(x=rest.x / wide, y=rest.y / tall, dwell=1.0, selected=True)
-        return position._replace(dwell=rest.progress)
+
+def _with_cursor(event: Event, cursor: Cursor, clicked: bool) -> Event:
+    """A held point shows the cursor's progress, and on the frame of a click is where the click is."""
+    if not (isinstance(event, Hold) and event.screen and event.arm == cursor.arm and not event.released):
+        return event
+    if clicked:
+        return replace(event, screen=replace(event.screen, x=cursor.x, y=cursor.y, dwell=1.0, selected=True))
+    return replace(event, screen=replace(event.screen, dwell=cursor.progress))

@@ -8,11 +8,10 @@ from gestured.config import RecognitionSettings
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.protocol import messages
-from gestured.screen.pointer import Pointer
 from gestured.service.capture_process import Batch
 from gestured.service.history import History
 from gestured.service.pipeline import Pipeline, Sink
-from gestured.service.setup import Setup, warm_recognizer
+from gestured.service.setup import Setup, warm_pointer
 from gestured.service.source_pitch import SourcePitch
 
 log = logging.getLogger(__name__)
@@ -20,7 +19,7 @@ log = logging.getLogger(__name__)
 
 class DaemonPipeline(Pipeline):
     def __init__(self, setup: Setup, sink: Sink) -> None:
-        super().__init__(warm_recognizer(setup.models), sink)
+        super().__init__(warm_pointer(setup.models), sink)
         self.models = setup.models
         self.history = History()
         self.pitch = SourcePitch()
@@ -34,7 +33,7 @@ class DaemonPipeline(Pipeline):
     def use(self, setup: Setup) -> None:
         """Swap in models and settings. What an app has set stays, unless the file changed that setting."""
         if setup.models is not self.models:
-            self._publish(self.recognizer.use(setup.models))
+            self._publish(self._pointer.pass_on(self.recognizer.use(setup.models)))
             self._peaks = {}
         self._configure(setup)
 
@@ -97,8 +96,8 @@ class DaemonPipeline(Pipeline):
         for name in setup.models:
             self.recognizer.enable(name, name not in self._disabled)
         self._configured, self.models, self.stamper.device = wanted, setup.models, config.device
-        self._pointer = Pointer(setup.screen, config.screen) if setup.screen else None
-        self.screen_calibrated = self._pointer is not None
+        self._pointer.configure(config.screen, setup.screen)
+        self.screen_calibrated = setup.screen is not None
         self._shapes = {
             name: {
                 "parameters": [

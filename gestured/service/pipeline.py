@@ -1,4 +1,4 @@
-"""From frames to messages: recognition, then the screen, then numbering. `detect` runs this too."""
+"""From frames to messages: recognition, then the cursor, then numbering. `detect` runs this too."""
 
 import logging
 import math
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from pydantic import ValidationError
 
 from gestured import events
-from gestured.motion.body import Frame, no_points
+from gestured.motion.body import Frame
 from gestured.motion.named_points import named_points
 from gestured.motion.recording import Recording
 from gestured.protocol import messages
@@ -17,7 +17,6 @@ from gestured.protocol.stamping import Stamper
 
 if TYPE_CHECKING:
     from gestured.screen.pointer import Pointer
-    from gestured.spotting.recognizer import Recognizer
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +33,16 @@ class Sink(Protocol):
 
 
 class Pipeline:
-    def __init__(self, recognizer: "Recognizer", sink: Sink, pointer: "Pointer | None" = None) -> None:
-        self.recognizer, self._sink, self._pointer = recognizer, sink, pointer
+    def __init__(self, pointer: "Pointer", sink: Sink) -> None:
+        self.recognizer, self._pointer, self._sink = pointer.recognizer, pointer, sink
         self.stamper = Stamper()
         self.frame: Frame | None = None
         self.presence: dict[str, Any] = {"person": 0, "present": False, "t": None}
         self._peaks: dict[str, events.GestureState] = {}
 
     def push(self, frame: Frame) -> None:
-        self.frame = frame
-        self._publish(self.recognizer.push(frame))
+        self.frame, self._pointer.moves = frame, self._sink.wants(messages.Cursor.family)
+        self._publish(self._pointer.push(frame))
         # The events are on their way, so nothing below delays them.
         if self._sink.wants(messages.Skeleton.family):
             self.send(
@@ -53,16 +52,17 @@ class Pipeline:
 
     def push_recording(self, recording: Recording, person: int = 0) -> None:
         """The same messages as pushing each frame, and sooner unless one of them needs its frame."""
-        if person or self._pointer or self._sink.wants(messages.Skeleton.family):
+        if person or self._sink.wants(messages.Skeleton.family):
             for frame in recording:
                 self.push(frame._replace(person=person))
         elif len(recording):
-            self._publish(self.recognizer.push_recording(recording))
+            self._pointer.moves = self._sink.wants(messages.Cursor.family)
+            self._publish(self._pointer.push_recording(recording))
             self.frame = Frame(recording.t.item(-1), recording.points[-1])
             self._keep_peaks()
 
     def lose(self) -> None:
-        self._publish(self.recognizer.lose())
+        self._publish(self._pointer.lose())
 
     def send_scores(self) -> None:
         if self._peaks and self.frame:
@@ -84,17 +84,8 @@ class Pipeline:
             kind, fields = self.stamper.translate(event)
             if isinstance(event, events.Presence):
                 self.presence = fields
-            elif (
-                self._pointer
-                and not isinstance(event, events.Hand)
-                and (
-                    position := self._pointer.follow(event, self.frame.points if self.frame else no_points())
-                )
-            ):
-                fields["screen"] = position._asdict()
-            self.send(kind, **fields)
-            if "screen" in fields and fields["screen"]["selected"]:
-                self.send(messages.Select, **fields)
+            if self._pointer.moves or kind is not messages.Cursor:
+                self.send(kind, **fields)
 
     def _keep_peaks(self) -> None:
         """A peak lasts a frame or two, which sampling ten times a second would miss."""

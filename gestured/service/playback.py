@@ -1,20 +1,17 @@
 """What the daemon would publish for recordings, with no sockets and no other processes."""
 
-import logging
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gestured.errors import InputError
 from gestured.motion.recording import Recording
-from gestured.protocol.messages import KINDS, PER_GESTURE, Message, Scores, Select, Status
+from gestured.protocol.messages import KINDS, PER_GESTURE, Message, Scores, Status
+from gestured.screen.file import load_screen
+from gestured.screen.pointer import Pointer
+from gestured.screen.settings import ScreenSettings
 from gestured.service.pipeline import SCORES_EVERY_S, Pipeline
 from gestured.spotting.recognizer import Recognizer
-
-if TYPE_CHECKING:
-    from gestured.screen.pointer import Pointer
-
-log = logging.getLogger(__name__)
 
 #: These describe a running daemon or its source, and not the movement.
 _LIVE_TOPICS = (Status.family, "truth", "preview")
@@ -47,10 +44,10 @@ class Subscription:
 class Playback(Pipeline):
     def __init__(self, recognizer: Recognizer, subscription: Subscription, *, on_screen: bool) -> None:
         """`on_screen` places points on this machine's screen, if that has been calibrated."""
-        super().__init__(recognizer, subscription, _calibrated_pointer() if on_screen else None)
+        settings = ScreenSettings()
+        screen = load_screen(settings.file) if on_screen else None
+        super().__init__(Pointer(recognizer, settings, screen), subscription)
         self._families = subscription.families
-        if self._families == {Select.family} and not self._pointer:
-            log.warning("nothing can be selected, as this machine's screen is not calibrated")
 
     def play(self, pieces: Iterable[Recording]) -> None:
         """One recording, which ends as a replay does: whatever is open is closed."""
@@ -75,16 +72,6 @@ class Playback(Pipeline):
                     self.send_scores()
                 self.push(frame)
         self.send_scores()
-
-
-def _calibrated_pointer() -> "Pointer | None":
-    from gestured.screen.file import load_screen
-    from gestured.screen.pointer import Pointer
-    from gestured.screen.settings import ScreenSettings
-
-    settings = ScreenSettings()
-    screen = load_screen(settings.file)
-    return Pointer(screen, settings) if screen else None
 
 
 def _unmatched(prefix: str, gestures: Collection[str]) -> InputError:

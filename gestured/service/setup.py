@@ -8,11 +8,10 @@ from gestured.errors import InputError
 from gestured.screen.file import load_screen
 from gestured.screen.geometry import Screen
 from gestured.service.curve import CurveKeys, read_curve_keys
-from gestured.teaching.folders import taught_models
 
 if TYPE_CHECKING:
     from gestured.model.model import Model
-    from gestured.spotting.recognizer import Recognizer
+    from gestured.screen.pointer import Pointer
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +25,9 @@ class Setup(NamedTuple):
 
 def load_setup(config: Config) -> Setup:
     # Imported late, so that the capture process starts up while this one loads numba.
-    from gestured.model.file import load_models
+    from gestured.teaching.in_use import models_in_use
 
-    models = load_models(config.models)
-    if config.models is None and _has_taught_gestures():
-        models |= load_models(taught_models())
+    models = models_in_use(config.models)
     if unknown := [name for name in config.recognition.disabled if name not in models]:
         raise InputError(
             f"recognition.disabled names {unknown[0]!r}, but the gestures are {', '.join(models)}"
@@ -39,12 +36,13 @@ def load_setup(config: Config) -> Setup:
     return Setup(config, models, load_screen(config.screen.file), keys)
 
 
-def warm_recognizer(models: "dict[str, Model]") -> "Recognizer":
+def warm_pointer(models: "dict[str, Model]") -> "Pointer":
     from gestured.jit import on_compile
+    from gestured.screen.pointer import Pointer
     from gestured.spotting.recognizer import Recognizer
 
     with on_compile(lambda kernel: log.info("compiling %s for this processor, once", kernel)):
-        return Recognizer(models)
+        return Pointer(Recognizer(models))
 
 
 def reload_setup(config: Config, running: "dict[str, Model]") -> Setup:
@@ -54,12 +52,5 @@ def reload_setup(config: Config, running: "dict[str, Model]") -> Setup:
         model.model_dump_json() == running[name].model_dump_json() for name, model in setup.models.items()
     ):
         return setup._replace(models=running)
-    warm_recognizer(setup.models)  # Proves that they run together, and compiles any kernel that is new.
+    warm_pointer(setup.models)  # Proves that they run together, and compiles any kernel that is new.
     return setup
-
-
-def _has_taught_gestures() -> bool:
-    try:
-        return any(taught_models().glob("*.json"))
-    except PermissionError:  # A service's user may have no home that it can enter.
-        return False

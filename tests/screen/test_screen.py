@@ -1,4 +1,5 @@
 import math
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,7 @@ from gestured.motion.named_points import points_of
 from gestured.screen.file import load_screen, save_screen
 from gestured.screen.fit import Sighting, fit_screen
 from gestured.screen.geometry import Screen
-from gestured.screen.pointer import Pointer
-from gestured.screen.settings import ScreenSettings
+from gestured.screen.placing import place
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "screen-v1.json"
 SCREEN = Screen(centre_m=(0.1, 1.5, -1.5), width_m=1.6, height_m=0.9)
@@ -39,17 +39,8 @@ def theta_at(x, y, origin=HERE):
     return dict(zip(SD, direction_deg(SCREEN.place(x, y) - origin), strict=True))
 
 
-def hold(t, x, y, *, id=1, released=False):
-    return Hold(id, 1, "right", "point", theta_at(x, y), t, SD, released)
-
-
 def follow(events, points=None):
-    pointer = Pointer(SCREEN, ScreenSettings())
-    return [pointer.follow(event, points_of(points or {"right_shoulder": HERE})) for event in events]
-
-
-def selection_times(holds):
-    return [event.t for event, place in zip(holds, follow(holds), strict=True) if place.selected]
+    return [place(SCREEN, event, points_of(points or {"right_shoulder": HERE})) for event in events]
 
 
 def test_pointing_right_and_up_lands_right_of_and_above_the_centre():
@@ -115,47 +106,21 @@ def test_points_that_do_not_follow_the_marks_are_refused(spoil):
 def test_the_position_allows_for_where_the_pointing_shoulder_is():
     event = Detection(1, 1, "left", "point", theta_at(0.2, 0.6, ASIDE), 0.0, SD, 1.0, 0.0, 0.0)
     for points in ({"left_shoulder": ASIDE, "right_shoulder": HERE}, {"left_wrist": ASIDE}):
-        assert follow([event], points)[0][:2] == pytest.approx((0.2, 0.6))
+        assert astuple(follow([event], points)[0])[:2] == pytest.approx((0.2, 0.6))
     assert follow([event], {"left_shoulder": (320, 240)}) == [None]
 
 
 def test_uncertainty_is_carried_onto_the_screen():
-    (place,) = follow([hold(0, 0.55, 0.6)])
-    assert place.sd_x == pytest.approx(1.5 * math.radians(2) / 1.6, rel=0.01)
-    assert place.sd_y == pytest.approx(1.5 * math.radians(1) / 0.9, rel=0.01)
+    (at,) = follow([Hold(1, 1, "right", "point", theta_at(0.55, 0.6), 0.0, SD, False)])
+    assert at.sd_x == pytest.approx(1.5 * math.radians(2) / 1.6, rel=0.01)
+    assert at.sd_y == pytest.approx(1.5 * math.radians(1) / 0.9, rel=0.01)
 
 
 def test_only_a_gesture_with_a_direction_gets_a_position():
     size = Hold(1, 1, "both", "size", {"size_m": 0.4}, 0.0, {"size_m": 0.01}, False)
     nothing, under_way = follow([size, Progress(2, 1, "right", "point", theta_at(0.4, 0.4), 0.0, 0.5, False)])
     assert nothing is None
-    assert under_way == pytest.approx((0.4, 0.4, 0, 0, 0, False))
-
-
-def test_resting_selects_once_at_the_mean_of_the_rest():
-    holds = [hold(i / 10, 0.3 + 0.02 * (-1) ** i, 0.5) for i in range(40)]
-    places = follow(holds)
-    assert selection_times(holds) == [1.0]
-    assert places[5].dwell == pytest.approx(0.5)
-    assert places[10].x == pytest.approx(0.3, abs=0.003)
-
-
-def test_moving_to_another_spot_selects_again():
-    assert selection_times([hold(i / 8, 0.3 if i < 16 else 0.6, 0.5) for i in range(32)]) == [1.0, 3.0]
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda i: hold(i / 10, 0.1 + 0.025 * i, 0.5),
-        lambda i: hold(i / 10, 1.2, 0.5),
-        lambda i: hold(i / 10, 0.5, 0.5, id=i // 6),
-        lambda i: hold(i / 10, 0.5, 0.5, id=i // 11, released=i % 11 == 10),
-    ],
-    ids=["sweeping", "off the screen", "brief points", "released just in time"],
-)
-def test_nothing_else_selects(make):
-    assert selection_times([make(i) for i in range(30)]) == []
+    assert astuple(under_way) == pytest.approx((0.4, 0.4, 0, 0, 0, False))
 
 
 def test_a_calibration_is_stored_and_not_replaced_unasked(tmp_path):

@@ -1,0 +1,186 @@
+"""The three ways to press: closing the hand, pushing it toward the screen, and dwelling.
+
+A press holds the cursor where it was when the press began. It is a click if it ends there, and becomes a
+drag if the hand moves off.
+"""
+
+import math
+
+from gestured.jit import inlined
+from gestured.screen.onset import ONSET, mark, watch
+from gestured.screen.records import Record, record
+
+#: `kind` is one of these, which are in the order of `events.Press`.
+NO_PRESS, GRAB, PUSH, DWELL = range(-1, 3)
+
+_REST = record("x y count since", "spent")
+#: `x` and `y` are where the cursor is shown. `grip` is the cursor when the press was complete.
+PRESSES = record(
+    "dwell_s dwell_radius wide tall x y progress shift_x shift_y deepest furthest "
+    "most_open dwell_from push_from",
+    "can_grab can_push can_dwell pressed dragging clicked cancelled was_closed",
+    kind=int,
+    closing=ONSET,
+    pushing=ONSET,
+    easing=ONSET,
+    grip=ONSET,
+    rest=_REST,
+)
+
+#: A push goes this far, in arms, or this many deviations of the depth's noise. It is at least this fast.
+_PUSH, _PUSH_SDS, _PUSH_RATE = 0.16, 5.0, 0.2
+#: It strays sideways by no more than this share of its length, and follows this long an aim.
+_PUSH_STRAY, _AIM_S = 0.7, 0.2
+#: The closure, in palms, that is shown as a whole grab; the least that counts; and its least rate.
+_GRAB, _LEAST_GRAB, _GRAB_RATE = 0.8, 0.25, 0.8
+#: A pressed hand drags once it has moved this far, in arms.
+_SLOP = 0.04
+#: Whoever has grabbed or pushed knows a quicker way, and may look without dwelling for this long.
+_NO_DWELL_S = 10.0
+#: A push that is left out for this many dwells is a click.
+_PUSH_DWELLS = 2.0
+#: How far past an edge of the screen a press still counts.
+_MARGIN = 0.1
+
+
+@inlined
+def begin_presses(own: Record, cursor: Record, hand: Record) -> None:
+    """The cursor has just appeared. A hand that is already closed does not press."""
+    own.pressed = own.dragging = own.cancelled = own.rest.spent = False
+    own.was_closed, own.most_open, own.rest.count = hand.closed, hand.closure, 0
+    own.push_from = max(own.push_from, cursor.t + _AIM_S)
+    mark(own.closing, hand.closure, cursor, hand)
+    mark(own.pushing, hand.forward, cursor, hand)
+
+
+@inlined
+def follow_presses(own: Record, cursor: Record, hand: Record, offered: bool) -> None:
+    """`offered` says whether the hand is held as one that is meant for the screen."""
+    closes, own.was_closed = hand.closed and not own.was_closed, hand.closed
+    if own.pressed:
+        _follow_press(own, cursor, hand)
+        return
+    own.x, own.y, own.kind, own.progress = cursor.x, cursor.y, NO_PRESS, 0.0
+    dwell, push = _dwell(own, cursor, offered), _push(own, cursor, hand, offered)
+    grab = _grab(own, cursor, hand, closes)
+    if max(grab, push) > 0 and dwell < 1:
+        onset = own.closing if grab >= push else own.pushing
+        hold = min(2 * max(grab, push), 1.0)
+        own.x, own.y = own.x + hold * (onset.x - own.x), own.y + hold * (onset.y - own.y)
+    for kind, progress in enumerate((grab, push, dwell)):
+        if progress > own.progress:
+            own.kind, own.progress = kind, progress
+    if own.progress == 1:
+        own.pressed, own.deepest, own.furthest = True, hand.forward, _reach(hand)
+        mark(own.grip, _effort(own, hand), cursor, hand)
+        mark(own.easing, -_effort(own, hand), cursor, hand)
+
+
+@inlined
+def _dwell(own: Record, cursor: Record, offered: bool) -> float:
+    """Each rest presses once: the cursor has to leave the spot before it can dwell again."""
+    rest = own.rest
+    if math.hypot((cursor.x - rest.x) * own.wide, (cursor.y - rest.y) * own.tall) > own.dwell_radius:
+        rest.count, rest.spent = 0, False
+    if rest.count == 0 or not (offered and _is_on_screen(cursor)):
+        rest.since = cursor.t
+    rest.spent |= cursor.t < own.dwell_from
+    rest.count += 1
+    rest.x += (cursor.x - rest.x) / rest.count
+    rest.y += (cursor.y - rest.y) / rest.count
+    return min(float(cursor.t - rest.since) / float(own.dwell_s), 1.0) * (own.can_dwell and not rest.spent)
+
+
+@inlined
+def _push(own: Record, cursor: Record, hand: Record, offered: bool) -> float:
+    onset = own.pushing
+    watch(onset, hand.forward, _PUSH_RATE, cursor, hand)
+    if _strayed(onset, hand) > _PUSH_STRAY * onset.gain + _SLOP / 2 or cursor.t < own.push_from:
+        mark(onset, hand.forward, cursor, hand)
+    if not (own.can_push and offered and onset.still_s >= _AIM_S and _is_on_screen(onset)):
+        return 0.0
+    return _progress(onset.gain / _push_length(hand))
+
+
+@inlined
+def _grab(own: Record, cursor: Record, hand: Record, closes: bool) -> float:
+    """The recogniser says when the hand is closed. The closure says when that began."""
+    onset = own.closing
+    watch(onset, hand.closure, _GRAB_RATE, cursor, hand)
+    if not own.most_open < hand.closure:
+        own.most_open = hand.closure
+    if not (own.can_grab and onset.still_s > 0 and _is_on_screen(onset)):
+        return 0.0
+    if closes and hand.closure - own.most_open > _LEAST_GRAB:
+        return 1.0
+    return 0.0 if hand.closed else min(_progress(onset.gain / _GRAB), 0.9)
+
+
+@inlined
+def _follow_press(own: Record, cursor: Record, hand: Record) -> None:
+    grip, effort = own.grip, _effort(own, hand)
+    watch(own.easing, -effort, 1.0, cursor, hand)
+    if own.kind == DWELL or _lets_go(own, cursor, hand):
+        _release(own, cursor, hand)
+    elif own.dragging:
+        at_x, at_y = (own.easing.x, own.easing.y) if own.easing.gain > 0.3 else (cursor.x, cursor.y)
+        own.x, own.y = at_x + own.shift_x, at_y + own.shift_y
+    elif _strayed(grip, hand) > _SLOP + _PUSH_STRAY * _PUSH * abs(effort - grip.signal):
+        own.dragging, own.shift_x, own.shift_y = True, own.x - grip.x, own.y - grip.y
+    elif effort > grip.signal + 0.2:
+        mark(grip, effort, cursor, hand)
+
+
+@inlined
+def _lets_go(own: Record, cursor: Record, hand: Record) -> bool:
+    if own.kind == GRAB:
+        own.cancelled = not hand.closed and hand.fingers_t < cursor.t
+        return not hand.closed
+    # A drag in an arc loses depth and one in a plane loses reach, but only drawing back loses both.
+    own.deepest, own.furthest = max(own.deepest, hand.forward), max(own.furthest, _reach(hand))
+    if min(own.deepest - hand.forward, own.furthest - _reach(hand)) > _push_length(hand) / 2:
+        return True
+    return bool(not own.dragging and cursor.t - own.grip.t > _PUSH_DWELLS * own.dwell_s)
+
+
+@inlined
+def _release(own: Record, cursor: Record, hand: Record) -> None:
+    own.clicked = not (own.dragging or own.cancelled)
+    own.pressed = own.dragging = False
+    own.progress, own.rest.spent = 0.0, True
+    if own.kind != DWELL:
+        own.dwell_from = cursor.t + _NO_DWELL_S
+    mark(own.closing, hand.closure, cursor, hand)
+    mark(own.pushing, hand.forward, cursor, hand)
+
+
+@inlined
+def _effort(own: Record, hand: Record) -> float:
+    """How far the press has gone, from anywhere, in whole presses."""
+    return float(hand.closure / _GRAB if own.kind == GRAB else hand.forward / _push_length(hand))
+
+
+@inlined
+def _push_length(hand: Record) -> float:
+    return max(_PUSH, _PUSH_SDS * float(hand.depth_noise))
+
+
+@inlined
+def _progress(share: float) -> float:
+    """The first quarter of a press is not shown, since a resting hand does that much."""
+    return min(max((share - 0.25) / 0.75, 0.0), 1.0)
+
+
+@inlined
+def _reach(hand: Record) -> float:
+    return math.sqrt(hand.right**2 + hand.up**2 + hand.forward**2)
+
+
+@inlined
+def _strayed(onset: Record, hand: Record) -> float:
+    return math.hypot(hand.right - onset.right, hand.up - onset.up)
+
+
+@inlined
+def _is_on_screen(place: Record) -> bool:
+    return bool(max(abs(place.x - 0.5), abs(place.y - 0.5)) <= 0.5 + _MARGIN)
