@@ -12,7 +12,7 @@ from gestured.motion.body import HAND, HAND_JOINTS, SIDES
 
 #: In the order of `events.Shape`.
 SHAPES = ("open", "fist", "index", "pinch", "victory", "thumb_up", "thumb_down", "none")
-NONE = SHAPES.index("none")
+_OPEN, _FIST, _POINTING, _PINCH, _VICTORY, _THUMB_UP, _THUMB_DOWN, NONE = range(len(SHAPES))
 #: The length of the scratch array that `shape_probabilities` needs.
 WORK = 3 * len(HAND_JOINTS)
 
@@ -20,6 +20,7 @@ _ROWS = tuple(tuple(HAND[side].tolist()) for side in SIDES)
 _WRIST = 0
 #: The first joint of each finger, and how many places on its tip is.
 _THUMB, _INDEX, _MIDDLE, _RING, _LITTLE, _TIP = 1, 5, 9, 13, 17, 3
+_THUMB_TIP = _THUMB + _TIP
 #: In hand lengths: across the knuckles, from the wrist to their middle, and along each finger.
 _PALM_WIDTH, _PALM_LENGTH, _FINGER_LENGTHS = 0.34, 0.48, (0.49, 0.54, 0.51, 0.4)
 #: A finger that measures less than this share of its expected length is foreshortened, or lacks joints.
@@ -36,7 +37,7 @@ def shape_probabilities(points: Floats, side: int, work: Floats, out: Floats) ->
     """
     if not _gather(points, side, work):
         return False
-    _margins(work, out)
+    _margins(work, math.isfinite(points[_ROWS[side][_WRIST], 2]), out)
     highest, total = 0.0, 0.0
     for shape in range(len(SHAPES)):
         highest = max(highest, out[shape])
@@ -49,62 +50,85 @@ def shape_probabilities(points: Floats, side: int, work: Floats, out: Floats) ->
 
 
 @inlined
-def _margins(hand: Floats, out: Floats) -> None:
-    wrist_to_knuckles = _towards_knuckles(hand)
-    across = _between(hand, _LITTLE, _INDEX)
-    # Each of these is too short when it is foreshortened, or when a tracker's wrist is really the palm.
-    size = max(_length(across) / _PALM_WIDTH, _length(wrist_to_knuckles) / _PALM_LENGTH)
-    for finger in range(4):
-        size = max(size, _bones(hand, _INDEX + 4 * finger) / _FINGER_LENGTHS[finger])
-    straight_1, raised_1 = _finger(hand, 0, size, wrist_to_knuckles)
-    straight_2, raised_2 = _finger(hand, 1, size, wrist_to_knuckles)
-    straight_3, raised_3 = _finger(hand, 2, size, wrist_to_knuckles)
-    straight_4, raised_4 = _finger(hand, 3, size, wrist_to_knuckles)
-    curled_1, curled_2 = _curled(straight_1, raised_1), _curled(straight_2, raised_2)
-    last_two_curled = min(_curled(straight_3, raised_3), _curled(straight_4, raised_4))
-
-    thumb_tip = _THUMB + _TIP
-    gap = _length(_between(hand, thumb_tip, _INDEX + _TIP)) / size
-    spread = _length(_between(hand, _INDEX + _TIP, _MIDDLE + _TIP)) / size
+def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
+    """A margin is (measure - limit) / softness. `min` joins margins with "and", and `max` with "or"."""
+    palm = _to_knuckles(hand)
+    size = _size(hand, palm)
+    straight_1, raised_1 = _finger(hand, 0, size, palm)
+    straight_2, raised_2 = _finger(hand, 1, size, palm)
+    straight_3, raised_3 = _finger(hand, 2, size, palm)
+    straight_4, raised_4 = _finger(hand, 3, size, palm)
+    spread = _distance(hand, _INDEX + _TIP, _MIDDLE + _TIP) / size
+    # How far the thumb's tip is from the index finger's, from the little knuckle, and from the fist's side.
+    gap = _distance(hand, _THUMB_TIP, _INDEX + _TIP) / size
+    reach = _distance(hand, _THUMB_TIP, _LITTLE) / size
     clearance = math.inf
     for joint in (_INDEX, _INDEX + 1, _INDEX + 2, _MIDDLE + 1, _MIDDLE + 2):
-        clearance = min(clearance, _length(_between(hand, thumb_tip, joint)) / size)
-    thumb_aside = _dot(_between(hand, _INDEX, thumb_tip), across) / max(_length(across) * size, 1e-30)
-    thumb = _between(hand, _THUMB + 1, thumb_tip)
-    thumb_rise = thumb[1] / max(_length(thumb), 1e-30)
+        clearance = min(clearance, _distance(hand, _THUMB_TIP, joint) / size)
+    knuckles = _between(hand, _LITTLE, _INDEX)
+    thumb_aside = _dot(_between(hand, _INDEX, _THUMB_TIP), knuckles) / (size * size * _PALM_WIDTH)
+    thumb_rise = _rise(_between(hand, _LITTLE, _THUMB_TIP))
 
-    closed = min(curled_1, curled_2, last_two_curled)
-    thumb_out = (clearance - 0.2) / 0.02
-    pinch = min((0.14 - gap) / 0.015, (straight_1 - 0.6) / 0.04, (raised_1 + 0.2) / 0.05)
-    out[0] = min(
+    # A hand that hangs is often flat, or has its thumb on its fingers, so it must show some effort.
+    is_held_up = (_rise(palm) + 0.65) / 0.05
+    thumb_spread = (clearance - 0.27) / 0.03
+    # In a fist the thumb may lie near the index finger's tip too, but the finger is tucked in under it.
+    ring = _distance(hand, _THUMB_TIP, _INDEX + 1) / size - gap
+    not_tucked = min((straight_1 - 0.55) / 0.04, (raised_1 + 0.2) / 0.05, (ring - 0.06) / 0.02)
+    pinch = min(
+        ((0.14 if has_depth else 0.09) - gap) / 0.015,  # A picture hides the part of the gap that is in depth.
+        (0.6 - raised_1) / 0.05,
+        max(not_tucked, (raised_2 - 0.35) / 0.07),
+        max(is_held_up, (spread - 0.2) / 0.03),
+    )
+    flat = min(
         (min(straight_1, straight_2, straight_3, straight_4) - 0.9) / 0.015,
         (min(raised_1, raised_2, raised_3, raised_4) - 0.65) / 0.05,
-        (thumb_aside + 0.03) / 0.03,
-        -pinch,
     )
-    out[1] = min(closed, -thumb_out, -pinch)
-    out[2] = min(_extended(straight_1, raised_1), curled_2, last_two_curled, -pinch)
-    out[3] = pinch
-    out[4] = min(
-        _extended(straight_1, raised_1),
-        _extended(straight_2, raised_2),
-        last_two_curled,
-        (spread - 0.165) / 0.015,
-        (0.1 - thumb_aside) / 0.03,
+    closed = min(
+        _curled(straight_1, raised_1),
+        _curled(straight_2, raised_2),
+        _curled(straight_3, raised_3),
+        _curled(straight_4, raised_4),
     )
-    out[5] = min(closed, thumb_out, (thumb_rise - 0.7) / 0.04)
-    out[6] = min(closed, thumb_out, (-thumb_rise - 0.5) / 0.04)
+    thumb_out = (clearance + reach - 0.7) / 0.04
+
+    out[_OPEN] = min(
+        flat + min(max(thumb_spread, 0.0), 2.0),
+        min((reach - 0.35) / 0.025, (thumb_aside + 0.05) / 0.025),  # Else it counts four.
+        max(is_held_up, thumb_spread),
+    )
+    out[_FIST] = min(closed, -thumb_out, -pinch)
+    out[_POINTING] = min(_stands_out(straight_1, raised_1, max(raised_2, raised_3, raised_4)), -pinch)
+    out[_PINCH] = pinch
+    out[_VICTORY] = min(
+        _stands_out(min(straight_1, straight_2), min(raised_1, raised_2), max(raised_3, raised_4)),
+        (spread - 0.15) / 0.015,
+        (0.46 - reach) / 0.025,
+    )
+    out[_THUMB_UP] = min(closed, thumb_out, (thumb_rise - 0.7) / 0.04)
+    out[_THUMB_DOWN] = min(closed, thumb_out, (-thumb_rise - 0.7) / 0.04)
     out[NONE] = 0.0
 
 
 @inlined
-def _extended(straight: float, raised: float) -> float:
-    return min((straight - 0.88) / 0.02, (raised - 0.35) / 0.07)
+def _stands_out(straight: float, raised: float, others_raised: float) -> float:
+    return min((straight - 0.88) / 0.02, (raised - others_raised - 0.55) / 0.06)
 
 
 @inlined
 def _curled(straight: float, raised: float) -> float:
+    """The tip is back at the level of its knuckle, or a little short of that and close to it."""
     return max((0.05 - raised) / 0.07, min((0.35 - raised) / 0.07, (0.68 - straight) / 0.04))
+
+
+@inlined
+def _size(hand: Floats, palm: Vector) -> float:
+    """The hand's length. Any one part understates it when foreshortened, or if the "wrist" is the palm."""
+    size = max(_distance(hand, _LITTLE, _INDEX) / _PALM_WIDTH, _length(palm) / _PALM_LENGTH)
+    for finger in range(4):
+        size = max(size, _bones(hand, _INDEX + 4 * finger) / _FINGER_LENGTHS[finger])
+    return size
 
 
 @inlined
@@ -152,7 +176,7 @@ def _fill(hand: Floats, first: int, step: int) -> bool:
 
 
 @inlined
-def _towards_knuckles(hand: Floats) -> Vector:
+def _to_knuckles(hand: Floats) -> Vector:
     x = y = z = 0.0
     for knuckle in range(_INDEX, _LITTLE + 1, 4):
         dx, dy, dz = _between(hand, _WRIST, knuckle)
@@ -164,7 +188,7 @@ def _towards_knuckles(hand: Floats) -> Vector:
 def _bones(hand: Floats, knuckle: int) -> float:
     total = 0.0
     for joint in range(knuckle, knuckle + _TIP):
-        total += _length(_between(hand, joint, joint + 1))
+        total += _distance(hand, joint, joint + 1)
     return total
 
 
@@ -172,6 +196,17 @@ def _bones(hand: Floats, knuckle: int) -> float:
 def _between(hand: Floats, start: int, end: int) -> Vector:
     a, b = 3 * start, 3 * end
     return hand[b] - hand[a], hand[b + 1] - hand[a + 1], hand[b + 2] - hand[a + 2]
+
+
+@inlined
+def _distance(hand: Floats, start: int, end: int) -> float:
+    return _length(_between(hand, start, end))
+
+
+@inlined
+def _rise(vector: Vector) -> float:
+    """From -1 for straight down to 1 for straight up."""
+    return vector[1] / _length(vector)
 
 
 @inlined
