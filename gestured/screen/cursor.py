@@ -13,7 +13,9 @@ from gestured.motion.body import SIDES, Side, no_points
 from gestured.motion.cleaning import clean
 from gestured.screen.geometry import Screen
 from gestured.screen.hands import (
+    AT_BODY,
     BOX_HEIGHT,
+    BOX_UPWARD,
     BOX_WIDTH,
     CALM_SPEED,
     HAND,
@@ -22,8 +24,17 @@ from gestured.screen.hands import (
     follow_hand,
     forget_hand,
 )
+from gestured.screen.intent import (
+    INTENT,
+    dwell_pace,
+    follow_intent,
+    forget_intent,
+    is_steering,
+    note_click,
+    notice_distraction,
+)
 from gestured.screen.onset import ONSET, mark, watch
-from gestured.screen.presses import NO_PRESS, PRESSES, begin_presses, follow_presses
+from gestured.screen.presses import DWELL, GRAB, NO_PRESS, PRESSES, begin_presses, follow_presses
 from gestured.screen.records import Record, record
 from gestured.screen.settings import ScreenSettings
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
@@ -49,11 +60,12 @@ class Step(NamedTuple):
 _STEP = np.dtype((np.record, list(Step.__annotations__.items())), align=True)
 _NOBODY = -1
 #: `x` and `y` follow the hand, past the screen's edges too. `ray` is how far they are where the arm points,
-#: and not where the hand is in its box. `aimed_s` is how long the hand has aimed since it last swiped.
+#: and not where the hand is in its box.
 _CURSOR = record(
-    "stamp t x y ray low_s aimed_s",
-    "points busy",
+    "stamp t x y ray low_s",
     side=int,
+    last_side=int,
+    intent=INTENT,
     ray_x=SMOOTHED,
     ray_y=SMOOTHED,
     dropping=ONSET,
@@ -70,8 +82,6 @@ _LOOK_AHEAD_S = 0.2
 _IDLE_S = 1.5
 #: The cursor glides between the box and the ray in this long.
 _GLIDE_S = 0.2
-#: A hand that has aimed for this long is steering.
-_STEERING_S = 0.6
 #: After a gesture, the hand comes back and settles for this long without pressing.
 _AFTER_GESTURE_S = 1.2
 
@@ -94,7 +104,7 @@ class CursorTracker:
         own.wide, own.tall = width / max(width, height), height / max(width, height)
 
     def reset(self) -> None:
-        self._cursor.stamp, self._cursor.side, self._cursor.busy = math.nan, _NOBODY, False
+        self._cursor.stamp, self._cursor.side = math.nan, _NOBODY
 
     def push(self, t: Floats, points: Floats, aims: Floats, *, every_frame: bool) -> list[Step]:
         """The frames on which the cursor appears, clicks or stops, or all on which it is shown.
@@ -107,8 +117,15 @@ class CursorTracker:
         return [Step(*step) for step in self._steps[:count].tolist()] if count else []
 
     def is_steering(self, side: Side) -> bool:
-        """Whether this hand's movement is meant for the cursor, or was until it was lowered just now."""
-        return bool(self._cursor.aimed_s >= _STEERING_S)
+        """Whether this hand's stroke is meant for the cursor, or was its lowering.
+
+        A hand with no body is in view whether or not it steers, so only its drags count.
+        """
+        cursor, at = self._cursor, SIDES.index(side)
+        if cursor.last_side != at:
+            return False
+        dragging = cursor.side == at and cursor.presses.pressed and cursor.presses.kind == GRAB
+        return bool(dragging or (is_steering(cursor.intent) and not self._hands[at].alone))
 
     def is_closed(self, side: Side) -> bool:
         return bool(self._hands[SIDES.index(side)].closed)
@@ -118,14 +135,12 @@ class CursorTracker:
 
     def set_held(self, *, points: bool, busy: bool) -> None:
         """Whether a point is held, which shows that the screen is meant, or another gesture is."""
-        self._cursor.points, self._cursor.busy = points, busy
+        self._cursor.intent.points, self._cursor.intent.busy = points, busy
 
     def note_gesture(self) -> None:
         """The hand's last movement was a gesture, so its pause and its way back are no press."""
-        cursor, presses = self._cursor, self._cursor.presses
-        cursor.aimed_s = 0.0
-        presses.push_from = cursor.t + _AFTER_GESTURE_S
-        presses.dwell_from = max(presses.dwell_from, presses.push_from)
+        intent = self._cursor.intent
+        intent.aimed_s, intent.stops, intent.settled_from = 0.0, 0, self._cursor.t + _AFTER_GESTURE_S
 
 
 @realtime_kernel
@@ -165,45 +180,59 @@ def _forget(cursor: Record, hands: NDArray[Any], cleaned: Floats, stamp: float) 
     cleaned.fill(np.nan)
     for side in range(2):
         forget_hand(hands[side])
-    cursor.t, cursor.side, cursor.aimed_s = stamp, _NOBODY, 0.0
-    cursor.presses.dwell_from = cursor.presses.push_from = -math.inf
+    forget_intent(cursor.intent)
+    cursor.intent.doubt_until = cursor.intent.settled_from = -math.inf
+    cursor.t, cursor.side, cursor.presses.dwell_from = stamp, _NOBODY, -math.inf
 
 
 @inlined
 def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elapsed: float) -> None:
-    begins = cursor.side == _NOBODY
-    if begins:
-        cursor.low_s += elapsed
-        if cursor.low_s > _SAGGING_S / 2:
-            cursor.aimed_s = 0.0
-        cursor.side = _choose(hands)
-        if cursor.side == _NOBODY:
-            return
-    hand, other, presses = hands[cursor.side], hands[1 - cursor.side], cursor.presses
+    intent, presses, begins = cursor.intent, cursor.presses, cursor.side == _NOBODY
+    notice_distraction(intent, cursor.t, hands[0], hands[1])
+    if begins and not _begin(cursor, hands, elapsed):
+        return
+    hand, other = hands[cursor.side], hands[1 - cursor.side]
     if hand.seen:
+        cursor.x, cursor.y = 0.5 + hand.right / BOX_WIDTH, 0.5 - (hand.up - BOX_UPWARD) / BOX_HEIGHT
         if len(aims):
-            _place_with_ray(cursor, hand, aims[frame, cursor.side], elapsed, begins)
-        else:
-            cursor.ray = 0.0
-            cursor.x, cursor.y = 0.5 + hand.right / BOX_WIDTH, 0.5 - hand.up / BOX_HEIGHT
+            _follow_ray(cursor, hand, aims[frame, cursor.side], elapsed, begins)
         if begins:
             mark(cursor.dropping, -hand.up, cursor, hand)
             begin_presses(presses, cursor, hand)
-        watch(cursor.dropping, -hand.up, CALM_SPEED / 2, cursor, hand)
-        cursor.low_s = 0.0 if hand.lift > 0 or cursor.ray > 0 or cursor.points else cursor.low_s + elapsed
-        cursor.aimed_s += elapsed * (hand.still_s > 0)
-        if (
-            begins
-            or hand.lift + _LOOK_AHEAD_S * min(hand.climb, 0.0) > _LOWERED
-            or cursor.low_s + cursor.dropping.gain == 0
-        ):
-            follow_presses(presses, cursor, hand, _is_offered(cursor, hand, other))
-        elif not presses.pressed and cursor.dropping.gain > 0:
-            presses.x, presses.y, presses.progress = cursor.dropping.x, cursor.dropping.y, 0.0
+        _steer(cursor, hand, other, elapsed)
     lowered = hand.lift == -math.inf or cursor.low_s > (0 if hand.lift < _LOWERED else _SAGGING_S)
     relieved = _is_ready(other) and other.raised_s < _IDLE_S < hand.still_s and not presses.pressed
     if not begins and (lowered or relieved or presses.cancelled):
         cursor.side, cursor.low_s = _NOBODY, 0.0
+
+
+@inlined
+def _begin(cursor: Record, hands: NDArray[Any], elapsed: float) -> bool:
+    """What is known of the intent outlasts the cursor for a moment, to cover the arm's way down."""
+    intent = cursor.intent
+    cursor.side, cursor.ray, cursor.low_s = _choose(hands), 0.0, cursor.low_s + elapsed
+    if cursor.low_s > _SAGGING_S:
+        forget_intent(intent)
+    if cursor.side == _NOBODY:
+        return False
+    cursor.last_side = cursor.side
+    return True
+
+
+@inlined
+def _steer(cursor: Record, hand: Record, other: Record, elapsed: float) -> None:
+    """A hand that is on its way down leaves the cursor where it was."""
+    intent, presses, dropping = cursor.intent, cursor.presses, cursor.dropping
+    follow_intent(intent, cursor.t, elapsed, hand)
+    watch(dropping, -hand.up, CALM_SPEED / 2, cursor, hand)
+    raised = hand.lift > 0 and (intent.proven or not hand.from_body < AT_BODY)
+    cursor.low_s = 0.0 if raised or cursor.ray > 0 or intent.points else cursor.low_s + elapsed
+    if dropping.gain == 0 or hand.lift + _LOOK_AHEAD_S * min(hand.climb, 0.0) > _LOWERED:
+        follow_presses(presses, cursor, hand, elapsed, dwell_pace(intent, cursor.t, hand, other))
+        if presses.clicked:
+            note_click(intent, hand, presses.kind == DWELL)
+    elif not presses.pressed:
+        presses.x, presses.y, presses.progress = dropping.x, dropping.y, 0.0
 
 
 @inlined
@@ -218,19 +247,12 @@ def _choose(hands: NDArray[Any]) -> int:
 
 @inlined
 def _is_ready(hand: Record) -> bool:
-    return bool(hand.seen and hand.raised_s >= _RAISED_S and hand.speed < _ARRIVING_SPEED)
+    arrived = hand.seen and hand.raised_s >= _RAISED_S and hand.speed < _ARRIVING_SPEED
+    return bool(arrived and not hand.from_body < AT_BODY)
 
 
 @inlined
-def _is_offered(cursor: Record, hand: Record, other: Record) -> bool:
-    """One hand alone, out in front and clear of the face. People talk with both, and phone at the head."""
-    if cursor.points or cursor.busy:
-        return bool(cursor.points)
-    return not (hand.lift < 0 or hand.forward < 0.3 or hand.from_head < 0.5 or other.lift > -0.1)
-
-
-@inlined
-def _place_with_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begins: bool) -> None:
+def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begins: bool) -> None:
     """A press bends or straightens the arm, so the choice between box and ray waits until it is over."""
     points, arm = not math.isnan(aim[0]), aim[2]
     if points:
@@ -242,9 +264,8 @@ def _place_with_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, b
                 smooth(own, aim[axis], noise, arm, elapsed)
     if begins:
         cursor.ray = 1.0 if points else 0.0
-    elif not (cursor.presses.pressed and cursor.presses.kind != NO_PRESS):
+    elif not cursor.presses.pressed:
         cursor.ray = min(max(cursor.ray + (elapsed if points else -elapsed) / _GLIDE_S, 0.0), 1.0)
-    cursor.x, cursor.y = 0.5 + hand.right / BOX_WIDTH, 0.5 - hand.up / BOX_HEIGHT
     if cursor.ray > 0:
         cursor.x += cursor.ray * (cursor.ray_x.value - cursor.x)
         cursor.y += cursor.ray * (cursor.ray_y.value - cursor.y)

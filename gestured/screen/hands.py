@@ -13,17 +13,18 @@ from gestured.motion.cleaning import _CLOCK, _METRE, NOISE, PLACE, _squared_dist
 from gestured.screen.records import Record, record
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
 
-#: The box that stands for the screen, in arms. It is centred level with the shoulder and a little outside it.
-BOX_WIDTH, BOX_HEIGHT, BOX_OUTWARD = 0.9, 0.62, 0.08
+#: The box that stands for the screen, in arms. Its middle is a little outside the shoulder, and above it.
+BOX_WIDTH, BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD = 0.9, 0.72, 0.08, 0.07
 #: A hand that is unseen for longer is gone.
 LONGEST_DROPOUT_S = 0.5
 
 _POINT = record("seen_t", x=SMOOTHED, y=SMOOTHED, z=SMOOTHED)
-#: `right`, `up` and `forward` are from the middle of the box; `forward` is NaN without depth. `speed` is
+#: `right` is from the middle of the box, `up` and `forward` (NaN without depth) from the shoulder.
+#: `speed` is
 #: across the screen. `closure` grows as the fingers close, in palm lengths. `lift` is positive if raised.
 HAND = record(
     "arm samples right up forward speed climb noise depth_noise closure fingers_t "
-    "from_head lift raised_s still_s",
+    "from_head from_body lift raised_s still_s",
     "seen alone closed",
     wrist=_POINT,
     shoulder=_POINT,
@@ -48,6 +49,8 @@ _ABOVE_REST, _RESTING_S = 0.75, 15.0
 _RAISED_FROM, _REACH_COUNTS = -0.1, 0.4
 #: How far forward a hand is taken to be if that is unknown.
 USUAL_FORWARD = 0.5
+#: A hand this near the spine is at the body. The spine is this far inside the middle of the box.
+AT_BODY, _SPINE = 0.38, 0.4
 #: In arms a second: a hand that is slower than this is aiming, and not on its way.
 CALM_SPEED = 0.3
 
@@ -92,6 +95,7 @@ def follow_hand(
     hand.noise = (cleaned[_WRISTS[side], NOISE] + cleaned[_WRISTS[side], NOISE + 1]) / hand.arm
     hand.depth_noise = cleaned[_WRISTS[side], NOISE + 2] / hand.arm
     hand.from_head = _distance(cleaned[_WRISTS[side], PLACE:], cleaned[_HEAD, PLACE:]) / hand.arm
+    hand.from_body = math.hypot(hand.right + _SPINE * (2 * side - 1), hand.forward) if has_body else math.nan
     forward = USUAL_FORWARD if math.isnan(hand.forward) else min(max(hand.forward, 0.0), 0.8)
     hand.lift = hand.up + _REACH_COUNTS * forward - _RAISED_FROM
     if hand.alone:
@@ -148,7 +152,7 @@ def _imagine_behind(hand: Record, side: int, steers: bool) -> None:
     """The cursor begins in the middle, and a hand that goes past an edge of the box takes the box along."""
     wrist, shoulder, slack = hand.wrist, hand.shoulder, 0.52 * hand.arm * steers
     _leash(shoulder.x, wrist.x.value - BOX_OUTWARD * (2 * side - 1) * hand.arm, slack * BOX_WIDTH)
-    _leash(shoulder.y, wrist.y.value, slack * BOX_HEIGHT)
+    _leash(shoulder.y, wrist.y.value - BOX_UPWARD * hand.arm, slack * BOX_HEIGHT)
     _leash(shoulder.z, wrist.z.value + USUAL_FORWARD * hand.arm, math.inf if steers else 0.0)
 
 

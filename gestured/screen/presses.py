@@ -13,11 +13,10 @@ from gestured.screen.records import Record, record
 #: `kind` is one of these, which are in the order of `events.Press`.
 NO_PRESS, GRAB, PUSH, DWELL = range(-1, 3)
 
-_REST = record("x y count since", "spent")
+_REST = record("x y count dwelt_s", "spent")
 #: `x` and `y` are where the cursor is shown. `grip` is the cursor when the press was complete.
 PRESSES = record(
-    "dwell_s dwell_radius wide tall x y progress shift_x shift_y deepest furthest "
-    "most_open dwell_from push_from",
+    "dwell_s dwell_radius wide tall x y progress shift_x shift_y deepest furthest most_open dwell_from",
     "can_grab can_push can_dwell pressed dragging clicked cancelled was_closed",
     kind=int,
     closing=ONSET,
@@ -48,20 +47,19 @@ def begin_presses(own: Record, cursor: Record, hand: Record) -> None:
     """The cursor has just appeared. A hand that is already closed does not press."""
     own.pressed = own.dragging = own.cancelled = own.rest.spent = False
     own.was_closed, own.most_open, own.rest.count = hand.closed, hand.closure, 0
-    own.push_from = max(own.push_from, cursor.t + _AIM_S)
     mark(own.closing, hand.closure, cursor, hand)
     mark(own.pushing, hand.forward, cursor, hand)
 
 
 @inlined
-def follow_presses(own: Record, cursor: Record, hand: Record, offered: bool) -> None:
-    """`offered` says whether the hand is held as one that is meant for the screen."""
+def follow_presses(own: Record, cursor: Record, hand: Record, elapsed: float, pace: float) -> None:
+    """`pace` is that of a dwell, and says how surely the hand is meant for the screen."""
     closes, own.was_closed = hand.closed and not own.was_closed, hand.closed
     if own.pressed:
         _follow_press(own, cursor, hand)
         return
     own.x, own.y, own.kind, own.progress = cursor.x, cursor.y, NO_PRESS, 0.0
-    dwell, push = _dwell(own, cursor, offered), _push(own, cursor, hand, offered)
+    dwell, push = _dwell(own, cursor, hand, elapsed * pace), _push(own, cursor, hand, pace > 0)
     grab = _grab(own, cursor, hand, closes)
     if max(grab, push) > 0 and dwell < 1:
         onset = own.closing if grab >= push else own.pushing
@@ -77,27 +75,29 @@ def follow_presses(own: Record, cursor: Record, hand: Record, offered: bool) -> 
 
 
 @inlined
-def _dwell(own: Record, cursor: Record, offered: bool) -> float:
+def _dwell(own: Record, cursor: Record, hand: Record, dwelt_s: float) -> float:
     """Each rest presses once: the cursor has to leave the spot before it can dwell again."""
     rest = own.rest
     if math.hypot((cursor.x - rest.x) * own.wide, (cursor.y - rest.y) * own.tall) > own.dwell_radius:
         rest.count, rest.spent = 0, False
-    if rest.count == 0 or not (offered and _is_on_screen(cursor)):
-        rest.since = cursor.t
-    rest.spent |= cursor.t < own.dwell_from
+    if rest.count == 0 or dwelt_s == 0 or not _is_on_screen(cursor):
+        rest.dwelt_s = 0.0
+    elif hand.still_s > 0:
+        rest.dwelt_s += dwelt_s
+    rest.spent |= cursor.t < max(own.dwell_from, cursor.intent.settled_from)
     rest.count += 1
     rest.x += (cursor.x - rest.x) / rest.count
     rest.y += (cursor.y - rest.y) / rest.count
-    return min(float(cursor.t - rest.since) / float(own.dwell_s), 1.0) * (own.can_dwell and not rest.spent)
+    return min(float(rest.dwelt_s / own.dwell_s), 1.0) * (own.can_dwell and not rest.spent)
 
 
 @inlined
 def _push(own: Record, cursor: Record, hand: Record, offered: bool) -> float:
     onset = own.pushing
     watch(onset, hand.forward, _PUSH_RATE, cursor, hand)
-    if _strayed(onset, hand) > _PUSH_STRAY * onset.gain + _SLOP / 2 or cursor.t < own.push_from:
+    if _strayed(onset, hand) > _PUSH_STRAY * onset.gain + _SLOP / 2 or not offered:
         mark(onset, hand.forward, cursor, hand)
-    if not (own.can_push and offered and onset.still_s >= _AIM_S and _is_on_screen(onset)):
+    if not (own.can_push and onset.still_s >= _AIM_S and _is_on_screen(onset)):
         return 0.0
     return _progress(onset.gain / _push_length(hand))
 
