@@ -14,7 +14,7 @@ from gestured.capture.source import SourceSettings, source_module
 from gestured.documents import Checked, read_text
 from gestured.errors import InputError
 from gestured.outputs import OutputSettings, output_module
-from gestured.protocol.endpoints import DEFAULT_ENDPOINT, Address, tcp_address
+from gestured.protocol.endpoints import DEFAULT_ENDPOINT, tcp_address
 from gestured.screen.settings import ScreenSettings
 from gestured.web.settings import WebSettings
 
@@ -95,8 +95,10 @@ class Config(Table):
                 f"other machines could read {self.publish}; add a [curve] table "
                 f"(`gestured keys` makes the keys), or {choice}"
             )
-        page = Address.parse(self.web.listen) if self.web.listen else None
-        for address in (page, *(output.listens_on() for output in self.outputs.values())):
+        for address in (
+            *self.web.addresses().values(),
+            *(output.listens_on() for output in self.outputs.values()),
+        ):
             if address and not address.is_loopback:
                 raise InputError(f"other machines could read {address}; use 127.0.0.1, or {choice}")
         return self
@@ -105,7 +107,8 @@ class Config(Table):
 def load_config(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Config:
     """Read a file, or take the defaults. Paths in the file are relative to the file.
 
-    `overrides` has dotted keys, such as "web.listen", and a value of None there changes nothing.
+    `overrides` has dotted keys, such as "web.listen". A value of None there changes nothing, and a dict adds
+    to the file's table.
     """
     given = {key: value for key, value in (overrides or {}).items() if value is not None}
     document = _read(path) if path else {}
@@ -167,10 +170,13 @@ def _with_lower_case_keys(table: dict[str, Any]) -> dict[str, Any]:
 
 def _put(table: dict[str, Any], dotted_key: str, value: Any) -> None:
     key, dot, rest = dotted_key.partition(".")
-    if not dot:
+    if not (dot or isinstance(value, dict)):
         table[key] = value
     elif isinstance(table.setdefault(key, {}), dict):
-        _put(table[key], rest, value)
+        if dot:
+            _put(table[key], rest, value)
+        else:
+            table[key] |= value
 
 
 def _validate(kind: type[T], table: Any, folder: Path, within: tuple[str, ...]) -> T:

@@ -68,6 +68,8 @@ def test_file_saved_another_way_means_the_same(load, save):
         ("[sources.kinect]", "unknown source 'kinect'; the sources are"),
         ("[outputs.midi]", "unknown output 'midi'"),
         ("[outputs.osc]", r"outputs\.osc\.address is missing"),
+        ("[outputs.mouse]\narea = [1, 0, 0, 1]", r"outputs\.mouse: area is \[left, top"),
+        ("[outputs.keys]\nwave = 'Spce'", r"outputs\.keys\.wave: there is no key 'Spce'"),
         ("[outputs.osc]\naddress = 9000", "not HOST:PORT"),
         ("[recognition]\nsensitivity = 7", r"recognition\.sensitivity = 7: .* less than or equal to 1"),
         ("[capture]\nspeed = nan", "finite"),
@@ -93,7 +95,12 @@ def test_mistake_is_named(load, text, message):
 
 @pytest.mark.parametrize(
     "text",
-    ['publish = "tcp://*:5570"', '[web]\nlisten = "0.0.0.0:80"', '[outputs.metrics]\naddress = "[::]:90"'],
+    [
+        'publish = "tcp://*:5570"',
+        '[web]\nlisten = "0.0.0.0:80"',
+        '[outputs.metrics]\naddress = "[::]:90"',
+        '[web]\napp = "."\napp_listen = "0.0.0.0:80"',
+    ],
 )
 def test_address_beyond_loopback_needs_an_explicit_choice(load, text):
     with pytest.raises(InputError, match="other machines could read"):
@@ -107,6 +114,13 @@ def test_options_win_and_their_paths_are_from_the_working_directory(tmp_path):
     assert (config.recognition.sensitivity, config.recognition.disabled) == (0.9, ("size",))
 
 
+def test_no_output_runs_unasked_and_an_option_adds_to_an_outputs_table(load):
+    assert (load_config().outputs, load_config().web.addresses()) == ({}, {})
+    text = '[outputs.mouse]\nnotches = 3\n[outputs.keys]\nWave = "a"\nfist = "b"'
+    both = load(text, **{"outputs.mouse": {}, "outputs.keys": {"wave": "c"}})
+    assert both == load(text.replace('"a"', '"c"')) != load(text)
+
+
 def test_daemon_can_be_found_through_a_file_with_a_mistake(tmp_path):
     path = Path(shutil.copy(SAMPLE, tmp_path))
     path.write_text('control = "socket"\nmisspelt = 1\n' + path.read_text())
@@ -118,6 +132,9 @@ KEYS = [
     "web.listen",
     "sources.replay",
     "outputs.osc.address",
+    "outputs.keys",
+    "outputs.keys.wave",
+    "outputs.mouse.area",
     "curve.clients",
     "format",
 ]

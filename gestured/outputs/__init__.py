@@ -5,6 +5,7 @@ configuration, and a function `open_output(settings) -> Output`. It runs when it
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from types import ModuleType
 from typing import Annotated
 
@@ -22,6 +23,9 @@ class OutputSettings(Checked):
     def listens_on(self) -> Address | None:
         """Where others can connect to this output, if anywhere."""
         return None
+
+    def check_gestures(self, loaded: Collection[str]) -> None:
+        """Raise `InputError` if it waits for a gesture that is not among these."""
 
 
 class Output(ABC):

@@ -1,66 +1,56 @@
 """Open Sound Control over UDP, for TouchDesigner, Max, Unity and the like."""
 
-import logging
-import socket
+from collections.abc import Iterator
 from typing import Literal
 
-from gestured.errors import InputError
 from gestured.outputs import HostPort, Output, OutputSettings
-from gestured.protocol.messages import Detection, Hold, Message, Presence, Progress, Select
+from gestured.outputs._detached import Detached
+from gestured.outputs._udp import Sender, osc_message
+from gestured.protocol.messages import Cursor, Detection, Hand, Hold, Message, Presence, Progress, Select
 
-log = logging.getLogger(__name__)
+Topic = Literal["gesture", "progress", "hold", "select", "presence", "cursor", "hand"]
 
 
 class Settings(OutputSettings):
     address: HostPort
-    topics: frozenset[Literal["gesture", "progress", "hold", "select", "presence"]] = frozenset({"gesture"})
+    topics: frozenset[Topic] = frozenset({"gesture"})
 
 
 class Osc(Output):
     def __init__(self, settings: Settings) -> None:
-        from pythonosc.osc_message_builder import OscMessageBuilder
-
         self.families = settings.topics
-        self._builder = OscMessageBuilder
-        try:
-            # Resolved once, since a name server must never hold up a frame. Most receivers speak only IPv4.
-            found = socket.getaddrinfo(settings.address.host, settings.address.port, type=socket.SOCK_DGRAM)
-        except (OSError, UnicodeError) as error:
-            raise InputError(f"cannot send OSC to {settings.address}: {error}") from None
-        family, _, _, _, target = min(found)
-        self._target: tuple[object, ...] = target
-        self._socket = socket.socket(family, socket.SOCK_DGRAM)
-        self._socket.setblocking(False)
+        self._sender = Sender("OSC", settings.address)
 
     def send(self, message: Message) -> None:
-        address, values = _translate(message)
-        builder = self._builder(address)
-        for value in values:
-            builder.add_arg(float(value), "f")
-        try:
-            self._socket.sendto(builder.build().dgram, self._target)
-        except OSError as error:
-            log.warning("cannot send OSC: %s", error.strerror)
+        for address, values in _translate(message):
+            self._sender.send(osc_message(address, *map(float, values)))
 
     def close(self) -> None:
-        self._socket.close()
+        self._sender.close()
 
 
-def _translate(message: Message) -> tuple[str, list[float]]:
+def _translate(message: Message) -> Iterator[tuple[str, list[float]]]:
     match message:
         case Select(screen=position) if position:
-            return "/select", [position.x, position.y]
+            yield "/select", [position.x, position.y]
         case Hold(released=True):
-            return f"/release/{message.gesture}", []
+            yield f"/release/{message.gesture}", []
         case Progress(cancelled=True):
-            return f"/cancel/{message.gesture}", []
+            yield f"/cancel/{message.gesture}", []
         case Progress():
-            return f"/progress/{message.gesture}", [message.progress]
+            yield f"/progress/{message.gesture}", [message.progress]
         case Detection() | Hold():
-            return f"/{message.family}/{message.gesture}", list(message.theta.values())
-    assert isinstance(message, Presence)
-    return "/presence", [message.present]
+            yield f"/{message.family}/{message.gesture}", list(message.theta.values())
+            # A message of its own, since receivers count on a hold's arguments being θ and nothing else.
+            if isinstance(message, Hold) and message.screen:
+                yield f"/screen/{message.gesture}", [message.screen.x, message.screen.y]
+        case Cursor():
+            yield "/cursor", [message.x, message.y, message.visible, message.pressed, message.progress]
+        case Hand():
+            yield f"/hand/{message.arm}/{message.shape}", [message.confidence]
+        case Presence():
+            yield "/presence", [message.present]
 
 
 def open_output(settings: Settings) -> Output:
-    return Osc(settings)
+    return Detached("OSC", Osc, settings) if Cursor.family in settings.topics else Osc(settings)

@@ -1,4 +1,4 @@
-"""The process that serves the page. Whatever happens to it, detections go on."""
+"""The process that serves the page and the installer's app. Whatever happens to it, detections go on."""
 
 import logging
 import threading
@@ -6,13 +6,12 @@ import time
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from gestured.errors import InputError
 from gestured.protocol.endpoints import Address
 from gestured.service.child import Alive, Child, Down
 from gestured.service.link import Link
-from gestured.web.settings import WebSettings
+from gestured.web.settings import SITES, WebSettings, url_of
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +19,8 @@ _HANG_S = 10.0
 
 
 class Listening(NamedTuple):
-    url: str
+    #: By the name of their setting, with the ports that were taken.
+    addresses: dict[str, Address]
 
 
 class PageSetup(NamedTuple):
@@ -36,13 +36,17 @@ class Page:
         self._setup: PageSetup | None = None
         self._has_listened = False
         self.child: Child | None = None
-        self.url: str | None = None
+        self._urls: dict[str, str] = {}
         self.use(setup)
+
+    @property
+    def url(self) -> str | None:
+        return self._urls.get("listen")
 
     @property
     def settled(self) -> bool:
         """Whether it listens, is not wanted, or has failed and should not be waited for."""
-        return self.child is None or self.url is not None or self.child.restarts > 0
+        return self.child is None or bool(self._urls) or self.child.restarts > 0
 
     def use(self, setup: PageSetup) -> None:
         if setup == self._setup:
@@ -50,31 +54,33 @@ class Page:
         if self.child:
             self.child.stop(patience_s=0)  # Frames are waiting, and the page has nothing to release.
         self._has_listened = self._setup is not None
-        self._setup, self.url = setup, None
-        self.child = Child("page", partial(_serve, setup)) if setup.settings.listen else None
+        self._setup, self._urls = setup, {}
+        self.child = Child("page", partial(_serve, setup)) if setup.settings.addresses() else None
 
     def poll(self) -> None:
         for item in self.child.poll() if self.child else ():
             match item:
-                case Listening(url):
-                    self._on_listening(url)
+                case Listening(addresses):
+                    self._on_listening(addresses)
                 case Down(reason, refused=True) if not self._has_listened:
                     raise InputError(reason)
                 case Down(reason):
-                    self.url = None
+                    self._urls = {}
                     log.warning("%s", reason)
 
     def close(self) -> None:
         if self.child:
             self.child.stop()
 
-    def _on_listening(self, url: str) -> None:
-        assert self.child and self._setup and self._setup.settings.listen
-        log.info("the page is at %s", url)
-        self.url, self._has_listened, self.child.patience_s = url, True, _HANG_S
+    def _on_listening(self, addresses: dict[str, Address]) -> None:
+        assert self.child and self._setup
+        self._urls = {setting: url_of(address) for setting, address in addresses.items()}
+        for setting, url in self._urls.items():
+            log.info("the %s is at %s", SITES[setting], url)
+        self._has_listened, self.child.patience_s = True, _HANG_S
         # A port that was picked freely is kept, so that open pages find a restarted server.
-        address = Address.parse(self._setup.settings.listen)._replace(port=urlsplit(url).port or 80)
-        settings = self._setup.settings.model_copy(update={"listen": str(address)})
+        taken = {setting: str(address) for setting, address in addresses.items()}
+        settings = self._setup.settings.model_copy(update=taken)
         self.child.job = partial(_serve, self._setup._replace(settings=settings))
 
 
@@ -86,8 +92,8 @@ def _serve(setup: PageSetup, link: Link) -> None:
             time.sleep(1.0)
             link.send(Alive())
 
-    def ready(url: str) -> None:
-        link.send(Listening(url))
+    def ready(addresses: dict[str, Address]) -> None:
+        link.send(Listening(addresses))
         threading.Thread(target=beat, daemon=True).start()
 
     arguments: dict[str, Any] = setup._asdict()

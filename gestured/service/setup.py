@@ -32,6 +32,8 @@ def load_setup(config: Config) -> Setup:
         raise InputError(
             f"recognition.disabled names {unknown[0]!r}, but the gestures are {', '.join(models)}"
         )
+    for output in config.outputs.values():
+        output.check_gestures(models)
     keys = read_curve_keys(config.curve) if config.curve else None
     return Setup(config, models, load_screen(config.screen.file), keys)
 

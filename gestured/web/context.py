@@ -9,6 +9,8 @@ from aiohttp import web
 from gestured.protocol.control import Control
 from gestured.web.settings import WebSettings
 
+STATIC = Path(__file__).parent / "static"
+
 
 @dataclass(frozen=True)
 class Context:

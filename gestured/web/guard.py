@@ -1,21 +1,23 @@
 """Who may connect. Any page open in the kiosk's browser can reach loopback, so every request is checked."""
 
+import logging
 from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from gestured.protocol.endpoints import Address
-from gestured.web.settings import WebSettings
+from gestured.web.settings import WILDCARD_HOSTS, WebSettings
+
+log = logging.getLogger(__name__)
 
 EVENTS_PATH = "/events"
-WILDCARD_HOSTS = ("*", "0.0.0.0", "::")
+SCRIPT_PATH = "/gestured.js"
 
+_SHARED_PATHS = (EVENTS_PATH, SCRIPT_PATH)
+#: No other host is contacted, no inline script runs, and no other page can frame ours to steal a click.
+_CONTENT_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = {
-    # No other host is contacted, no inline script runs, and no other page can frame ours to steal a click.
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     # An upgrade must not leave a kiosk with half of the old page.
@@ -40,9 +42,11 @@ def guard(settings: WebSettings, address: Address) -> Middleware:
             raise web.HTTPForbidden(text="This host name is not among `hosts` in the [web] table.")
         origin = request.headers.get("Origin")
         reads = request.method in ("GET", "HEAD") and (
-            origin is None or (origin.lower() in settings.origins and request.path == EVENTS_PATH)
+            origin is None or (origin.lower() in settings.origins and request.path in _SHARED_PATHS)
         )
         if not (reads or is_own_page(request)):
+            if request.path in _SHARED_PATHS:
+                log.warning("a page from %.100r was refused, since web.origins does not list it", origin)
             raise web.HTTPForbidden(text=f"Another origin may only read {EVENTS_PATH}, if [web] lists it.")
         return await handler(request)
 
@@ -50,7 +54,12 @@ def guard(settings: WebSettings, address: Address) -> Middleware:
 
 
 async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(_HEADERS)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+
+
+async def add_content_policy(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers["Content-Security-Policy"] = _CONTENT_POLICY
 
 
 def _host_name(request: web.Request) -> str | None:

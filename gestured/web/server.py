@@ -1,8 +1,10 @@
-"""The page's server."""
+"""The server of the page, and of the installer's own app."""
 
 import asyncio
 import signal
 from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from aiohttp import web
@@ -11,14 +13,13 @@ from gestured.documents import MAX_DOCUMENT_BYTES
 from gestured.errors import InputError
 from gestured.protocol.control import Control
 from gestured.protocol.endpoints import Address
-from gestured.web import demo_routes, setup_routes, teaching_routes
-from gestured.web.context import CONTEXT, Context
+from gestured.web import app_routes, demo_routes, setup_routes, teaching_routes
+from gestured.web.context import CONTEXT, STATIC, Context
 from gestured.web.events import events
-from gestured.web.guard import EVENTS_PATH, WILDCARD_HOSTS, add_headers, guard
+from gestured.web.guard import EVENTS_PATH, add_content_policy, add_headers, guard
 from gestured.web.replies import explain_refusals
-from gestured.web.settings import WebSettings
+from gestured.web.settings import SITES, WebSettings
 
-_STATIC = Path(__file__).parent / "static"
 _SHUTDOWN_S = 0.2
 
 
@@ -29,45 +30,64 @@ def serve(
     control: str,
     models: Path | None,
     screen_file: Path,
-    ready: Callable[[str], None],
+    ready: Callable[[dict[str, Address]], None],
 ) -> None:
-    """Serve until SIGTERM or SIGINT. `ready` is given the page's address once it can be opened."""
+    """Serve until SIGTERM or SIGINT. `ready` is given the settings' addresses once they can be opened."""
     context = Context(settings, messages, Control(control), models, screen_file)
-    asyncio.run(_serve(context, Address.parse(settings.listen or ""), ready))
+    asyncio.run(_serve(context, ready))
 
 
-def _application(context: Context, address: Address) -> web.Application:
+def _site(context: Context, address: Address) -> web.Application:
+    """What both sites have: the guard, the WebSocket and gestured.js."""
     middlewares = [guard(context.settings, address), explain_refusals]
-    app = web.Application(middlewares=middlewares, client_max_size=MAX_DOCUMENT_BYTES)
-    app[CONTEXT] = context
-    app.on_response_prepare.append(add_headers)
-    app.add_routes([web.get("/", _index), web.get(EVENTS_PATH, events), web.static("/static", _STATIC)])
-    app.add_routes(demo_routes.routes)
+    site = web.Application(middlewares=middlewares, client_max_size=MAX_DOCUMENT_BYTES)
+    site[CONTEXT] = context
+    site.on_response_prepare.append(add_headers)
+    site.add_routes([web.get(EVENTS_PATH, events), *app_routes.script_routes])
+    return site
+
+
+def _page(context: Context, address: Address) -> web.Application:
+    site = _site(context, address)
+    site.on_response_prepare.append(add_content_policy)
+    site.add_routes([web.get("/", _index), web.static("/static", STATIC), *demo_routes.routes])
     # What is switched off has no route, so there is no check to forget.
     if context.settings.setup:
-        app.add_routes(setup_routes.routes)
+        site.add_routes(setup_routes.routes)
     if context.settings.teaching:
-        app.add_routes(teaching_routes.routes)
-    return app
+        site.add_routes(teaching_routes.routes)
+    return site
+
+
+def _app(context: Context, address: Address) -> web.Application:
+    assert context.settings.app
+    # Without `setup`, its pages are sent no camera pictures.
+    site = _site(replace(context, settings=context.settings.model_copy(update={"setup": False})), address)
+    site.add_routes([app_routes.folder_route(context.settings.app)])
+    return site
 
 
 async def _index(_: web.Request) -> web.FileResponse:
-    return web.FileResponse(_STATIC / "index.html")
+    return web.FileResponse(STATIC / "index.html")
 
 
-async def _serve(context: Context, address: Address, ready: Callable[[str], None]) -> None:
+async def _serve(context: Context, ready: Callable[[dict[str, Address]], None]) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    runner = web.AppRunner(_application(context, address), access_log=None, shutdown_timeout=_SHUTDOWN_S)
-    await runner.setup()
-    try:
-        try:
-            await web.TCPSite(runner, address.host.replace("*", "0.0.0.0"), address.port).start()
-        except OSError as error:
-            raise InputError(f"cannot serve the page on {address}: {error.strerror}") from None
-        host = "127.0.0.1" if address.host in WILDCARD_HOSTS else address.host
-        ready(f"http://{Address(host, runner.addresses[0][1])}/")
+    taken = {}
+    async with AsyncExitStack() as cleanup:
+        for setting, address in context.settings.addresses().items():
+            site = (_page if setting == "listen" else _app)(context, address)
+            runner = web.AppRunner(site, access_log=None, shutdown_timeout=_SHUTDOWN_S)
+            await runner.setup()
+            cleanup.push_async_callback(runner.cleanup)
+            try:
+                await web.TCPSite(runner, address.host.replace("*", "0.0.0.0"), address.port).start()
+            except OSError as error:
+                raise InputError(
+                    f"cannot serve the {SITES[setting]} on {address}: {error.strerror}"
+                ) from None
+            taken[setting] = address._replace(port=runner.addresses[0][1])
+        ready(taken)
         await stop.wait()
-    finally:
-        await runner.cleanup()

@@ -1,5 +1,6 @@
 """The `[web]` table of the configuration."""
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
@@ -7,19 +8,33 @@ from pydantic import AfterValidator, StringConstraints
 from gestured.documents import Checked
 from gestured.protocol.endpoints import Address
 
+WILDCARD_HOSTS = ("*", "0.0.0.0", "::")
+#: What is served at each setting's address.
+SITES = {"listen": "page", "app_listen": "app"}
+
+
+def url_of(address: Address) -> str:
+    """Where a browser on this machine finds what listens there."""
+    return f"http://{address._replace(host='127.0.0.1') if address.host in WILDCARD_HOSTS else address}/"
+
 
 def _address(address: str) -> str:
     Address.parse(address)
     return address
 
 
+HostPort = Annotated[str, AfterValidator(_address)]
 #: As a browser sends it: a scheme, a host and perhaps a port. Any page can claim "null", so that is not one.
 Origin = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z][\w+.-]*://[^/\s*]+$")]
 
 
 class WebSettings(Checked):
     #: HOST:PORT, where port 0 takes any free one. Without it there is no page.
-    listen: Annotated[str, AfterValidator(_address)] | None = None
+    listen: HostPort | None = None
+    #: A folder of the installer's own pages to serve.
+    app: Path | None = None
+    #: The app has an address of its own, so that its scripts have none of the page's rights.
+    app_listen: HostPort = "127.0.0.1:5581"
     #: Other origins whose pages may read messages, such as the kiosk's own app.
     origins: tuple[Origin, ...] = ()
     #: Names by which the page may be reached, besides the loopback ones.
@@ -28,3 +43,8 @@ class WebSettings(Checked):
     teaching: bool = True
     #: Whether the page may calibrate the screen, switch gestures and set the sensitivity.
     setup: bool = True
+
+    def addresses(self) -> dict[str, Address]:
+        """Those that are served, by the name of their setting."""
+        wanted = {"listen": self.listen, "app_listen": self.app and self.app_listen}
+        return {setting: Address.parse(address) for setting, address in wanted.items() if address}

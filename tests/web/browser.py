@@ -11,11 +11,13 @@ def chromium_path():
 
 
 @contextmanager
-def chromium():
+def chromium(*flags, headless=True):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=_FLAGS)
+        browser = playwright.chromium.launch(
+            executable_path=chromium_path(), args=[*_FLAGS, *flags], headless=headless
+        )
         try:
             yield browser
         finally:

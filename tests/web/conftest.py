@@ -1,9 +1,20 @@
+import re
+from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from tests.service.conftest import models, scratch, start  # noqa: F401
+from tests.service.harness import wait_for
+from tests.visitor import Visitor
 from tests.web.browser import chromium, chromium_path
+
+KIOSK = Path(__file__).parents[2] / "examples" / "kiosk"
+
+
+def app_url(daemon):
+    return wait_for(lambda: re.search(r"the app is at (\S+)", daemon.log))[1]
 
 
 @pytest.fixture
@@ -18,6 +29,12 @@ def serve(start):  # noqa: F811
         return daemon
 
     return serve
+
+
+@pytest.fixture
+def visitor():
+    with closing(Visitor()) as visitor:
+        yield visitor
 
 
 # Not for the whole session: while Playwright runs, no other test could start an event loop.

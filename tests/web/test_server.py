@@ -9,6 +9,8 @@ import sys
 import tomllib
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import quote, urlsplit
 
 import aiohttp
 import pytest
@@ -20,6 +22,7 @@ from gestured.protocol.messages import Note, decode, encode
 from gestured.protocol.stamping import Stamper
 from gestured.web.settings import WebSettings
 from tests.service.harness import gestured, wait_for
+from tests.web.conftest import KIOSK, app_url
 
 APP = "http://127.0.0.1:8000"
 HANDSHAKE = {
@@ -177,8 +180,9 @@ def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
 SERVER_ALONE = f"""
 import sys
 from gestured.web.server import WebSettings, serve
-settings = WebSettings(listen="127.0.0.1:0", origins=["{APP}"])
-serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, ready=print)
+settings = WebSettings(listen="127.0.0.1:0", origins=["{APP}"], app=sys.argv[2], app_listen="127.0.0.1:0")
+ready = lambda addresses: print(*("http://" + str(address) for address in addresses.values()))
+serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, ready=ready)
 """
 
 
@@ -197,14 +201,49 @@ def test_camera_pictures_reach_only_the_own_page():
     with zmq.Context.instance().socket(zmq.XPUB) as camera:
         camera.linger, camera.xpub_verbose, camera.rcvtimeo = 0, 1, 60_000
         camera.bind("tcp://127.0.0.1:*")
-        command = [sys.executable, "-uc", SERVER_ALONE, camera.last_endpoint]
+        command = [sys.executable, "-uc", SERVER_ALONE, camera.last_endpoint, KIOSK]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                own = server.stdout.readline().rstrip("/\n")
+                own, app = server.stdout.readline().split()
                 firsts = [asyncio.run(first_topic(own, origin)) for origin in (own, APP, None)]
+                firsts.append(asyncio.run(first_topic(app, app)))
             finally:
                 server.terminate()
-    assert (firsts, server.returncode) == (["preview", "zone", "zone"], 0)
+    assert (firsts, server.returncode) == (["preview", "zone", "zone", "zone"], 0)
+
+
+def test_an_app_is_served_its_files_and_messages_and_has_none_of_the_pages_rights(serve, scratch):
+    folder = scratch / "app"
+    for name in ("index.html", "más info/index.html", "empty/other.txt", ".env", ".git/config", "../beside"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(name)
+    (folder / "link").symlink_to(scratch / "beside")
+    daemon = serve("--app", folder, config='web.app_listen = "127.0.0.1:0"')
+    app = SimpleNamespace(address=urlsplit(app_url(daemon)).netloc)
+
+    assert request(app, "/?x=1") == (200, "index.html")
+    assert request(app, "/m%C3%A1s%20info/") == (200, "más info/index.html")
+    assert request(app, "/m%C3%A1s%20info")[0] == 302
+    for path in ("empty/", ".env", ".git/config", "link", "../beside", "..%2Fbeside", "%00", "x" * 500):
+        assert request(app, f"/{path}")[0] == 404, path
+    assert request(app, f"/{quote(str(scratch / 'beside'), safe='')}")[0] == 404
+    assert request(app, "/", Host="other.test")[0] == request(app, "/", Origin=APP)[0] == 403
+    for site in (app, daemon):
+        assert "gestured:" in request(site, "/gestured.js")[1]
+        assert "declare namespace" in request(site, "/gestured.d.ts")[1]
+
+    origin = f"http://{app.address}"
+    assert request(app, "/events", **HANDSHAKE, Origin=origin)[0] == 101
+    assert request(app, "/api/sensitivity", {"value": 0.9})[0] == 405
+    assert request(daemon, "/api/sensitivity", {"value": 0.9}, Origin=origin)[0] == 403
+    assert request(daemon, "/events", **HANDSHAKE, Origin=APP)[0] == 403
+    assert f"a page from '{APP}' was refused" in daemon.log
+    assert "Traceback" not in daemon.log
+
+
+def test_an_app_without_an_index_is_a_clear_error(scratch):
+    result = gestured("run", "--publish", f"ipc://{scratch}/out", "--app", scratch / "none", "--duration", 30)
+    assert (result.returncode, "not a folder with a readable index.html" in result.stderr) == (2, True)
 
 
 def test_a_port_that_is_taken_is_a_clear_error(scratch):
