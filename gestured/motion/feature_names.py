@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gestured.arrays import Bools
 from gestured.errors import InputError
-from gestured.motion.body import ROW
+from gestured.motion.body import BODY_POINTS, HAND_JOINTS, ROW
 
 MEASURES = (
     *("x", "y", "z"),
@@ -22,6 +22,10 @@ MEASURES = (
     # seem to change in length. The last two show a depth that is guessed.
     *("noise", "depth_noise", "stretch"),
 )
+#: Within one hand: an offset in palm sizes, its length, and the palm's size. See `hand_features`.
+HAND_MEASURES = ("px", "py", "pz", "span", "palm")
+#: A hand's fingers are seen only if these joints are.
+PALM_JOINTS = ("wrist", "index1", "little1")
 
 
 class Feature(NamedTuple):
@@ -35,13 +39,21 @@ class Feature(NamedTuple):
         points, _, measure = name.partition(".")
         point, _, origin = points.partition("-")
         feature = cls(point, origin, measure)
-        if measure not in MEASURES or not point or any(part not in ROW for part in feature.points):
+        side = point.partition("_")[0]
+        allowed = [f"{side}_{joint}" for joint in HAND_JOINTS] if feature.is_of_hand else BODY_POINTS
+        known = measure in MEASURES + HAND_MEASURES and point in ROW
+        if not known or any(part not in allowed or part not in ROW for part in feature.points):
             raise InputError(f"{name!r} is not a feature; one looks like 'right_wrist-right_shoulder.x'")
         return feature
 
     @property
     def points(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.point, self.origin)))
+        palm = [f"{self.point.partition('_')[0]}_{joint}" for joint in PALM_JOINTS if self.is_of_hand]
+        return tuple(filter(None, (self.point, self.origin, *palm)))
+
+    @property
+    def is_of_hand(self) -> bool:
+        return self.measure in HAND_MEASURES
 
     @property
     def is_velocity(self) -> bool:
@@ -49,7 +61,7 @@ class Feature(NamedTuple):
 
     @property
     def needs_depth(self) -> bool:
-        return self.measure in ("z", "vz", "sz", "dz", "azimuth", "elevation", "depth_noise")
+        return self.measure in ("z", "vz", "sz", "dz", "pz", "azimuth", "elevation", "depth_noise")
 
     @property
     def is_pose(self) -> bool:

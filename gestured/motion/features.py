@@ -8,10 +8,10 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.jit import inlined, realtime_kernel
-from gestured.motion import cleaning
+from gestured.motion import cleaning, hand_features
 from gestured.motion.body import BODY_POINTS, POINTS, ROW, SIDES
 from gestured.motion.cleaning import ASTRAY, LONGEST_GAP_S, NOISE, PLACE, clean
-from gestured.motion.feature_names import MEASURES, Feature, lacking_points
+from gestured.motion.feature_names import HAND_MEASURES, MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
 
 RATE_HZ = 30.0
@@ -35,6 +35,7 @@ _LENGTH, _SAMPLES, _STRETCH = range(3)
 _LAST_T, _NEXT_TICK = range(2)
 _HEAD = ROW["head"]
 _SHOULDERS = tuple(ROW[f"{side}_shoulder"] for side in SIDES)
+_OF_HAND = len(MEASURES)
 _SPEED_X, _DIRECTION_X, _DISTANCE, _AZIMUTH, _NOISE, _DEPTH_NOISE = map(
     MEASURES.index, ("sx", "dx", "distance", "azimuth", "noise", "depth_noise")
 )
@@ -48,13 +49,11 @@ class FeatureStream:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = tuple(names)
-        recipes = [
-            (ROW[f.point], ROW.get(f.origin, -1), MEASURES.index(f.measure))
-            for f in map(Feature.parse, names)
-        ]
+        recipes = [_recipe(Feature.parse(name)) for name in names]
         self._recipes = np.array(recipes, dtype=np.int64).reshape(-1, 3)
         self._state = np.full((_CLOCK + 1, _WIDTH), np.nan)
         self._cleaned = cleaning.empty_state()
+        self._hands = hand_features.empty_state()
         self._mean_speeds = np.full(len(recipes), np.nan)
 
     @property
@@ -62,17 +61,41 @@ class FeatureStream:
         return not math.isnan(self._state[_CLOCK, _LAST_T])
 
     def reset(self) -> None:
-        self._state[:] = self._cleaned[:] = self._mean_speeds[:] = np.nan
+        self._state[:] = self._cleaned[:] = self._hands[:] = self._mean_speeds[:] = np.nan
 
     def push(self, t: Floats, points: Floats, rows: Singles, stamps: Floats, at: int) -> int:
         """Write the rows that these frames complete into `rows` and `stamps` from `at`. Return their end."""
         return _push(
-            t, points, self._recipes, self._cleaned, self._state, self._mean_speeds, rows, stamps, at
+            t,
+            points,
+            self._recipes,
+            self._cleaned,
+            self._state,
+            self._hands,
+            self._mean_speeds,
+            rows,
+            stamps,
+            at,
         )
 
     def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
         """The points that these features need and the newest row lacks."""
-        return lacking_points(names, ~np.isnan(self._state[:_POINTS, _AT_TICK : _AT_TICK + 3]))
+        tracked = hand_features.tracked(self._hands)
+        tracked[:_POINTS] |= ~np.isnan(self._state[:_POINTS, _AT_TICK : _AT_TICK + 3])
+        return lacking_points(names, tracked)
+
+
+def _recipe(feature: Feature) -> tuple[int, int, int]:
+    """The point, the origin and the measure, as the kernel counts them."""
+    point, origin, measure = feature
+    if not feature.is_of_hand:
+        return ROW[point], ROW.get(origin, -1), MEASURES.index(measure)
+    base = origin or f"{point.partition('_')[0]}_wrist"
+    return (
+        hand_features.joint_of(point),
+        hand_features.joint_of(base),
+        _OF_HAND + HAND_MEASURES.index(measure),
+    )
 
 
 def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats]:
@@ -108,6 +131,7 @@ def _push(
     recipes: Ints,
     cleaned: Floats,
     state: Floats,
+    hands: Floats,
     mean_speeds: Floats,
     rows: Singles,
     stamps: Floats,
@@ -117,7 +141,7 @@ def _push(
 
     Ticks are whole multiples of 1/30 s on the source's clock, so rows do not depend on where a file begins.
     """
-    clock = state[_CLOCK]
+    clock, has_fingers = state[_CLOCK], points.shape[1] > _POINTS
     for frame in range(len(t)):
         stamp = t[frame]
         step = stamp - clock[_LAST_T]
@@ -130,6 +154,7 @@ def _push(
                 at += 1
             state.fill(np.nan)
             cleaned.fill(np.nan)
+            hands.fill(np.nan)
             mean_speeds.fill(np.nan)
             clock[_NEXT_TICK] = math.ceil((stamp - _EARLY_S) * RATE_HZ)
         clock[_LAST_T] = stamp
@@ -137,13 +162,16 @@ def _push(
         if math.isnan(now):
             continue
         _observe(now, cleaned, state)
+        if has_fingers:
+            hand_features.observe(now, points[frame], hands)
         while clock[_NEXT_TICK] <= (now + _EARLY_S) * RATE_HZ:
             tick = clock[_NEXT_TICK] / RATE_HZ
             stamps[at, TICK], stamps[at, FRAME] = min(tick, stamp), stamp
             stamps[at, SEEN] = _interpolate(tick, state)
+            hand_features.interpolate(tick, hands)
             for arm in range(2):
                 _measure_arm(state, arm)
-            _measure_row(recipes, cleaned, state, mean_speeds, rows[at])
+            _measure_row(recipes, cleaned, state, hands, mean_speeds, rows[at])
             clock[_NEXT_TICK] += 1
             at += 1
     return at
@@ -226,7 +254,9 @@ def _distance(state: Floats, point: int, origin: int) -> float:
 
 
 @inlined
-def _measure_row(recipes: Ints, cleaned: Floats, state: Floats, mean_speeds: Floats, row: Singles) -> None:
+def _measure_row(
+    recipes: Ints, cleaned: Floats, state: Floats, hands: Floats, mean_speeds: Floats, row: Singles
+) -> None:
     for column in range(len(recipes)):
         point, origin, measure = recipes[column, 0], recipes[column, 1], recipes[column, 2]
         if measure < _SPEED_X:
@@ -237,8 +267,10 @@ def _measure_row(recipes: Ints, cleaned: Floats, state: Floats, mean_speeds: Flo
             row[column] = mean_speeds[column] = before + (speed - before) / _MEAN_SPEED_ROWS
         elif measure < _NOISE:
             row[column] = _polar(state, point, origin, measure)
-        else:
+        elif measure < _OF_HAND:
             row[column] = _roughness(cleaned, state, point, measure)
+        else:
+            row[column] = hand_features.measure_hand(hands, point, origin, measure - _OF_HAND)
 
 
 @inlined

@@ -1,13 +1,15 @@
 """A recording again: as other people and trackers might have given it, or bent into a near miss."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
-from gestured.motion.body import BELOW_SHOULDER, ROW, SIDES
+from gestured.arrays import Bools, Floats, Ints, Singles
+from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, HAND, ROW, SIDES, Side, with_every_row
 from gestured.motion.recording import Recording
 from gestured.simulation.geometry import OUTWARD
+from gestured.training.finger_augmentation import hand_length, rebent
 from gestured.training.settings import Settings
 
 _KNOT_S = 3.0  # Each variation drifts to a new value this often.
@@ -24,7 +26,7 @@ def augmented(recording: Recording, edges: Ints, size: Singles, settings: Settin
     The recording joins takes that begin at the frames in `edges`. `size` is a stroke's size, by frame.
     """
     rng = np.random.default_rng(seed)
-    t, points = recording.t, recording.points.astype(np.float32)
+    t, points = recording.t, recording.points[:, : len(BODY_POINTS)].astype(np.float32)
     drift = _Drift(t, settings.variation, rng)
     identity = np.eye(3, dtype=np.float32)
     turn = drift(3) * np.radians(settings.turn_deg, dtype=np.float32)
@@ -42,7 +44,17 @@ def augmented(recording: Recording, edges: Ints, size: Singles, settings: Settin
     level = (settings.noise * size * _per_stretch(t, edges, 4 * _KNOT_S, rng) ** 5).astype(np.float32)
     points += level[:, None, None] * rng.standard_normal(points.shape, np.float32)
     slowness = np.exp(settings.pace * drift().clip(-3, 3))
-    return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), points.astype(np.float64))
+
+    def varied(hand: Singles, side: Side, seen: Bools) -> Singles:
+        own = drift(3)[seen] * np.radians(settings.hand_turn_deg, dtype=np.float32)
+        hand = rebent(hand, side, (settings.finger_bend * drift(5)[seen]).clip(-1, 1))
+        hand = np.where(
+            np.isnan(hand), hand, np.nan_to_num(hand) @ (warp[seen] + np.cross(own[:, None], identity))
+        )
+        noise = settings.finger_noise * _per_stretch(t, edges, _KNOT_S, rng)[seen] ** 2 * hand_length(hand)
+        return hand + noise.astype(np.float32)[:, None, None] * rng.standard_normal(hand.shape, np.float32)
+
+    return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), _with_hands(points, recording, varied))
 
 
 def distorted(recording: Recording, edges: Ints, size: Singles, settings: Settings, seed: int) -> Recording:
@@ -51,8 +63,8 @@ def distorted(recording: Recording, edges: Ints, size: Singles, settings: Settin
     An arm is bent only as far as it is from where its take began, so it still starts and ends at rest.
     """
     rng = np.random.default_rng([seed, 1])
-    t, points = recording.t, recording.points.astype(np.float32)
-    drift, images = _Drift(t, 1.0, rng), recording.mirrored().points.astype(np.float32)
+    t, points = recording.t, recording.points[:, : len(BODY_POINTS)].astype(np.float32)
+    drift, images = _Drift(t, 1.0, rng), Recording(t, points).mirrored().points
     began = np.repeat(edges, np.diff(edges, append=len(t)))
     lots = _per_stretch(t, edges, _KNOT_S, rng) / max(settings.arm_swaps, 1e-9)
     for index, side in enumerate(SIDES):
@@ -68,7 +80,27 @@ def distorted(recording: Recording, edges: Ints, size: Singles, settings: Settin
             * drift(1, 3, knot_s=settings.bend_s)
         )
         np.copyto(arm, anchor + own + bend * _SHIFT_SHARES, where=np.isfinite(arm + own))
-    return Recording(t, points.astype(np.float64))
+
+    def spoilt(hand: Singles, side: Side, seen: Bools) -> Singles:
+        finger, way = np.divmod((10 * _per_stretch(t, edges, _KNOT_S, rng)[seen]).astype(int), 2)
+        return rebent(hand, side, np.eye(5, dtype=np.float32)[finger] * (2 * way[:, None] - 1))
+
+    return Recording(t, _with_hands(points, recording, spoilt))
+
+
+def _with_hands(
+    body: Singles, original: Recording, change: Callable[[Singles, Side, Bools], Singles]
+) -> Floats:
+    """The body with the original's hands on its wrists. `change` gets each, on the frames that have it."""
+    if original.points.shape[1] == len(BODY_POINTS):
+        return body.astype(np.float64)
+    points = with_every_row(body)
+    for side, rows in HAND.items():
+        if (seen := np.isfinite(original.points[:, ROW[f"{side}_middle1"], 0])).any():
+            hand = original.points[np.ix_(seen, rows)]
+            hand = change((hand - hand[:, :1]).astype(np.float32), side, seen)
+            points[np.ix_(seen, rows[1:])] = points[seen, rows[0], None] + hand[:, 1:]
+    return points
 
 
 def _per_stretch(t: Floats, edges: Ints, length_s: float, rng: np.random.Generator) -> Floats:

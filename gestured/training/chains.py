@@ -19,6 +19,7 @@ from gestured.spotting.evidence import LANE, SCORE
 from gestured.spotting.scanner import UNMATCHED
 from gestured.training.dataset import Batch
 from gestured.training.excerpts import Excerpts, Stroke
+from gestured.training.regression import correlations
 
 _STATES = (4, 6, 8, 10, 12, 15)
 _MOST_STATES_PER_FRAME = 0.7
@@ -113,13 +114,6 @@ def _observed(excerpts: Excerpts, kind: str | None) -> tuple[str, ...]:
     )
 
 
-def correlations(inputs: Floats, thetas: Floats) -> Floats:
-    """Their sizes, (inputs, parameters). What never varies correlates with nothing."""
-    x, y = ((v - v.mean(axis=0)) / np.maximum(v.std(axis=0), 1e-9) for v in (inputs, thetas))
-    sizes: Floats = np.abs(x.T @ y) / len(x)
-    return sizes
-
-
 def _regularisation(
     excerpts: Excerpts, features: tuple[str, ...], own: Floats, everything: Floats, kind: str | None
 ) -> dict[str, Any]:
@@ -144,13 +138,13 @@ def _pooled_variances(names: tuple[str, ...], variances: Floats) -> Floats:
 
 def _views(excerpts: Excerpts, stroke_rows: float) -> tuple[View, ...]:
     settings, features = excerpts.settings, excerpts.task.features
-
+    path = settings.shape_path if excerpts.task.examples[0].shape else settings.path
     return tuple(
         View(
             features=names,
             lags=tuple(dict.fromkeys(min(round(share * stroke_rows), MAX_LAG) for share in shares)),
         )
-        for names, shares in ((features.chain, settings.path), (features.context, settings.context))
+        for names, shares in ((features.chain, path), (features.context, settings.context))
         if names and shares
     )
 
@@ -195,7 +189,8 @@ def _best_scores(excerpts: Excerpts, pattern: Pattern, batches: list[Batch]) -> 
 
 
 def fit_outline(excerpts: Excerpts, movement: Floats) -> Outline | None:
-    names = excerpts.task.features.outline
+    if not (names := excerpts.task.features.outline):
+        return None
     columns = excerpts.dataset.locate(names)
     times = np.array([example.outlined for example in excerpts.examples]) + excerpts.dataset.offsets[:, None]
     batches = [excerpts.plain, *excerpts.varied(_SCORED)]

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gestured.arrays import Floats, Ints, Singles
-from gestured.motion.body import ROW, SIDES
+from gestured.motion.body import BODY_POINTS, ROW, SIDES, with_every_row
+from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Tracker, perform
 from gestured.training.augmentation import augmented, distorted
+from gestured.training.finger_augmentation import fingers_strayed
 from gestured.training.settings import Settings
 
 _BREAK_S = 1.0
@@ -28,7 +30,8 @@ class Batch(NamedTuple):
 
     rows: Singles
     t: Floats
-    #: In a batch of near misses, how far the wrists are from their true paths, as a share of a stroke's size.
+    #: In a batch of near misses, (rows, 2): how far the wrists are from their true paths, as a share of a
+    #: stroke's size, and the fingertips from their true places, as a share of the hand's.
     strayed: Floats | None = None
 
     def row_at(self, t: ArrayLike) -> Ints:
@@ -44,6 +47,7 @@ class Dataset:
 
     def __init__(self, recordings: Sequence[Recording], names: Sequence[str], sizes: Sequence[float]) -> None:
         self.columns = {name: column for column, name in enumerate(names)}
+        self._has_fingers = any(Feature.parse(name).is_of_hand for name in names)
         self._recordings, self._sizes = recordings, np.array(sizes, np.float32)
         first, last = np.array([recording.t[[0, -1]] for recording in recordings]).T
         self.starts: Floats = np.cumsum(np.ceil(last - first) + _BREAK_S) - np.ceil(last - first)
@@ -58,17 +62,24 @@ class Dataset:
         """Augmented as `settings` say, or plain if there are none."""
         parts = [self._recordings[k] for k in group]
         t = np.concatenate([part.t + offset for part, offset in zip(parts, self.offsets[group], strict=True)])
-        joined, strayed = Recording(t, np.concatenate([part.points for part in parts])), None
+        points = [
+            with_every_row(p.points) if self._has_fingers else p.points[:, : len(BODY_POINTS)] for p in parts
+        ]
+        joined, strayed = Recording(t, np.concatenate(points)), []
         if settings:
             edges, seed = np.cumsum([0, *map(len, parts[:-1])]), seed * len(self.starts) + int(group[0])
             size = np.repeat(self._sizes[group], list(map(len, parts)))
             if near_misses:
                 true, joined = joined, distorted(joined, edges, size, settings, seed)
                 apart = np.nan_to_num(joined.points[:, _WRISTS] - true.points[:, _WRISTS])
-                strayed = np.linalg.norm(apart, axis=2).max(axis=1) / size
+                strayed = [
+                    np.linalg.norm(apart, axis=2).max(axis=1) / size,
+                    fingers_strayed(joined.points, true.points),
+                ]
             joined = augmented(joined, edges, size, settings, seed)
         rows, ticks = measure(joined, list(self.columns))
-        return Batch(rows, *(np.interp(ticks, joined.t, each) for each in (t, strayed) if each is not None))
+        shown, *by_row = (np.interp(ticks, joined.t, each) for each in (t, *strayed))
+        return Batch(rows, shown, np.column_stack(by_row) if by_row else None)
 
     def whole(self, settings: Settings | None = None, seed: int = 0) -> Batch:
         batches = [self.batch(group, settings, seed) for group in self.groups]

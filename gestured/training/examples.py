@@ -11,7 +11,7 @@ import numpy as np
 from gestured.arrays import Bools, Floats
 from gestured.errors import InputError
 from gestured.model.model import MAX_PARAMETERS
-from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, Arm
+from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, Arm, with_every_row
 from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
@@ -40,9 +40,16 @@ class Example:
     theta: Floats
     #: (len(POINTS), 3): which coordinates are tracked through most of the stroke.
     tracked: Bools
-    #: How far each point ranges, in the source's units; an arm's points from their shoulder if there is one.
+    #: How far each of BODY_POINTS ranges, in the source's units: from its shoulder, if there is one.
     extents: Floats
+    #: From `end` to this time it is still right to fire, as a wave goes on or a shape is kept.
+    until: float
     arm: Arm = "both"
+    #: Whether the fingers matter, and whether it is no more than their shape. See `finger_use`.
+    fingers: bool = False
+    shape: bool = False
+    #: The size of the palm, if the fingers matter.
+    palm: float = 0.0
 
     @property
     def instant(self) -> bool:
@@ -102,7 +109,7 @@ def prepared(takes: Sequence[Take]) -> list[Take]:
 
 def _unbroken(take: Take) -> Iterator[Take]:
     """The stretches between the places where the clock goes back, each with the labels that it covers."""
-    t, points = take.recording.t, take.recording.points[:, : len(BODY_POINTS)]
+    t, points = take.recording.t, take.recording.compact().points
     edges = list(pairwise([0, *(np.flatnonzero(np.diff(t) < 0) + 1), len(t)]))
     labels = defaultdict(list)
     for label in sorted(take.labels, key=lambda label: (label.start, label.end)):
@@ -146,12 +153,30 @@ def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
         start, end = activity.t[stroke.first], label.evident or activity.t[stroke.last]
         theta = np.array([label.theta[name] for name in parameters])
         points = take.recording.between(start - 0.02, end + 0.02).points
-        tracked = np.isfinite(points).sum(axis=0) >= max(_TRACKED * len(points), 1)
+        tracked = tracked_in(points)
+        extents = _extents(points[:, : len(BODY_POINTS)], tracked[: len(BODY_POINTS)])
         outlined = activity.outlined(label.start, label.end)
         examples.append(
-            Example(label, take, start, end, held, outlined, theta, tracked, _extents(points, tracked))
+            Example(
+                label,
+                take,
+                start,
+                end,
+                held,
+                outlined,
+                theta,
+                tracked,
+                extents,
+                label.end if label.evident else end,
+            )
         )
     return examples
+
+
+def tracked_in(points: Floats) -> Bools:
+    """Which coordinates most of these frames have, shape (len(POINTS), 3)."""
+    tracked: Bools = np.isfinite(with_every_row(points)).sum(axis=0) >= max(_TRACKED * len(points), 1)
+    return tracked
 
 
 def _extents(points: Floats, tracked: Bools) -> Floats:

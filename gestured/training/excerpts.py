@@ -52,7 +52,9 @@ class Excerpts:
     def varied(self, performances: int, *, reshaped: bool = True) -> list[Batch]:
         """Enough augmented copies for this many performances. Unless `reshaped`, each keeps its θ."""
         settings = (
-            self.settings if reshaped else replace(self.settings, stretch=0, turn_deg=(0, 0, 0), shift=0)
+            self.settings
+            if reshaped
+            else replace(self.settings, stretch=0, turn_deg=(0, 0, 0), shift=0, finger_bend=0)
         )
         copies = min(1 + performances // len(self.examples), settings.copies[1])
         return [self.dataset.whole(settings, seed) for seed in range(copies)]

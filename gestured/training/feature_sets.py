@@ -1,11 +1,12 @@
 """Choosing the features for each part of a model, from the points that its examples have."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from gestured.motion.body import BODY_POINTS, ROW, SIDES, Arm
+from gestured.motion.body import BODY_POINTS, FINGERS, POINTS, ROW, SIDES, Arm
 from gestured.motion.feature_names import Feature
 from gestured.training.examples import Example
 
@@ -35,8 +36,8 @@ class FeatureSet(NamedTuple):
 def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
     seen = [example for example in examples if example.tracked.any()] or examples
     shares = np.mean([example.tracked for example in seen], axis=0)
-    usual = {point for point in BODY_POINTS if shares[ROW[point], 0] >= _NEARLY_ALL * shares.max() > 0}
-    occasional = {point for point in BODY_POINTS if shares[ROW[point], 0] >= _SOME}
+    usual = {point for point in POINTS if shares[ROW[point], 0] >= _NEARLY_ALL * shares.max() > 0}
+    occasional = {point for point in POINTS if shares[ROW[point], 0] >= _SOME}
 
     def measurable(names: list[str], points: set[str]) -> tuple[str, ...]:
         return tuple(
@@ -49,6 +50,11 @@ def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
     # A wrist that takes part is required even if it often leaves the picture.
     usual |= {f"{side}_wrist" for side in sides if shares[ROW[f"{side}_wrist"], 0] > shares.max() / 2}
     hands = [_hand(side, usual) for side in sides]
+    if examples[0].fingers:
+        usual |= {
+            point for point in occasional if point.startswith(tuple(sides)) and point not in BODY_POINTS
+        }
+        return _of_fingers(examples[0], hands, usual, lambda names: measurable(names, usual))
     fingers = _fingers_matter(examples, sides, usual)
     chain = measurable(_movement(hands, usual, fingers), usual)
     required = {point for name in chain for point in Feature.parse(name).points}
@@ -63,6 +69,39 @@ def choose_features(arm: Arm, examples: Sequence[Example]) -> FeatureSet:
         readouts=tuple(dict.fromkeys(measurable(_reading(hands, usual), tier) or chain for tier in tiers)),
         roughness=measurable(roughness, required) or measurable(["head.noise"], usual),
         outline=measurable(whole, usual),
+    )
+
+
+def _of_fingers(
+    example: Example, hands: list[str], points: set[str], measurable: Callable[[list[str]], tuple[str, ...]]
+) -> FeatureSet:
+    """A shape is the same wherever the hand is held, and however it got there."""
+    chain, context, reading = [], [], []
+    for hand in hands:
+        side = _side(hand)
+        tips = [f"{side}_{finger}" for finger in FINGERS]
+        reaches = [f"{tip}-{hand}.span" for tip in tips] + [f"{tips[0]}-{tips[1]}.span"]
+        turn = _axes(f"{side}_middle1-{hand}", "p") + _axes(f"{side}_index1-{side}_little1", "p")
+        gaps = [f"{a}-{b}.span" for a, b in pairwise(tips[1:])]
+        gaps += [f"{tips[0]}-{side}_{joint}.span" for joint in ("index1", "little1", "middle", "ring")]
+        chain += reaches + turn
+        context += gaps + [f"{tip}-{tip}1.span" for tip in tips[1:]]
+        context += _axes(f"{tips[0]}-{hand}", "p") + _axes(f"{tips[1]}-{tips[1]}1", "p")
+        context += _axes(hand, "s") + _axes(f"{tips[1]}-{hand}", "s")
+        reading += [*reaches, f"{tips[0]}-{tips[1]}.distance", *turn, *gaps]
+        if not example.shape:
+            chain += _axes(f"{tips[1]}-{hand}", "v")
+    if len(hands) == 2:
+        context.append(f"{'-'.join(hands)}.distance")
+    if not example.shape:
+        chain += _movement(hands, points, fingers=False)
+        reading += _reading(hands, points)
+    return FeatureSet(
+        measurable(chain),
+        context=measurable(context),
+        readouts=(tuple(dict.fromkeys(measurable(reading))),) if len(example.theta) else (),
+        roughness=measurable([f"{hand}.noise" for hand in hands]),
+        outline=(),
     )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from gestured.arrays import Bools, Floats, Ints
 from gestured.model.model import Readout
-from gestured.training.chains import correlations
 from gestured.training.settings import Settings
 
 #: The best few forms are averaged, which is steadier than trusting the one that happened to win.
@@ -24,6 +23,13 @@ class Observations(NamedTuple):
     owners: Ints
     folds: Ints
     plain: Bools
+
+
+def correlations(inputs: Floats, thetas: Floats) -> Floats:
+    """Their sizes, (inputs, parameters). What never varies correlates with nothing."""
+    x, y = ((v - v.mean(axis=0)) / np.maximum(v.std(axis=0), 1e-9) for v in (inputs, thetas))
+    sizes: Floats = np.abs(x.T @ y) / len(x)
+    return sizes
 
 
 def regress(

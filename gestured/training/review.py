@@ -40,6 +40,8 @@ def remarks(model: Model, drafts: Sequence[Draft], result: Validation) -> list[s
     missed = set(map(id, result.missed)) if result.recall >= _BELIEVED_RECALL else set()
     for draft, variant in zip(drafts, model.variants, strict=True):
         held = ", and must be held for a moment" if draft.task.examples[0].held else ""
+        if draft.task.examples[0].fingers:
+            held = ", for the hand's shape" if draft.task.examples[0].shape else f"{held}, using the fingers"
         notes.append(f"{draft.task}: {variant.chain.emissions.kind} with {variant.states} states{held}")
         wild = _WILD_SDS * variant.readouts[0].sd if variant.readouts else 0
         for example in draft.task.examples:

@@ -41,6 +41,8 @@ class Samples(NamedTuple):
 
 def near_miss_weight(task: Task, settings: Settings) -> float:
     """Many examples show a gesture's limits by themselves, and bending one with a θ may give it another."""
+    if task.is_of_fingers:
+        return 0.0 if task.examples[0].theta.size else settings.wrong_finger_weight
     fading = float(np.interp(len(task.examples), settings.near_miss_examples, (0, 1, 1, 0)))
     return 0.0 if task.examples[0].theta.size else settings.near_miss_weight * fading
 
@@ -103,7 +105,10 @@ class Sampler:
         # What leads up to an instant may be no part of the gesture, so bending it need not spoil it.
         spans = [e for e in task.examples if not e.instant] if near_miss_weight(task, settings) else []
         for _, start, end, stop in self._within(spans, batch):
-            if np.mean(strayed[start : end + 1] ** 2) > settings.near_miss**2:
+            if task.is_of_fingers:
+                rows = np.arange(start, min(max(stop, end) + 1, len(targets)))
+                targets[rows[strayed[rows, 1] > settings.wrong_finger], FIRE] = NO
+            elif np.mean(strayed[start : end + 1, 0] ** 2) > settings.near_miss**2:
                 targets[start : stop + settings.tolerated[1], FIRE] = NO
         return targets
 
@@ -125,6 +130,7 @@ class Sampler:
         for _, start, _, stop in self._within(task.ignored, batch):
             mark(start, stop + settings.tolerated[1], slice(None), EITHER)
         for example, start, end, stop in self._within(task.examples, batch):
+            until = int(batch.row_at(example.until + self._offsets[example.take]))
             firing, tolerated = settings.firing, settings.tolerated
             if example.instant:
                 firing, tolerated = settings.instant_firing, settings.instant_tolerated
@@ -135,7 +141,13 @@ class Sampler:
                     min(tolerated[0], -round(settings.vagueness * example.duration * RATE_HZ)),
                     tolerated[1],
                 )
-            last = stop if example.label.evident else end
+            last = max(until, end)
+            if example.shape:
+                # It may fire as soon as it is sure, but need not until the shape has been kept for a while.
+                mark(start + settings.shape_rows, last, FIRE, EITHER)
+                end, last = end + (until - end) // 4, until - 2
+                mark(start - settings.tolerated[1], start, UNDER_WAY, EITHER)
+                mark(last, stop + settings.tolerated[1], slice(None), EITHER)
             mark(end + tolerated[0], last + tolerated[1], FIRE, EITHER)
             mark(end + firing[0], max(end + firing[1], last), FIRE, YES)
             mark(start, last + tolerated[1], UNDER_WAY, EITHER)

@@ -26,6 +26,9 @@ class Settings:
     #: A stroke is under way from this share of its length on.
     under_way: float = 0.6
 
+    #: A shape must be kept at least this long.
+    shape_rows: int = 6
+
     # Augmentation.
     #: Takes are augmented until each variant has about this many performances, or there are this many rows.
     performances: int = 1000
@@ -50,6 +53,15 @@ class Settings:
     #: How much a near miss counts. It fades in and out over these counts of examples.
     near_miss_weight: float = 7.5
     near_miss_examples: tuple[int, int, int, int] = (0, 6, 8, 24)
+    #: For hands: how far each finger bends toward straight or curled, how far the hand turns on its wrist,
+    #: and the most noise in each joint, as a share of the hand's length.
+    finger_bend: float = 0.15
+    hand_turn_deg: float = 12.0
+    finger_noise: float = 0.03
+    #: A near miss of the fingers has one of them straightened or curled. It is used if the tip has moved by
+    #: this share of the hand's length, and counts for this much.
+    wrong_finger: float = 0.35
+    wrong_finger_weight: float = 1.0
     #: Simulated everyday movement, which every gesture is taught to leave alone.
     everyday_minutes: int = 20
     #: It is enough to balance this many examples. Beside more, it counts for more.
@@ -80,6 +92,7 @@ class Settings:
     # Verifiers.
     #: How far back the verifier sees the chain's features, and the rest of the body, in typical strokes.
     path: tuple[float, ...] = (*(tenths / 10 for tenths in range(11)), 1.15, 1.35, 1.65, 2.15, 2.8)
+    shape_path: tuple[float, ...] = (0, 0.25, 0.5, 1, 1.5, 2.2)
     context: tuple[float, ...] = (0, 0.4, 0.8, 1.4)
     #: Whether it sees the chain's score, and how long each state lasted and how well it fitted.
     chain: bool = True

@@ -20,6 +20,8 @@ _SHORTEST_S = 0.1
 _SHORTEST_SHARE = 0.3  # of the gesture's usual length
 _RARE_ARM = 0.05
 _FEWEST_ROWS = 6.0
+#: A hand that only moves its fingers still sways, as if it made a stroke of this many palm sizes.
+_LEAST_PALMS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,12 @@ class Task:
     @cached_property
     def size(self) -> float:
         """How far a typical stroke ranges, in the source's units."""
-        return float(np.median([example.extents.max() for example in self.examples]))
+        return float(np.median([max(e.extents.max(), _LEAST_PALMS * e.palm) for e in self.examples]))
+
+    @property
+    def is_of_fingers(self) -> bool:
+        """Whether a wrong finger spoils it, rather than a wrong path."""
+        return self.examples[0].shape or self.size <= _LEAST_PALMS * max(e.palm for e in self.examples)
 
     def __str__(self) -> str:
         arm, count = "both arms" if self.arm == "both" else f"{self.arm} arm", len(self.examples)
@@ -57,7 +64,7 @@ def split_tasks(gesture: str, examples: Sequence[Example]) -> tuple[list[Task], 
             f"{examples[0]}: {gesture} lasts {moving_s:.1f} s, and the limit is {LONGEST_GESTURE_S} s; "
             "give each performance a row with its own start and end"
         )
-    moving = _by_arm([example for example in examples if example.extents.any()])
+    moving = _by_arm([example for example in examples if example.extents.any() or example.palm])
     needed = {arm: choose_features(arm, own).chain for arm, own in moving.items()}
     faults = {example: _fault(example, needed.get(example.arm, ()), usual_s) for example in examples}
     by_arm = _by_arm([example for example in examples if not faults[example]])
@@ -87,7 +94,7 @@ def _fault(example: Example, features: tuple[str, ...], usual_s: float) -> str:
         return "nobody is tracked"
     if lacking := lacking_points(features, example.tracked):
         return f"{lacking[0]} is not tracked"
-    if not example.extents.any():
+    if not (example.extents.any() or example.palm):
         return "nothing moves"
     if not features:
         return "no hand is tracked; check start and end"

@@ -20,6 +20,7 @@ from gestured.training.dataset import Dataset, everyday_movement
 from gestured.training.drafts import Draft, assemble, fit_draft
 from gestured.training.examples import find_examples, gesture_names, prepared
 from gestured.training.excerpts import Excerpts
+from gestured.training.finger_use import with_finger_use
 from gestured.training.folds import Folds
 from gestured.training.mirror import with_mirror_images
 from gestured.training.settings import Settings
@@ -60,7 +61,7 @@ def train(
         raise InputError(f"a model has 1 to {MAX_STATES} states, so {states} is not possible")
     takes = prepared(takes)
     takes, notes = with_mirror_images(takes, names) if mirror else (takes, [])
-    examples, tasks = find_examples(takes, names), []
+    examples, tasks = with_finger_use(find_examples(takes, names)), []
     for name in names:
         by_arm, left_out = split_tasks(name, examples[name])
         tasks += by_arm

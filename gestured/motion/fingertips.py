@@ -1,0 +1,58 @@
+"""What the fingertips of each hand do in a recording, and when they keep still."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.motion.body import FINGERS, Side
+from gestured.motion.features import measure
+from gestured.motion.recording import Recording
+
+#: A hand keeps its pose while its tips, and its wrist in the picture's plane, stay within this many palms.
+_TIPS_WITHIN, _WRIST_WITHIN = 0.4, 0.8
+#: The share of a pose's rows on which they must, which leaves room for a tracker's flicker.
+_MOSTLY = 0.75
+
+
+class Fingertips(NamedTuple):
+    """On each of some rows. Lengths are in palm sizes, and NaN where the fingers are not seen."""
+
+    t: Floats
+    #: (rows, 5, 3), from the wrist. With no depth, z is 0.
+    tips: Floats
+    #: (rows, 3), in the source's units, as is the palm's size.
+    wrist: Floats
+    palm: Floats
+
+    @classmethod
+    def of(cls, recording: Recording, side: Side) -> "Fingertips":
+        tips = [f"{side}_{finger}-{side}_wrist.p{axis}" for finger in FINGERS for axis in "xyz"]
+        rows, t = measure(recording, [*tips, *(f"{side}_wrist.{m}" for m in ("x", "y", "z", "palm"))])
+        vectors = rows[:, :-1].astype(np.float64).reshape(len(t), -1, 3)
+        vectors[:, :, 2] = np.nan_to_num(vectors[:, :, 2])
+        return cls(t, vectors[:, :-1], vectors[:, -1], rows[:, -1].astype(np.float64))
+
+    def between(self, start: float, end: float) -> "Fingertips":
+        """The rows in this time on which the fingers are seen."""
+        kept = (self.t > start - 0.017) & (self.t < end + 0.017) & np.isfinite(self.tips).all(axis=(1, 2))
+        return Fingertips(*(values[kept] for values in self))
+
+    @property
+    def shapes(self) -> Floats:
+        """How far each tip is from the wrist and from the next tip, shape (rows, 9)."""
+        shapes: Floats = np.linalg.norm(np.hstack([self.tips, np.diff(self.tips, axis=1)]), axis=2)
+        return shapes
+
+    def rest(self, start: float, end: float) -> "Fingertips":
+        """The rows for which the hand keeps the pose that it mostly has in this time. There may be none."""
+        during = self.between(start, end)
+        if not len(during.t):
+            return during
+        tips = np.linalg.norm(self.tips - np.median(during.tips, axis=0), axis=2).max(axis=1)
+        wrist = np.linalg.norm((self.wrist - np.median(during.wrist, axis=0))[:, :2], axis=1) / self.palm
+        near = (tips < _TIPS_WITHIN) & (wrist < _WRIST_WITHIN)
+        # The rest is the stretch over which the running total of these votes rises most.
+        total = np.concatenate([[0], np.cumsum(near - _MOSTLY)])
+        after = int((total - np.minimum.accumulate(total)).argmax())
+        return Fingertips(*(values[total[: after + 1].argmin() : after] for values in self))

@@ -1,0 +1,107 @@
+"""The features of a hand's fingers.
+
+They are taken from the wrist of the same frame and in palm sizes, so neither the noise in a hand's place nor
+its size shows in them. The palm's size is the root mean square of the sides of the triangle that the wrist
+makes with the knuckles of the index and little fingers.
+"""
+
+import math
+
+import numpy as np
+
+from gestured.arrays import Bools, Floats
+from gestured.jit import inlined
+from gestured.motion.body import HAND, HAND_JOINTS, POINTS, SIDES
+from gestured.motion.cleaning import LONGEST_GAP_S
+from gestured.motion.feature_names import HAND_MEASURES, PALM_JOINTS
+
+_JOINTS = ("wrist", "index1", "little1")
+
+_JOINTS = len(HAND_JOINTS)
+_ROWS = np.array([HAND[side] for side in SIDES])
+_WRIST, _INDEX, _LITTLE = map(HAND_JOINTS.index, PALM_JOINTS)
+_SPAN = HAND_MEASURES.index("span")
+#: In palm sizes. Points that lie nearer or further are a tracker's placeholders.
+_NARROWEST, _LONGEST = 0.02, 6.0
+
+# Each hand's state has a row for each joint, with these columns, and then a row of facts about the hand.
+_NOW, _BEFORE, _AT_TICK, _WIDTH = 0, 3, 6, 9
+_NOW_T, _BEFORE_T, _PALM, _COUNT = range(4)
+
+
+def empty_state() -> Floats:
+    return np.full((len(SIDES), _JOINTS + 1, _WIDTH), np.nan)
+
+
+def joint_of(point: str) -> int:
+    """Counts through the joints of the left hand, and then of the right."""
+    side, _, joint = point.partition("_")
+    return SIDES.index(side) * _JOINTS + HAND_JOINTS.index(joint)
+
+
+def tracked(state: Floats) -> Bools:
+    """Which coordinates the newest row has, shape (len(POINTS), 3)."""
+    has = np.zeros((len(POINTS), 3), bool)
+    has[_ROWS] = ~np.isnan(state[:, :_JOINTS, _AT_TICK:])
+    return has
+
+
+@inlined
+def observe(now: float, points: Floats, state: Floats) -> None:
+    """Take in one frame. A hand that is lost, or lacks joints that it had, stays as it was for a moment."""
+    for side in range(2):
+        hand, rows = state[side], _ROWS[side]
+        facts = hand[_JOINTS]
+        continues = now - facts[_NOW_T] <= LONGEST_GAP_S
+        wrist, index, little = points[rows[_WRIST]], points[rows[_INDEX]], points[rows[_LITTLE]]
+        width = _squared(index, little)
+        palm = math.sqrt((width + _squared(index, wrist) + _squared(little, wrist)) / 3)
+        count = 0
+        if width > (_NARROWEST * palm) ** 2:
+            for row in rows:
+                count += _squared(points[row], wrist) < (_LONGEST * palm) ** 2
+        if not count or (continues and count < facts[_COUNT]):
+            if not (continues or math.isnan(facts[_NOW_T])):
+                hand.fill(np.nan)
+            continue
+        for joint in range(_JOINTS):
+            point = points[rows[joint]]
+            scale = 1 / palm if _squared(point, wrist) < (_LONGEST * palm) ** 2 else np.nan
+            for axis in range(3):
+                offset, before = (point[axis] - wrist[axis]) * scale, hand[joint, _NOW + axis]
+                hand[joint, _NOW + axis] = offset
+                hand[joint, _BEFORE + axis] = before if continues and not math.isnan(before) else offset
+        facts[_BEFORE_T] = facts[_NOW_T] if continues else now - 1
+        facts[_NOW_T], facts[_PALM], facts[_COUNT] = now, palm, count
+
+
+@inlined
+def interpolate(tick: float, state: Floats) -> None:
+    """Place each joint at the tick, between its last two sightings or at the last."""
+    for hand in state:
+        facts = hand[_JOINTS]
+        if math.isnan(facts[_NOW_T]):
+            continue
+        back = min(max((facts[_NOW_T] - tick) / (facts[_NOW_T] - facts[_BEFORE_T]), 0.0), 1.0)
+        for joint in hand[:_JOINTS]:
+            for axis in range(3):
+                joint[_AT_TICK + axis] = joint[_NOW + axis] + back * (
+                    joint[_BEFORE + axis] - joint[_NOW + axis]
+                )
+
+
+@inlined
+def measure_hand(state: Floats, point: int, origin: int, measure: int) -> float:
+    """`point` and `origin` are from `joint_of`, and `measure` counts through `HAND_MEASURES`."""
+    hand = state[point // _JOINTS]
+    a, b = hand[point % _JOINTS, _AT_TICK:], hand[origin % _JOINTS, _AT_TICK:]
+    if measure < _SPAN:
+        return float(a[measure] - b[measure])
+    return math.sqrt(_squared(a, b)) if measure == _SPAN else float(hand[_JOINTS, _PALM])
+
+
+@inlined
+def _squared(a: Floats, b: Floats) -> float:
+    """The square of a distance, in the plane if there is no depth."""
+    depth = a[2] - b[2]
+    return float((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (0.0 if math.isnan(depth) else depth * depth))
