@@ -1,15 +1,14 @@
 """A recording again: as other people and trackers might have given it, or bent into a near miss."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Ints, Singles
-from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, HAND, ROW, SIDES, Side, with_every_row
+from gestured.arrays import Floats, Ints, Singles
+from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES
 from gestured.motion.recording import Recording
 from gestured.simulation.geometry import OUTWARD
-from gestured.training.finger_augmentation import hand_length, rebent
+from gestured.training.finger_augmentation import HandChanges, with_hands
 from gestured.training.settings import Settings
 
 _KNOT_S = 3.0  # Each variation drifts to a new value this often.
@@ -17,6 +16,7 @@ _KNOT_SD = 1.2  # Between two knots a drift is narrower, so this gives it a devi
 #: How far each shoulder goes back or forward for each radian that the arms are turned.
 _TWIST_M = 0.25
 #: How much of a shift the elbow, wrist, index finger and thumb take.
+_WRISTS = [ROW[f"{side}_wrist"] for side in SIDES]
 _SHIFT_SHARES = np.array([[0.5], [1], [1], [1]], np.float32)
 
 
@@ -44,23 +44,23 @@ def augmented(recording: Recording, edges: Ints, size: Singles, settings: Settin
     level = (settings.noise * size * _per_stretch(t, edges, 4 * _KNOT_S, rng) ** 5).astype(np.float32)
     points += level[:, None, None] * rng.standard_normal(points.shape, np.float32)
     slowness = np.exp(settings.pace * drift().clip(-3, 3))
-
-    def varied(hand: Singles, side: Side, seen: Bools) -> Singles:
-        own = drift(3)[seen] * np.radians(settings.hand_turn_deg, dtype=np.float32)
-        hand = rebent(hand, side, (settings.finger_bend * drift(5)[seen]).clip(-1, 1))
-        hand = np.where(
-            np.isnan(hand), hand, np.nan_to_num(hand) @ (warp[seen] + np.cross(own[:, None], identity))
-        )
-        noise = settings.finger_noise * _per_stretch(t, edges, _KNOT_S, rng)[seen] ** 2 * hand_length(hand)
-        return hand + noise.astype(np.float32)[:, None, None] * rng.standard_normal(hand.shape, np.float32)
-
-    return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), _with_hands(points, recording, varied))
+    twist = drift(3) * np.radians(settings.hand_turn_deg, dtype=np.float32)
+    changes = HandChanges(
+        bends=(settings.finger_bend * drift(5)).clip(-1, 1),
+        warps=warp + np.cross(twist[:, None], identity),
+        noise=settings.finger_noise * _per_stretch(t, edges, _KNOT_S, rng) ** 2,
+    )
+    whole, _ = with_hands(points, recording.points, changes, seed)
+    return Recording(np.cumsum(np.diff(t, prepend=t[0]) * slowness), whole)
 
 
-def distorted(recording: Recording, edges: Ints, size: Singles, settings: Settings, seed: int) -> Recording:
-    """With the arms' paths bent, and in some stretches one arm frozen or copying the other.
+def distorted(
+    recording: Recording, edges: Ints, size: Singles, settings: Settings, seed: int
+) -> tuple[Recording, Floats]:
+    """With the arms' paths bent, one finger wrong, and in some stretches one arm frozen or copying the other.
 
     An arm is bent only as far as it is from where its take began, so it still starts and ends at rest.
+    Also, by frame, how far the wrists have strayed as a share of `size`, and the fingertips of the hand's.
     """
     rng = np.random.default_rng([seed, 1])
     t, points = recording.t, recording.points[:, : len(BODY_POINTS)].astype(np.float32)
@@ -80,27 +80,15 @@ def distorted(recording: Recording, edges: Ints, size: Singles, settings: Settin
             * drift(1, 3, knot_s=settings.bend_s)
         )
         np.copyto(arm, anchor + own + bend * _SHIFT_SHARES, where=np.isfinite(arm + own))
-
-    def spoilt(hand: Singles, side: Side, seen: Bools) -> Singles:
-        finger, way = np.divmod((10 * _per_stretch(t, edges, _KNOT_S, rng)[seen]).astype(int), 2)
-        return rebent(hand, side, np.eye(5, dtype=np.float32)[finger] * (2 * way[:, None] - 1))
-
-    return Recording(t, _with_hands(points, recording, spoilt))
-
-
-def _with_hands(
-    body: Singles, original: Recording, change: Callable[[Singles, Side, Bools], Singles]
-) -> Floats:
-    """The body with the original's hands on its wrists. `change` gets each, on the frames that have it."""
-    if original.points.shape[1] == len(BODY_POINTS):
-        return body.astype(np.float64)
-    points = with_every_row(body)
-    for side, rows in HAND.items():
-        if (seen := np.isfinite(original.points[:, ROW[f"{side}_middle1"], 0])).any():
-            hand = original.points[np.ix_(seen, rows)]
-            hand = change((hand - hand[:, :1]).astype(np.float32), side, seen)
-            points[np.ix_(seen, rows[1:])] = points[seen, rows[0], None] + hand[:, 1:]
-    return points
+    finger, way = np.divmod((10 * _per_stretch(t, edges, _KNOT_S, rng)).astype(int), 2)
+    changes = HandChanges(
+        bends=(np.eye(5)[finger] * (2 * way[:, None] - 1)).astype(np.float32),
+        warps=np.tile(np.eye(3, dtype=np.float32), (len(t), 1, 1)),
+        noise=np.zeros(len(t)),
+    )
+    whole, fingers = with_hands(points, recording.points, changes, seed)
+    apart = np.nan_to_num(whole[:, _WRISTS] - recording.points[:, _WRISTS])
+    return Recording(t, whole), np.column_stack([np.linalg.norm(apart, axis=2).max(axis=1) / size, fingers])
 
 
 def _per_stretch(t: Floats, edges: Ints, length_s: float, rng: np.random.Generator) -> Floats:

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gestured.arrays import Floats, Ints, Singles
-from gestured.motion.body import BODY_POINTS, ROW, SIDES, with_every_row
+from gestured.motion.body import BODY_POINTS, with_every_row
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Tracker, perform
 from gestured.training.augmentation import augmented, distorted
-from gestured.training.finger_augmentation import fingers_strayed
 from gestured.training.settings import Settings
 
 _BREAK_S = 1.0
@@ -22,7 +21,6 @@ _BATCH_S = 600.0
 #: Far from the seeds that tests and demos use.
 _EVERYDAY_SEED = 7_000_000
 _STROKE_M = 0.5
-_WRISTS = [ROW[f"{side}_wrist"] for side in SIDES]
 
 
 class Batch(NamedTuple):
@@ -65,20 +63,15 @@ class Dataset:
         points = [
             with_every_row(p.points) if self._has_fingers else p.points[:, : len(BODY_POINTS)] for p in parts
         ]
-        joined, strayed = Recording(t, np.concatenate(points)), []
+        joined, strayed = Recording(t, np.concatenate(points)), np.empty((len(t), 0))
         if settings:
             edges, seed = np.cumsum([0, *map(len, parts[:-1])]), seed * len(self.starts) + int(group[0])
             size = np.repeat(self._sizes[group], list(map(len, parts)))
             if near_misses:
-                true, joined = joined, distorted(joined, edges, size, settings, seed)
-                apart = np.nan_to_num(joined.points[:, _WRISTS] - true.points[:, _WRISTS])
-                strayed = [
-                    np.linalg.norm(apart, axis=2).max(axis=1) / size,
-                    fingers_strayed(joined.points, true.points),
-                ]
+                joined, strayed = distorted(joined, edges, size, settings, seed)
             joined = augmented(joined, edges, size, settings, seed)
         rows, ticks = measure(joined, list(self.columns))
-        shown, *by_row = (np.interp(ticks, joined.t, each) for each in (t, *strayed))
+        shown, *by_row = (np.interp(ticks, joined.t, each) for each in (t, *strayed.T))
         return Batch(rows, shown, np.column_stack(by_row) if by_row else None)
 
     def whole(self, settings: Settings | None = None, seed: int = 0) -> Batch:
@@ -89,19 +82,20 @@ class Dataset:
         return np.array([self.columns[name] for name in names], np.int64)
 
 
-def everyday_movement(minutes: int, flat_size: float | None) -> list[Recording]:
+def everyday_movement(minutes: int, flat_size: float | None, fingers: bool) -> list[Recording]:
     """Simulated people who go about their day and make the bundled gestures, which a new one runs beside.
 
     A 2-D source may be in any unit. For one, give the size of a typical stroke.
     """
-    recordings = [_everyday_take(minute) for minute in range(minutes)]
+    recordings = [_everyday_take(minute, fingers) for minute in range(minutes)]
     if flat_size is None:
         return recordings
     return [Recording(r.t, r.points * (flat_size / _STROKE_M) * (1, 1, np.nan)) for r in recordings]
 
 
 @cache
-def _everyday_take(minute: int) -> Recording:
+def _everyday_take(minute: int, fingers: bool) -> Recording:
     seed = _EVERYDAY_SEED + minute
-    take = perform(seed, 60, gestures=BUNDLED if minute % 3 == 1 else (), tracker=Tracker.random(seed))
+    tracker = Tracker.random(seed).with_fingers(seed) if fingers else Tracker.random(seed)
+    take = perform(seed, 60, gestures=BUNDLED if minute % 3 == 1 else (), tracker=tracker)
     return take.recording.compact()

@@ -37,6 +37,8 @@ class Example:
     held: bool
     #: The label's movement with a little stillness around it.
     outlined: tuple[float, float]
+    #: The same with none, and with any way back.
+    trimmed: tuple[float, float]
     theta: Floats
     #: (len(POINTS), 3): which coordinates are tracked through most of the stroke.
     tracked: Bools
@@ -155,6 +157,8 @@ def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
         points = take.recording.between(start - 0.02, end + 0.02).points
         tracked = tracked_in(points)
         extents = _extents(points[:, : len(BODY_POINTS)], tracked[: len(BODY_POINTS)])
+        first, last = activity.trim(*activity.rows(label.start, label.end))
+        trimmed = (activity.t[first], activity.t[last]) if label.end > label.start else (start, end)
         outlined = activity.outlined(label.start, label.end)
         examples.append(
             Example(
@@ -164,6 +168,7 @@ def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
                 end,
                 held,
                 outlined,
+                trimmed,
                 theta,
                 tracked,
                 extents,

@@ -1,62 +1,135 @@
 """A recording's hands again: as other people might have held them, or with one finger made wrong."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from gestured.arrays import Floats, Singles
-from gestured.motion.body import BODY_POINTS, FINGERS, HAND, HAND_JOINTS, Side
+from gestured.arrays import Floats, Ints, Singles
+from gestured.jit import inlined, kernel
+from gestured.motion.body import BODY_POINTS, FINGERS, HAND, HAND_JOINTS, with_every_row
 from gestured.simulation.geometry import OUTWARD
 
-_INDEX, _MIDDLE, _RING, _LITTLE = (HAND_JOINTS.index(f"{finger}1") for finger in FINGERS[1:])
-#: How far each bone of a curled finger has turned from the palm's plane, in radians.
-_CURL = np.radians([75, 170, 220], dtype=np.float32)[:, None]
+_THUMB, _INDEX, _MIDDLE, _RING, _LITTLE = (HAND_JOINTS.index(f"{finger}1") for finger in FINGERS)
+#: How far each bone of a curled finger has turned from the palm's plane.
+_CURL = np.radians([75, 170, 220])
+_NOISE_FRAMES = 509
 
 
-def rebent(hand: Singles, side: Side, bends: Singles) -> Singles:
-    """Each finger moved part of the way to straight, where `bends` is above 0, or to curled, where below.
+class HandChanges(NamedTuple):
+    """What to do to both hands, on each frame."""
 
-    `hand` (frames, 21, 3) is taken from the wrist, and `bends` has shape (frames, 5).
+    #: (frames, 5): how far each finger moves toward straight, which is 1, or curled, which is −1.
+    bends: Singles
+    #: (frames, 3, 3), which turns and stretches the hand about its wrist.
+    warps: Singles
+    #: (frames,): the noise in each joint, as a share of the hand's length.
+    noise: Floats
+
+
+def with_hands(body: Singles, original: Floats, changes: HandChanges, seed: int) -> tuple[Floats, Floats]:
+    """The body with the original's hands on its wrists, changed.
+
+    Also how far the fingertip that bent most has moved on each frame, as a share of its hand's length.
     """
-    flat = np.nan_to_num(hand)
-    along = _unit(flat[:, _MIDDLE])
-    inward = OUTWARD[side] * _unit(np.cross(flat[:, _INDEX], flat[:, _LITTLE]))
-    across = _unit(flat[:, _INDEX] - flat[:, _LITTLE])
-    fingers = flat[:, 1:].reshape(len(hand), 5, 4, 3)
-    bones = np.diff(fingers, axis=2)
-    lengths = np.linalg.norm(bones, axis=3, keepdims=True)
-    straight = np.repeat(_unit(along[:, None] + _unit(fingers[:, :, 0]))[:, :, None], 3, axis=2)
-    curled = straight * np.cos(_CURL) + inward[:, None, None] * np.sin(_CURL)
+    strayed = np.zeros(len(body))
+    if original.shape[1] == len(BODY_POINTS):
+        return body.astype(np.float64), strayed
+    points = with_every_row(body)
+    draws = np.random.default_rng(seed).standard_normal((_NOISE_FRAMES, len(HAND_JOINTS), 3))
+    for side, rows in HAND.items():
+        _attach(original, rows, OUTWARD[side], *changes, draws, points, strayed)
+    return points, strayed
+
+
+@kernel
+def _attach(
+    original: Floats,
+    rows: Ints,
+    outward: float,
+    bends: Singles,
+    warps: Singles,
+    noise: Floats,
+    draws: Floats,
+    points: Floats,
+    strayed: Floats,
+) -> None:
+    """Vectors are tuples, and a missing coordinate counts as 0 until it is written back as missing."""
+    hand = np.empty((len(rows), 3))
+    for frame in range(len(original)):
+        if math.isnan(original[frame, rows[_MIDDLE], 0] + original[frame, rows[0], 0]):
+            continue
+        for joint in range(len(rows)):
+            for axis in range(3):
+                offset = original[frame, rows[joint], axis] - original[frame, rows[0], axis]
+                hand[joint, axis] = 0.0 if math.isnan(offset) else offset
+        length = _length(_at(hand, _MIDDLE))
+        for joint in range(_MIDDLE, _MIDDLE + 3):
+            length += _length(_sum(_at(hand, joint + 1), _at(hand, joint), -1))
+        for finger in range(len(FINGERS)):
+            moved = _bend(hand, _THUMB + 4 * finger, bends[frame, finger], outward)
+            strayed[frame] = max(strayed[frame], moved / (length + 1e-12))
+        for joint in range(1, len(rows)):
+            for axis in range(3):
+                offset = noise[frame] * length * draws[frame % len(draws), joint, axis]
+                for other in range(3):
+                    offset += hand[joint, other] * warps[frame, other, axis]
+                seen = not math.isnan(original[frame, rows[joint], axis])
+                points[frame, rows[joint], axis] = points[frame, rows[0], axis] + offset if seen else np.nan
+
+
+Vector = tuple[float, float, float]
+
+
+@inlined
+def _bend(hand: Floats, knuckle: int, share: float, outward: float) -> float:
+    """Move one finger of a hand (21, 3), which is taken from its wrist, and say how far its tip went."""
+    along, index, little = _unit(_at(hand, _MIDDLE)), _at(hand, _INDEX), _at(hand, _LITTLE)
+    inward = _unit(_scaled(_cross(index, little), outward))
     # The thumb swings out to the side and in across the palm, from its second joint.
-    straight[:, 0] = _unit(along + 1.3 * across)[:, None]
-    curled[:, 0] = _unit(flat[:, _RING] + 0.4 * lengths[:, 2].sum(axis=1) * inward - fingers[:, 0, 1])[
-        :, None
-    ]
-    share = bends[:, :, None, None]
-    moved = lengths * _unit(
-        np.abs(share) * np.where(share > 0, straight, curled) + (1 - np.abs(share)) * _unit(bones)
-    )
-    moved[:, 0, 0] = bones[:, 0, 0]
-    fingers[:, :, 1:] = fingers[:, :, :1] + np.cumsum(moved, axis=2)
-    flat[:, 1:] = fingers.reshape(len(hand), -1, 3)
-    return np.where(np.isnan(hand), hand, flat)
+    first = knuckle + (knuckle == _THUMB)
+    before = placed = _at(hand, first)
+    straight = _unit(_sum(along, _unit(before), 1))
+    for joint in range(first + 1, knuckle + 4):
+        if knuckle == _THUMB:
+            palm = _sum(_at(hand, _RING), inward, 0.4 * _length(index))
+            aim = _sum(along, _unit(_sum(index, little, -1)), 1.3) if share > 0 else _sum(palm, placed, -1)
+        else:
+            angle = 0.0 if share > 0 else _CURL[joint - knuckle - 1]
+            aim = _sum(_scaled(straight, math.cos(angle)), inward, math.sin(angle))
+        bone, before = _sum(_at(hand, joint), before, -1), _at(hand, joint)
+        turned = _unit(_sum(_scaled(_unit(bone), 1 - abs(share)), _unit(aim), abs(share)))
+        placed = _sum(placed, turned, _length(bone))
+        hand[joint, 0], hand[joint, 1], hand[joint, 2] = placed
+    return _length(_sum(placed, before, -1))
 
 
-def hand_length(hand: Singles) -> Singles:
-    """From the wrist to the tip of the middle finger, along its bones, for each frame."""
-    bones = np.diff(hand[:, [0, *range(_MIDDLE, _MIDDLE + 4)]], axis=1)
-    lengths: Singles = np.linalg.norm(np.nan_to_num(bones), axis=2).sum(axis=1)
-    return lengths
+@inlined
+def _at(hand: Floats, joint: int) -> Vector:
+    return hand[joint, 0], hand[joint, 1], hand[joint, 2]
 
 
-def fingers_strayed(points: Floats, true: Floats) -> Floats:
-    """How far the fingertip that has moved most on its hand is from its true place, in hand lengths."""
-    shares = np.zeros(len(points))
-    for rows in HAND.values() if points.shape[1] > len(BODY_POINTS) else ():
-        moved, hand = (each[:, rows] - each[:, rows[:1]] for each in (points, true))
-        apart = np.linalg.norm(np.nan_to_num(moved - hand)[:, 4::4], axis=2).max(axis=1)
-        shares = np.maximum(shares, apart / np.maximum(hand_length(hand.astype(np.float32)), 1e-12))
-    return shares
+@inlined
+def _sum(a: Vector, b: Vector, gain: float) -> Vector:
+    """a + gain × b."""
+    return a[0] + gain * b[0], a[1] + gain * b[1], a[2] + gain * b[2]
 
 
-def _unit(vectors: Singles) -> Singles:
-    units: Singles = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return units
+@inlined
+def _scaled(a: Vector, gain: float) -> Vector:
+    return gain * a[0], gain * a[1], gain * a[2]
+
+
+@inlined
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
+def _length(a: Vector) -> float:
+    return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
+
+
+@inlined
+def _unit(a: Vector) -> Vector:
+    return _scaled(a, 1 / (_length(a) + 1e-12))

@@ -26,6 +26,8 @@ _IN_PLACE, _OTHER_SHAPE = 1.5, 0.45
 #: An open or relaxed hand has no finger that reaches less than this share of the longest.
 _CURLED = 0.68
 _STEPS = 8
+#: A movement of more laps than this goes on for as long as one likes, and fires once enough has been seen.
+_REPEATING = 3.0
 
 
 class _Hand(NamedTuple):
@@ -44,6 +46,13 @@ class _Hand(NamedTuple):
     def flexing(self) -> float:
         """How far the fingertip that moves most ranges from the wrist, in palm sizes."""
         return float(np.linalg.norm(np.ptp(self.labelled.tips, axis=0), axis=1).max())
+
+    @property
+    def laps(self) -> float:
+        """How many times the fingertips cover their range."""
+        tips = self.labelled.tips.reshape(len(self.labelled.t), -1)
+        way = np.abs(np.diff(tips[::2], axis=0)).sum(axis=0)
+        return float(way @ np.ptp(tips, axis=0) / (np.ptp(tips, axis=0) @ np.ptp(tips, axis=0) + 1e-12))
 
     @property
     def shape(self) -> Floats:
@@ -81,7 +90,8 @@ def with_finger_use(examples: Mapping[str, list[Example]]) -> dict[str, list[Exa
         use = _use(list(own), [both[0] for both in own.values()], rivals)
         if use:
             two = np.mean([len(both) == 2 for both in own.values()]) > _MOST
-            result[name] = [_converted(e, hands[name][e][: 1 + two], use) for e in examples[name]]
+            enough_s = float(np.percentile([np.ptp(example.trimmed) for example in own], 30))
+            result[name] = [_converted(e, hands[name][e][: 1 + two], use, enough_s) for e in examples[name]]
     return result
 
 
@@ -144,7 +154,7 @@ def _is_raised(example: Example, hand: _Hand) -> bool:
     if len(path := path[np.isfinite(path).all(axis=1)]) < 2:
         return False
     across, up = path[-1] - path[0]
-    return bool(up > _MOST * np.ptp(path, axis=0).max() and up > abs(across))
+    return bool(up > max(_MOST * np.ptp(path, axis=0).max(), abs(across), _IN_PLACE * hand.rest.palm.mean()))
 
 
 def _fingers_show_theta(examples: Sequence[Example], hands: Sequence[_Hand]) -> bool:
@@ -182,7 +192,7 @@ def _spread(values: Floats) -> float:
     return float(np.median(np.abs(values - np.median(values, axis=0)).max(axis=1)))
 
 
-def _converted(example: Example, hands: Sequence[_Hand], use: str) -> Example:
+def _converted(example: Example, hands: Sequence[_Hand], use: str, enough_s: float) -> Example:
     """An example whose fingers are not seen lacks the points of its task, which then leaves it out."""
     if not hands:
         return replace(example, fingers=True, shape=use == "shape")
@@ -190,7 +200,13 @@ def _converted(example: Example, hands: Sequence[_Hand], use: str) -> Example:
     arm: Arm = "both" if len(hands) == 2 else hand.side
     example = replace(example, fingers=True, arm=arm, palm=float(hand.labelled.palm.mean()))
     if use != "shape":
-        return example
+        start, until = example.trimmed
+        end = (
+            min(until, start + max(enough_s, _REPEATING * (until - start) / hand.laps))
+            if hand.laps > _REPEATING
+            else until
+        )
+        return example if example.held else replace(example, start=start, end=end, until=until)
     rest = hand.rest if len(hand.rest.t) > _SHAPE_S * RATE_HZ else hand.labelled
     start, until = rest.t[0], rest.t[-1]
     end = min(start + _SHAPE_S, until)

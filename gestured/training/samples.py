@@ -142,12 +142,10 @@ class Sampler:
                     tolerated[1],
                 )
             last = max(until, end)
-            if example.shape:
-                # It may fire as soon as it is sure, but need not until the shape has been kept for a while.
-                mark(start + settings.shape_rows, last, FIRE, EITHER)
+            if example.fingers and until > end:
+                # It goes on, and may fire as soon as it is sure. It need not until a good part has been seen.
+                mark(start + settings.earliest_rows, stop + settings.tolerated[1], FIRE, EITHER)
                 end, last = end + (until - end) // 4, until - 2
-                mark(start - settings.tolerated[1], start, UNDER_WAY, EITHER)
-                mark(last, stop + settings.tolerated[1], slice(None), EITHER)
             mark(end + tolerated[0], last + tolerated[1], FIRE, EITHER)
             mark(end + firing[0], max(end + firing[1], last), FIRE, YES)
             mark(start, last + tolerated[1], UNDER_WAY, EITHER)

@@ -26,8 +26,8 @@ class Settings:
     #: A stroke is under way from this share of its length on.
     under_way: float = 0.6
 
-    #: A shape must be kept at least this long.
-    shape_rows: int = 6
+    #: A shape, or a movement of the fingers that repeats, must go on at least this long.
+    earliest_rows: int = 6
 
     # Augmentation.
     #: Takes are augmented until each variant has about this many performances, or there are this many rows.

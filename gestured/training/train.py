@@ -104,7 +104,8 @@ def _datasets(
     names = list(dict.fromkeys(name for task in tasks for name in task.features.names))
     size = float(np.median([task.size for task in tasks]))
     is_flat = not any(example.tracked[:, 2].any() for task in tasks for example in task.examples)
-    everyday = everyday_movement(settings.everyday_minutes, size if is_flat else None)
+    fingers = any(task.examples[0].fingers for task in tasks)
+    everyday = everyday_movement(settings.everyday_minutes, size if is_flat else None, fingers)
     sizes = {
         example.take: task.size for task in sorted(tasks, key=lambda t: -t.size) for example in task.examples
     }
