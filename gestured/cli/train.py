@@ -4,21 +4,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gestured.cli._options import Force
+from gestured.cli._options import Force, Gestures, Kind, Mirror, States
 
 
 def command(
     labels: Annotated[list[Path], Argument(metavar="LABELS...", help="Labels files.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the models.")],
-    gesture: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Train only these; the others are background.")
-    ] = None,
-    model: Annotated[
-        str | None,
-        Option(metavar="KIND", help="linear, neural or categorical. [default: by cross-validation]"),
-    ] = None,
-    states: Annotated[int | None, Option(metavar="N", help="[default: by cross-validation]")] = None,
-    mirror: Annotated[bool, Option("--mirror", help="Teach the mirror image to the other arm.")] = False,
+    gesture: Gestures = None,
+    model: Kind = None,
+    states: States = None,
+    mirror: Mirror = False,
     force: Force = False,
 ) -> None:
     """Train one model for each gesture in the labels."""

@@ -188,12 +188,15 @@ class Variant(Pattern):
     readouts: tuple[Readout, ...] = ()
     held: HeldPose | None = None
     outline: Outline | None = None
+    #: Evidence beside the verifier's, such as a hand's shape: logits per unit of each feature that is seen.
+    hints: dict[FeatureName, Single] = Field(default_factory=dict, max_length=32)
 
     @property
     def all_features(self) -> list[str]:
         readouts = self.readouts + (self.held.readouts if self.held else ())
         return [
             *self.features,
+            *self.hints,
             *(name for view in self.views for name in view.features),
             *((*self.stillness.features, self.stillness.noise) if self.stillness else ()),
             *(self.held.features if self.held else ()),

@@ -20,8 +20,8 @@ LONGEST_GAP_S = 0.35
 PLACE, NOISE, ASTRAY = 0, 3, 6
 _RAW, _FILTERED, _VELOCITY, _STEP, _BEND, _WRIST_THEN = 7, 10, 13, 16, 19, 22
 _SEEN_T, _STEP_S, _SAMPLES, _HAS_MOVED, _WIDTH = 25, 26, 27, 28, 29
-_CLOCK = len(BODY_POINTS)
-_STAMP, _TIME, _PERIOD, _FRAMES, _METRE = range(5)
+CLOCK = len(BODY_POINTS)
+_STAMP, _TIME, _PERIOD, _FRAMES, METRE = range(5)
 
 #: For a fingertip, the row of its wrist.
 _WRISTS = tuple(
@@ -41,7 +41,7 @@ _THIRD_DIFFERENCE = math.sqrt(20 * 2 / math.pi)
 
 
 def empty_state() -> Floats:
-    return np.full((_CLOCK + 1, _WIDTH), np.nan)
+    return np.full((CLOCK + 1, _WIDTH), np.nan)
 
 
 @inlined
@@ -50,30 +50,30 @@ def clean(stamp: float, points: Floats, state: Floats) -> float:
 
     After a break in the clock the caller fills `state` with NaN first.
     """
-    clock = state[_CLOCK]
+    clock = state[CLOCK]
     if stamp == clock[_STAMP] and _repeats(points, state):
         return math.nan
     now = _spread(stamp, clock)
     if math.isnan(now):
         return now
     _find_unit(points, clock)
-    for row in range(_CLOCK):
+    for row in range(CLOCK):
         point = state[row]
         point[PLACE : PLACE + 3].fill(np.nan)
         point[ASTRAY] = 0
         if not math.isfinite(points[row, 0] + points[row, 1]) or _is_placeholder(points, row, point):
             continue
-        if _WRISTS[row] >= 0 and _is_astray(points[row], point, state[_WRISTS[row]], clock[_METRE]):
+        if _WRISTS[row] >= 0 and _is_astray(points[row], point, state[_WRISTS[row]], clock[METRE]):
             point[ASTRAY] = 1
         else:
-            _filter(now, points[row], point, clock[_METRE])
+            _filter(now, points[row], point, clock[METRE])
     return now
 
 
 @inlined
 def _repeats(points: Floats, state: Floats) -> bool:
-    for row in range(_CLOCK):  # noqa: SIM110 (a kernel has no generators)
-        if _squared_distance(points[row], state[row, _RAW:]) > 0:
+    for row in range(CLOCK):  # noqa: SIM110 (a kernel has no generators)
+        if squared_distance(points[row], state[row, _RAW:]) > 0:
             return False
     return True
 
@@ -99,12 +99,12 @@ def _spread(stamp: float, clock: Floats) -> float:
 @inlined
 def _find_unit(points: Floats, clock: Floats) -> None:
     """A 2-D source may be in pixels. Its largest coordinate, about the picture's size, stands for a metre."""
-    metre = clock[_METRE] if clock[_METRE] > 1 else 1.0
-    for row in range(_CLOCK):
+    metre = clock[METRE] if clock[METRE] > 1 else 1.0
+    for row in range(CLOCK):
         if math.isnan(points[row, 2]) and points[row, 0] != points[row, 1]:
             size = max(abs(points[row, 0]), abs(points[row, 1]))
             metre = size if size > metre else metre
-    clock[_METRE] = metre
+    clock[METRE] = metre
 
 
 @inlined
@@ -120,8 +120,8 @@ def _is_placeholder(points: Floats, row: int, point: Floats) -> bool:
     if x != 0 or point[_HAS_MOVED] == 1:
         return True
     nearest = math.inf
-    for other in range(_CLOCK):
-        squared = _squared_distance(points[other], points[row])
+    for other in range(CLOCK):
+        squared = squared_distance(points[other], points[row])
         if other != row and squared < nearest:
             nearest = squared
     return not 0 < nearest < _NEIGHBOUR_M**2
@@ -130,12 +130,12 @@ def _is_placeholder(points: Floats, row: int, point: Floats) -> bool:
 @inlined
 def _is_astray(raw: Floats, tip: Floats, wrist: Floats, metre: float) -> bool:
     """A fingertip that is too far from its wrist, or has not changed at all while the wrist moved."""
-    if _squared_distance(raw, tip[_RAW:]) != 0:
+    if squared_distance(raw, tip[_RAW:]) != 0:
         for axis in range(3):
             tip[_WRIST_THEN + axis] = wrist[PLACE + axis]
-    elif _squared_distance(wrist[PLACE:], tip[_WRIST_THEN:]) > (_STUCK_AFTER_M * metre) ** 2:
+    elif squared_distance(wrist[PLACE:], tip[_WRIST_THEN:]) > (_STUCK_AFTER_M * metre) ** 2:
         return True
-    return _squared_distance(raw, wrist[PLACE:]) > (_LONGEST_HAND_M * metre) ** 2
+    return squared_distance(raw, wrist[PLACE:]) > (_LONGEST_HAND_M * metre) ** 2
 
 
 @inlined
@@ -196,7 +196,7 @@ def _measure_noise(elapsed: float, raw: Floats, point: Floats, metre: float) -> 
 
 
 @inlined
-def _squared_distance(a: Floats, b: Floats) -> float:
+def squared_distance(a: Floats, b: Floats) -> float:
     """In the plane if either has no depth."""
     depth = a[2] - b[2]
     return float((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (0.0 if math.isnan(depth) else depth * depth))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gestured.arrays import Bools
 from gestured.errors import InputError
 from gestured.motion.body import BODY_POINTS, HAND_JOINTS, ROW
+from gestured.motion.shapes import SHAPES
 
 MEASURES = (
     *("x", "y", "z"),
@@ -22,8 +23,8 @@ MEASURES = (
     # seem to change in length. The last two show a depth that is guessed.
     *("noise", "depth_noise", "stretch"),
 )
-#: Within one hand: an offset in palm sizes, its length, and the palm's size. See `hand_features`.
-HAND_MEASURES = ("px", "py", "pz", "span", "palm")
+#: Within one hand: an offset in palm sizes, its length, the palm's size, and how likely each shape has been.
+HAND_MEASURES = ("px", "py", "pz", "span", "palm", *SHAPES)
 #: A hand's fingers are seen only if these joints are.
 PALM_JOINTS = ("wrist", "index1", "little1")
 
@@ -57,7 +58,7 @@ class Feature(NamedTuple):
 
     @property
     def is_velocity(self) -> bool:
-        return self.measure.startswith("v")
+        return self.measure in ("vx", "vy", "vz")
 
     @property
     def needs_depth(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.motion.body import FINGERS, Side
-from gestured.motion.features import measure
+from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
 
 #: A hand keeps its pose while its tips, and its wrist in the picture's plane, stay within this many palms.
@@ -29,7 +29,7 @@ class Fingertips(NamedTuple):
     def of(cls, recording: Recording, side: Side) -> "Fingertips":
         tips = [f"{side}_{finger}-{side}_wrist.p{axis}" for finger in FINGERS for axis in "xyz"]
         rows, t = measure(recording, [*tips, *(f"{side}_wrist.{m}" for m in ("x", "y", "z", "palm"))])
-        vectors = rows[:, :-1].astype(np.float64).reshape(len(t), -1, 3)
+        vectors = rows[:, :-1].astype(np.float64).reshape(len(t), len(FINGERS) + 1, 3)
         vectors[:, :, 2] = np.nan_to_num(vectors[:, :, 2])
         return cls(t, vectors[:, :-1], vectors[:, -1], rows[:, -1].astype(np.float64))
 
@@ -43,6 +43,13 @@ class Fingertips(NamedTuple):
         """How far each tip is from the wrist and from the next tip, shape (rows, 9)."""
         shapes: Floats = np.linalg.norm(np.hstack([self.tips, np.diff(self.tips, axis=1)]), axis=2)
         return shapes
+
+    def speeds(self, rows: int) -> Floats:
+        """Of the tip that moves fastest on the hand, over this many rows around each, in units a second."""
+        around = np.arange(len(self.t)) + np.array([[-(rows // 2)], [rows - rows // 2]])
+        before, after = self.tips.take(around, axis=0, mode="clip") if len(self.t) else (self.tips, self.tips)
+        speeds: Floats = np.linalg.norm(after - before, axis=2).max(axis=1) * self.palm * RATE_HZ / rows
+        return speeds
 
     def rest(self, start: float, end: float) -> "Fingertips":
         """The rows for which the hand keeps the pose that it mostly has in this time. There may be none."""

@@ -12,25 +12,28 @@ import numpy as np
 from gestured.arrays import Bools, Floats
 from gestured.jit import inlined
 from gestured.motion.body import HAND, HAND_JOINTS, POINTS, SIDES
-from gestured.motion.cleaning import LONGEST_GAP_S
+from gestured.motion.cleaning import LONGEST_GAP_S, squared_distance
 from gestured.motion.feature_names import HAND_MEASURES, PALM_JOINTS
-
-_JOINTS = ("wrist", "index1", "little1")
+from gestured.motion.shapes import SHAPES, WORK, shape_probabilities
 
 _JOINTS = len(HAND_JOINTS)
 _ROWS = np.array([HAND[side] for side in SIDES])
 _WRIST, _INDEX, _LITTLE = map(HAND_JOINTS.index, PALM_JOINTS)
-_SPAN = HAND_MEASURES.index("span")
+_SPAN, _FIRST_SHAPE = map(HAND_MEASURES.index, ("span", SHAPES[0]))
 #: In palm sizes. Points that lie nearer or further are a tracker's placeholders.
 _NARROWEST, _LONGEST = 0.02, 6.0
 
-# Each hand's state has a row for each joint, with these columns, and then a row of facts about the hand.
-_NOW, _BEFORE, _AT_TICK, _WIDTH = 0, 3, 6, 9
+_SHAPE_MEMORY_S = 0.15
+
+# Each hand's state has a row for each joint, with these columns. Then come a row of facts about the hand, its
+# shapes' probabilities over the last moment and in the newest frame, and scratch space.
+_NOW, _BEFORE, _AT_TICK = 0, 3, 6
 _NOW_T, _BEFORE_T, _PALM, _COUNT = range(4)
+_SHAPES, _NEWEST_SHAPES, _SCRATCH = _JOINTS + 1, _JOINTS + 2, _JOINTS + 3
 
 
 def empty_state() -> Floats:
-    return np.full((len(SIDES), _JOINTS + 1, _WIDTH), np.nan)
+    return np.full((len(SIDES), _SCRATCH + 1, WORK), np.nan)
 
 
 def joint_of(point: str) -> int:
@@ -42,7 +45,7 @@ def joint_of(point: str) -> int:
 def tracked(state: Floats) -> Bools:
     """Which coordinates the newest row has, shape (len(POINTS), 3)."""
     has = np.zeros((len(POINTS), 3), bool)
-    has[_ROWS] = ~np.isnan(state[:, :_JOINTS, _AT_TICK:])
+    has[_ROWS] = ~np.isnan(state[:, :_JOINTS, _AT_TICK : _AT_TICK + 3])
     return has
 
 
@@ -54,23 +57,28 @@ def observe(now: float, points: Floats, state: Floats) -> None:
         facts = hand[_JOINTS]
         continues = now - facts[_NOW_T] <= LONGEST_GAP_S
         wrist, index, little = points[rows[_WRIST]], points[rows[_INDEX]], points[rows[_LITTLE]]
-        width = _squared(index, little)
-        palm = math.sqrt((width + _squared(index, wrist) + _squared(little, wrist)) / 3)
+        width = squared_distance(index, little)
+        palm = math.sqrt((width + squared_distance(index, wrist) + squared_distance(little, wrist)) / 3)
         count = 0
         if width > (_NARROWEST * palm) ** 2:
             for row in rows:
-                count += _squared(points[row], wrist) < (_LONGEST * palm) ** 2
+                count += squared_distance(points[row], wrist) < (_LONGEST * palm) ** 2
         if not count or (continues and count < facts[_COUNT]):
             if not (continues or math.isnan(facts[_NOW_T])):
                 hand.fill(np.nan)
             continue
         for joint in range(_JOINTS):
             point = points[rows[joint]]
-            scale = 1 / palm if _squared(point, wrist) < (_LONGEST * palm) ** 2 else np.nan
+            scale = 1 / palm if squared_distance(point, wrist) < (_LONGEST * palm) ** 2 else np.nan
             for axis in range(3):
                 offset, before = (point[axis] - wrist[axis]) * scale, hand[joint, _NOW + axis]
                 hand[joint, _NOW + axis] = offset
                 hand[joint, _BEFORE + axis] = before if continues and not math.isnan(before) else offset
+        if shape_probabilities(points, side, hand[_SCRATCH], hand[_NEWEST_SHAPES]):
+            gain = 1 - math.exp((facts[_NOW_T] - now) / _SHAPE_MEMORY_S)
+            for shape in range(len(SHAPES)):
+                newest, before = hand[_NEWEST_SHAPES, shape], hand[_SHAPES, shape]
+                hand[_SHAPES, shape] = newest if math.isnan(before) else before + gain * (newest - before)
         facts[_BEFORE_T] = facts[_NOW_T] if continues else now - 1
         facts[_NOW_T], facts[_PALM], facts[_COUNT] = now, palm, count
 
@@ -97,11 +105,6 @@ def measure_hand(state: Floats, point: int, origin: int, measure: int) -> float:
     a, b = hand[point % _JOINTS, _AT_TICK:], hand[origin % _JOINTS, _AT_TICK:]
     if measure < _SPAN:
         return float(a[measure] - b[measure])
-    return math.sqrt(_squared(a, b)) if measure == _SPAN else float(hand[_JOINTS, _PALM])
-
-
-@inlined
-def _squared(a: Floats, b: Floats) -> float:
-    """The square of a distance, in the plane if there is no depth."""
-    depth = a[2] - b[2]
-    return float((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (0.0 if math.isnan(depth) else depth * depth))
+    if measure == _SPAN:
+        return math.sqrt(squared_distance(a, b))
+    return float(hand[_JOINTS, _PALM] if measure < _FIRST_SHAPE else hand[_SHAPES, measure - _FIRST_SHAPE])

@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.arrays import Floats
-from gestured.motion.body import SIDES
+from gestured.motion.body import BODY_POINTS, SIDES
 from gestured.motion.features import RATE_HZ, measure
+from gestured.motion.fingertips import Fingertips
 from gestured.motion.recording import Recording
 
 #: Fingertips are the noisiest points, so their speed counts for less.
+_FINGERTIP = 0.5
 _MOVERS = {"head": 1.0} | {
     f"{side}_{joint}": weight
     for side in SIDES
-    for joint, weight in (("wrist", 1), ("index", 0.5), ("thumb", 0.5))
+    for joint, weight in (("wrist", 1), ("index", _FINGERTIP), ("thumb", _FINGERTIP))
 }
 _STILL = 0.18  # of the peak speed
 _SMOOTHING_ROWS = 5
@@ -42,6 +44,10 @@ class Activity:
         padded = np.pad(self.velocities, ((1, _SMOOTHING_ROWS - 2), (0, 0), (0, 0)))
         smooth = sum(padded[shift : shift + len(rows)] for shift in range(_SMOOTHING_ROWS))
         self.speed: Floats = np.linalg.norm(smooth, axis=2).max(axis=1, initial=0) / _SMOOTHING_ROWS
+        for side in SIDES if recording.points.shape[1] > len(BODY_POINTS) else ():
+            self.speed = np.fmax(
+                self.speed, _FINGERTIP * Fingertips.of(recording, side).speeds(_SMOOTHING_ROWS)
+            )
 
     def rows(self, start: float, end: float) -> tuple[int, int]:
         """The first and last row of a stretch of time."""

@@ -9,7 +9,7 @@ import math
 from gestured.arrays import Floats
 from gestured.jit import inlined
 from gestured.motion.body import BODY_POINTS, FINGERS, ROW, SIDES
-from gestured.motion.cleaning import _CLOCK, _METRE, NOISE, PLACE, _squared_distance
+from gestured.motion.cleaning import CLOCK, METRE, NOISE, PLACE, squared_distance
 from gestured.screen.records import Record, record
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
 
@@ -138,7 +138,7 @@ def _measure_arm(
         if not (has_body or hand.seen):
             return
         palm = _distance(wrist, points[_KNUCKLES[side]]) if len(points) > len(BODY_POINTS) else math.nan
-        length = (_LONE_ARM_M if hand.alone else _ARM_M) * cleaned[_CLOCK, _METRE]
+        length = (_LONE_ARM_M if hand.alone else _ARM_M) * cleaned[CLOCK, METRE]
         if math.isnan(wrist[2]) and palm > 0:
             length = _LONE_ARM_PER_PALM * palm
     hand.samples += 1
@@ -199,4 +199,4 @@ def _closure(side: int, points: Floats) -> float:
 
 @inlined
 def _distance(a: Floats, b: Floats) -> float:
-    return math.sqrt(_squared_distance(a, b))
+    return math.sqrt(squared_distance(a, b))

@@ -36,9 +36,8 @@ class Verifiers:
         sizes = [
             (at, *v.verifier.hidden_weights.shape[::-1]) for at, v in zip(offsets, variants, strict=False)
         ]
-        rules = [rule(variant.stillness, columns) for variant in variants]
-        width = max(map(len, rules))
-        self._rules = np.array([np.pad(each, (0, width - len(each))) for each in rules])
+        self._rules = _padded([rule(variant.stillness, columns) for variant in variants])
+        self._hints = _padded([np.ravel([(columns[n], x) for n, x in v.hints.items()]) for v in variants])
         self._plans = plans
         self._sizes = np.array(sizes, np.int64)
         self._weights = np.concatenate(packs, dtype=np.float32)
@@ -52,11 +51,17 @@ class Verifiers:
             scores,
             self._plans,
             self._rules,
+            self._hints,
             self._sizes,
             self._weights,
             self._evidence,
             verdicts,
         )
+
+
+def _padded(rows: Sequence[Floats]) -> Floats:
+    width = max(map(len, rows))
+    return np.array([np.pad(row, (0, width - len(row))) for row in rows], np.float64)
 
 
 def _pack(variant: Variant) -> Floats:
@@ -72,6 +77,7 @@ def _judge(
     scores: Singles,
     plans: Ints,
     rules: Floats,
+    hints: Floats,
     sizes: Ints,
     weights: Singles,
     evidence: Singles,
@@ -84,9 +90,9 @@ def _judge(
             verdict[FIRE] = verdict[UNDER_WAY] = GATED
             if passes_gate(scores, index, plan, weights[at]):
                 gather(rows, first + index, scores, index, plan, evidence)
-                _network(
-                    weights[at + 1 :], sizes[variant, _INPUTS], sizes[variant, _HIDDEN], evidence, verdict
-                )
+                inputs, hidden = sizes[variant, _INPUTS], sizes[variant, _HIDDEN]
+                _network(weights[at + 1 :], inputs, hidden, evidence, verdict)
+                _add_hints(hints[variant], rows[first + index], verdict)
                 if verdict[FIRE] > RESTLESS and not is_still(rows, first + index, rules[variant]):
                     verdict[FIRE] = RESTLESS
                 verdict[LENGTH] = stroke_rows(scores, index, plan)
@@ -109,3 +115,13 @@ def _network(net: Singles, inputs: int, hidden: int, evidence: Singles, verdict:
             fire += outputs[unit] * total
             under_way += outputs[hidden + unit] * total
     verdict[FIRE], verdict[UNDER_WAY] = fire, under_way
+
+
+@inlined
+def _add_hints(hints: Floats, row: Singles, verdict: Singles) -> None:
+    """`hints` has a column and its logits for each."""
+    for at in range(0, len(hints), 2):
+        logits = hints[at + 1] * row[int(hints[at])]
+        if not math.isnan(logits):
+            verdict[FIRE] += logits
+            verdict[UNDER_WAY] += logits

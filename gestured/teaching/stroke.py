@@ -4,7 +4,8 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import ROW
+from gestured.motion.body import ROW, SIDES
+from gestured.motion.fingertips import Fingertips
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity
 
@@ -16,6 +17,7 @@ _LEAST_REACH_M = 0.06
 _LEAST_REACH_IN_JITTERS = 8.0
 #: In the last moments the hands may cover this share of their whole reach, which leaves room for noise.
 _FREEZE_S, _FROZEN_SHARE = 0.4, 0.35
+_KEPT = 0.95
 
 
 def find_stroke(recording: Recording) -> tuple[float, float]:
@@ -26,14 +28,30 @@ def find_stroke(recording: Recording) -> tuple[float, float]:
     if not paths:
         raise InputError("the hands were out of view")
     moving = [path for path in paths if _moves(path)]
-    if not moving:
+    hands = _raised_hands(recording)
+    if not (moving or hands):
         raise InputError("no movement was seen")
     ending = int(np.count_nonzero(recording.t > recording.t[-1] - _FREEZE_S))
-    if max(_reach(path[-ending:]) for path in moving) > _FROZEN_SHARE * max(map(_reach, moving)):
+    if moving and max(_reach(path[-ending:]) for path in moving) > _FROZEN_SHARE * max(map(_reach, moving)):
         raise InputError("the hands were still moving at the end")
     activity = Activity(recording)
-    first, last = activity.trim(0, len(activity.t) - 1)
+    first, last = 0, len(activity.t) - 1
+    # A hand that keeps its shape all along makes the gesture all along.
+    if moving or any(len(hand.rest(hand.t[0], hand.t[-1]).t) < _KEPT * len(hand.t) for hand in hands):
+        first, last = activity.trim(first, last)
     return round(float(activity.t[first]), 3), round(float(activity.t[last]), 3)
+
+
+def _raised_hands(recording: Recording) -> list[Fingertips]:
+    """Those whose fingers are seen, and that do not hang below their elbows."""
+    hands = []
+    for side in SIDES:
+        hand = Fingertips.of(recording, side)
+        seen = hand.between(-np.inf, np.inf)
+        wrist, elbow = (recording.points[:, ROW[f"{side}_{joint}"], 1] for joint in ("wrist", "elbow"))
+        if len(seen.t) > _LEAST_TRACKED * len(hand.t) and np.mean(wrist < elbow - np.mean(seen.palm)) < 0.5:
+            hands.append(seen)
+    return hands
 
 
 def _moves(path: Floats) -> bool:

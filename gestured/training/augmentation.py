@@ -63,8 +63,9 @@ def distorted(
     Also, by frame, how far the wrists have strayed as a share of `size`, and the fingertips of the hand's.
     """
     rng = np.random.default_rng([seed, 1])
-    t, points = recording.t, recording.points[:, : len(BODY_POINTS)].astype(np.float32)
-    drift, images = _Drift(t, 1.0, rng), Recording(t, points).mirrored().points
+    t, body = recording.t, recording.points[:, : len(BODY_POINTS)]
+    points = body.astype(np.float32)
+    drift, images = _Drift(t, 1.0, rng), Recording(t, body).mirrored().points.astype(np.float32)
     began = np.repeat(edges, np.diff(edges, append=len(t)))
     lots = _per_stretch(t, edges, _KNOT_S, rng) / max(settings.arm_swaps, 1e-9)
     for index, side in enumerate(SIDES):

@@ -8,8 +8,9 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm import selection
-from gestured.hmm.background import fit_background
+from gestured.hmm.background import Background, fit_background
 from gestured.hmm.categorical import default_dead_zone
+from gestured.hmm.chain import Chain
 from gestured.hmm.em import fit
 from gestured.hmm.emissions import family
 from gestured.model.model import MAX_LAG, Outline, Pattern, Stillness, View
@@ -41,9 +42,43 @@ class Fitted(NamedTuple):
 def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: int | None) -> Fitted:
     """`movement` samples all rows, with the excerpts' columns. What is not given is cross-validated."""
     task, settings = excerpts.task, excerpts.settings
-    features = _observed(excerpts, kind)
+    rows, varied = task.stroke_rows + excerpts.hold_rows, excerpts.varied(_FITTED)
+    if task.given:
+        _, features, stride, chain = task.given
+        everything = complete_rows(movement[:, excerpts.dataset.locate(features)], 1)
+        if not len(everything):
+            raise InputError(f"no frame of the takes has all the features of the chain of {task.gesture}")
+        background = fit_background(everything, chain.emissions)
+    else:
+        features, stride = _observed(excerpts, kind), math.ceil(rows / settings.stroke_frames)
+        chain, background = _fit_chain(excerpts, varied, movement, features, stride, kind, states)
+    pattern = Pattern(
+        arm=task.arm,
+        features=features,
+        stride=stride,
+        chain=chain,
+        background=background,
+        gate=0,
+        gate_state=int(settings.under_way * (len(chain.start) - 1)),
+        views=_views(excerpts, rows),
+        stillness=_stillness(excerpts),
+    )
+    scores = _best_scores(excerpts, pattern, varied)
+    gate = np.percentile(scores, 5) - settings.gate_margin * scores.std() - pattern.states
+    return Fitted(pattern.model_copy(update={"gate": float(gate)}), scores)
+
+
+def _fit_chain(
+    excerpts: Excerpts,
+    varied: list[Batch],
+    movement: Floats,
+    features: tuple[str, ...],
+    stride: int,
+    kind: str | None,
+    states: int | None,
+) -> tuple[Chain, Background]:
+    task = excerpts.task
     rows = task.stroke_rows + excerpts.hold_rows
-    stride = math.ceil(rows / settings.stroke_frames)
     # A short chain spots poorly however well it scores, so only the largest two sizes that fit are tried.
     sizes = [n for n in _STATES if n <= max(_MOST_STATES_PER_FRAME * rows / stride, _STATES[0])][-2:]
     sizes = [states] if states else sizes
@@ -69,25 +104,11 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
     choices: dict[str, list[Any]] = {"kind": kinds, "states": sizes}
     options |= selection.choose(compared, excerpts.thetas[owners], choices, groups=people, **options).options
 
-    varied = excerpts.varied(_FITTED)
     # Reshaping a stroke changes what its θ would have been.
     copies = excerpts.varied(_FITTED // 4, reshaped=False) if excerpts.thetas.size else varied
     fitted, owners = sequences(excerpts.strokes(excerpts.plain, *copies, most=_FITTED))
     chain = fit(fitted, excerpts.thetas[owners], **options)
-    pattern = Pattern(
-        arm=task.arm,
-        features=features,
-        stride=stride,
-        chain=chain,
-        background=fit_background(everything, chain.emissions, floor=options.get("floor")),
-        gate=0,
-        gate_state=int(settings.under_way * (len(chain.start) - 1)),
-        views=_views(excerpts, rows),
-        stillness=_stillness(excerpts),
-    )
-    scores = _best_scores(excerpts, pattern, varied)
-    gate = np.percentile(scores, 5) - settings.gate_margin * scores.std() - pattern.states
-    return Fitted(pattern.model_copy(update={"gate": float(gate)}), scores)
+    return chain, fit_background(everything, chain.emissions, floor=options.get("floor"))
 
 
 def _rows(excerpts: Excerpts, stroke: Stroke, names: tuple[str, ...]) -> Floats:

@@ -35,7 +35,7 @@ def with_hands(body: Singles, original: Floats, changes: HandChanges, seed: int)
     strayed = np.zeros(len(body))
     if original.shape[1] == len(BODY_POINTS):
         return body.astype(np.float64), strayed
-    points = with_every_row(body)
+    points = with_every_row(body.astype(np.float64))
     draws = np.random.default_rng(seed).standard_normal((_NOISE_FRAMES, len(HAND_JOINTS), 3))
     for side, rows in HAND.items():
         _attach(original, rows, OUTWARD[side], *changes, draws, points, strayed)

@@ -9,6 +9,8 @@ from gestured.training.excerpts import Excerpts
 
 _MOST_POSES = 64
 _HOLD_RADIUS = 0.25  # of the distance from where a stroke starts to where it ends
+#: A shape has no stroke, so its radius is in palm sizes.
+_SHAPE_RADIUS = 0.9
 #: A stroke must usually start this many radii from every pose, or rest would count as holding.
 _CLEARANCE = 1.5
 #: θ from one frame may be this many times less sure than θ from the whole stroke.
@@ -17,7 +19,7 @@ _FEWEST_TO_FIND_STRAYS = 20
 
 
 def fit_held_pose(excerpts: Excerpts, readouts: tuple[Readout, ...], stroke_sd: Floats) -> HeldPose | None:
-    """None unless the gesture ends away from where it began, in a pose from which `readouts` tell θ."""
+    """None unless the gesture is a shape or ends away from where it began, in a pose that tells θ."""
     features = tuple(name for name in excerpts.task.features.chain if Feature.parse(name).is_pose)
     if not (features and readouts) or (readouts[0].sd > _MOST_DOUBT * stroke_sd).any():
         return None
@@ -27,8 +29,10 @@ def fit_held_pose(excerpts: Excerpts, readouts: tuple[Readout, ...], stroke_sd: 
     if not len(after):
         return None
     radius = _HOLD_RADIUS * float(np.median(np.linalg.norm(after - before, axis=1)))
+    is_shape = excerpts.task.examples[0].shape
+    radius = _SHAPE_RADIUS if is_shape else radius
     poses = _typical(after, radius)
-    if not radius or np.median(_gaps(before, poses)) < _CLEARANCE * radius:
+    if not (is_shape or (radius and np.median(_gaps(before, poses)) >= _CLEARANCE * radius)):
         return None
     return HeldPose(features=features, poses=poses, radius=radius, readouts=readouts)
 

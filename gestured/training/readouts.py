@@ -91,7 +91,7 @@ class ReadoutFitter:
         d = observations.thetas.shape[1]
         spans = d + np.arange(SPANS * len(features)).reshape(SPANS, -1)
         places = np.array([Feature.parse(name).is_place for name in features])
-        favoured = np.full(d + spans.size, not self._excerpts.hold_rows)
+        favoured = np.full(d + spans.size, not (self._excerpts.hold_rows or self._excerpts.examples[0].shape))
         favoured[:d] = favoured[spans[_STEADY_SPAN]] = True
         placed = self._regress(features, observations, spans[_STEADY_SPAN], favoured)
         if not places.any():

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gestured.errors import InputError
+from gestured.hmm.chain import Chain
 from gestured.motion.body import Arm
 from gestured.motion.feature_names import lacking_points
 from gestured.motion.features import RATE_HZ
@@ -24,6 +26,15 @@ _FEWEST_ROWS = 6.0
 _LEAST_PALMS = 2.0
 
 
+class GivenChain(NamedTuple):
+    """A chain that was fitted elsewhere, to every `stride`-th row of these features."""
+
+    arm: Arm
+    features: tuple[str, ...]
+    stride: int
+    chain: Chain
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """What one variant learns from."""
@@ -34,6 +45,7 @@ class Task:
     features: FeatureSet
     #: The gesture's other performances, which are neither examples nor other movement.
     ignored: tuple[Example, ...]
+    given: GivenChain | None = None
 
     @cached_property
     def stroke_rows(self) -> float:
@@ -55,7 +67,9 @@ class Task:
         return f"{self.gesture} ({arm}, {count} example{'s' * (count != 1)})"
 
 
-def split_tasks(gesture: str, examples: Sequence[Example]) -> tuple[list[Task], list[str]]:
+def split_tasks(
+    gesture: str, examples: Sequence[Example], given: GivenChain | None = None
+) -> tuple[list[Task], list[str]]:
     """The tasks, the commonest arm first, and why each example that is left out is."""
     usual_s = float(np.median([example.duration for example in examples]))
     moving_s = float(np.median([np.ptp(example.outlined) for example in examples])) - 2 * MARGIN_S
@@ -76,7 +90,13 @@ def split_tasks(gesture: str, examples: Sequence[Example]) -> tuple[list[Task], 
     tasks = []
     for arm, own in by_arm.items():
         ignored = tuple(example for example in examples if faults[example] or example.arm != arm)
-        tasks.append(Task(gesture, arm, tuple(own), choose_features(arm, own), ignored))
+        features, its = choose_features(arm, own), given if given and given.arm == arm else None
+        features = features._replace(chain=its.features) if its else features
+        tasks.append(Task(gesture, arm, tuple(own), features, ignored, its))
+    if given and given.arm not in by_arm:
+        raise InputError(
+            f"the chain of {gesture} is for arm={given.arm!r}, but its examples use {next(iter(by_arm))!r}"
+        )
     return tasks, [f"left out {example}: {fault}" for example, fault in faults.items() if fault]
 
 

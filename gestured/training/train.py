@@ -1,7 +1,7 @@
 """Training, from takes to models: examples, chains and readouts, verifiers, thresholds and figures."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from gestured.training.finger_use import with_finger_use
 from gestured.training.folds import Folds
 from gestured.training.mirror import with_mirror_images
 from gestured.training.settings import Settings
-from gestured.training.tasks import Task, split_tasks
+from gestured.training.tasks import GivenChain, Task, split_tasks
 from gestured.training.thresholds import tune, tuned
 from gestured.training.validation import cross_validate
 from gestured.training.verifiers import fit_verifiers
@@ -46,13 +46,15 @@ def train(
     kind: str | None = None,
     states: int | None = None,
     mirror: bool = False,
+    chains: Mapping[str, GivenChain] = {},
     settings: Settings | None = None,
     report: Report = unreported,
 ) -> Training:
     """A model for each of `gestures`, or for every one that is labelled. All other movement is background.
 
     `kind` and `states` are chosen by cross-validation unless given. `mirror` teaches each gesture's mirror
-    image to the other arm. `report` is told what is being done, and the fraction that is finished.
+    image to the other arm. `chains` are used as they are, for the gestures that they name.
+    `report` is told what is being done, and the fraction that is finished.
     """
     names, settings = gesture_names(takes, gestures), settings or Settings()
     if kind:
@@ -63,7 +65,7 @@ def train(
     takes, notes = with_mirror_images(takes, names) if mirror else (takes, [])
     examples, tasks = with_finger_use(find_examples(takes, names)), []
     for name in names:
-        by_arm, left_out = split_tasks(name, examples[name])
+        by_arm, left_out = split_tasks(name, examples[name], chains.get(name))
         tasks += by_arm
         notes += review.some(name, left_out)
     used = [example for task in tasks for example in task.examples]
