@@ -29,7 +29,8 @@ def fit_draft(
     task, settings = excerpts.task, excerpts.settings
     fitted, errors = fit_pattern(excerpts, movement, kind, states), {}
     parts: dict[str, Any] = dict(fitted.pattern) | {
-        "rearm_rows": settings.rearm_rows[0],
+        # A shape that flickers while it is kept must not fire again.
+        "rearm_rows": settings.rearm_rows[-1 if task.examples[0].shape else 0],
         "outline": fit_outline(excerpts, movement) if outlined else None,
     }
     if excerpts.thetas.size:

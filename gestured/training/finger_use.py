@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.motion.body import BODY_POINTS, ROW, SIDES, Arm, Side
+from gestured.arrays import Bools, Floats
+from gestured.motion.body import BODY_POINTS, ROW, SIDES, Arm, Side, with_every_row
 from gestured.motion.features import RATE_HZ
 from gestured.motion.fingertips import Fingertips
 from gestured.training.examples import Example, tracked_in
 from gestured.training.regression import correlations
 
 #: A shape fires once it has been kept this long.
-_SHAPE_S = 0.4
+_SHAPE_S = 0.3
 _AFTER_S = 0.8
 _MOST = 0.7  # of a gesture's examples, or of an example's rows
 #: In palm sizes: a wrist that ranges less stays in place, and fingertips that differ more have another shape.
@@ -116,7 +116,7 @@ def _use(examples: Sequence[Example], hands: Sequence[_Hand], rivals: Sequence[S
     pairs = list(zip(examples, hands, strict=True))
     in_place = mostly([hand.reach < _IN_PLACE and _swing(e, hand) < _IN_PLACE for e, hand in pairs])
     no_arm = mostly([not e.tracked[ROW[f"{hand.side}_shoulder"], 0] for e, hand in pairs])
-    rests = mostly([len(hand.rest.t) > _SHAPE_S * RATE_HZ for hand in hands])
+    rests = mostly([len(hand.rest.t) > 1.5 * _SHAPE_S * RATE_HZ for hand in hands])
     if examples[0].theta.size:
         if _fingers_show_theta(examples, hands):
             return "shape" if rests else "movement"
@@ -124,7 +124,9 @@ def _use(examples: Sequence[Example], hands: Sequence[_Hand], rivals: Sequence[S
     shapes = np.array([hand.shape for hand in hands])
     reaches = np.median(shapes[:, 1:5], axis=0)
     marked = _spread(shapes) < _OTHER_SHAPE and reaches.min() < _CURLED * max(reaches.max(), 1.8)
-    kept = mostly([_kept_s(e, hand) > max(_SHAPE_S, (e.label.end - e.label.start) / 2) for e, hand in pairs])
+    kept = mostly(
+        [_kept_s(e, hand) > max(2 * _SHAPE_S, (e.label.end - e.label.start) / 2) for e, hand in pairs]
+    )
     if kept and (in_place or no_arm or marked):
         return "shape"
     told_apart = any(_only_fingers_differ(hands, theirs) for theirs in rivals)
@@ -153,8 +155,10 @@ def _is_raised(example: Example, hand: _Hand) -> bool:
     path = path[:, ROW[f"{hand.side}_wrist"], :2]
     if len(path := path[np.isfinite(path).all(axis=1)]) < 2:
         return False
-    across, up = path[-1] - path[0]
-    return bool(up > max(_MOST * np.ptp(path, axis=0).max(), abs(across), _IN_PLACE * hand.rest.palm.mean()))
+    (across, up), way = path[-1] - path[0], path - path[0]
+    length = float(np.hypot(across, up))
+    detour = np.abs(way @ (up, -across)).max() / max(length, 1e-12)
+    return bool(min(up, length - 2 * detour) > 0.4 * length > 0.4 * _IN_PLACE * hand.rest.palm.mean())
 
 
 def _fingers_show_theta(examples: Sequence[Example], hands: Sequence[_Hand]) -> bool:
@@ -200,6 +204,7 @@ def _converted(example: Example, hands: Sequence[_Hand], use: str, enough_s: flo
     arm: Arm = "both" if len(hands) == 2 else hand.side
     example = replace(example, fingers=True, arm=arm, palm=float(hand.labelled.palm.mean()))
     if use != "shape":
+        example = replace(example, tracked=_tracked(example, example.start, example.end))
         start, until = example.trimmed
         end = (
             min(until, start + max(enough_s, _REPEATING * (until - start) / hand.laps))
@@ -218,5 +223,13 @@ def _converted(example: Example, hands: Sequence[_Hand], use: str, enough_s: flo
         end=end,
         until=until,
         outlined=(start, min(start + 2 * _SHAPE_S, until)),
-        tracked=tracked_in(example.take.recording.between(start - 0.02, until + 0.02).points),
+        tracked=_tracked(example, start, until),
     )
+
+
+def _tracked(example: Example, start: float, end: float) -> Bools:
+    """Fingers come and go, and their gaps are bridged, so it is enough that they are seen at all."""
+    points = with_every_row(example.take.recording.between(start - 0.02, end + 0.02).points)
+    tracked = tracked_in(points)
+    tracked[len(BODY_POINTS) :] = np.isfinite(points[:, len(BODY_POINTS) :]).any(axis=0)
+    return tracked

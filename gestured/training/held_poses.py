@@ -21,7 +21,8 @@ _FEWEST_TO_FIND_STRAYS = 20
 def fit_held_pose(excerpts: Excerpts, readouts: tuple[Readout, ...], stroke_sd: Floats) -> HeldPose | None:
     """None unless the gesture is a shape or ends away from where it began, in a pose that tells θ."""
     features = tuple(name for name in excerpts.task.features.chain if Feature.parse(name).is_pose)
-    if not (features and readouts) or (readouts[0].sd > _MOST_DOUBT * stroke_sd).any():
+    is_shape = excerpts.task.examples[0].shape
+    if not (features and readouts and (is_shape or (readouts[0].sd <= _MOST_DOUBT * stroke_sd).all())):
         return None
     strokes = excerpts.strokes(excerpts.plain)
     ends = np.array([excerpts.frames(s, features, np.array([s.first - s.last, 0])) for s in strokes])
@@ -29,7 +30,6 @@ def fit_held_pose(excerpts: Excerpts, readouts: tuple[Readout, ...], stroke_sd: 
     if not len(after):
         return None
     radius = _HOLD_RADIUS * float(np.median(np.linalg.norm(after - before, axis=1)))
-    is_shape = excerpts.task.examples[0].shape
     radius = _SHAPE_RADIUS if is_shape else radius
     poses = _typical(after, radius)
     if not (is_shape or (radius and np.median(_gaps(before, poses)) >= _CLEARANCE * radius)):

@@ -42,7 +42,7 @@ def tune(
 ) -> dict[str, Tuning]:
     """What gives each gesture by itself the fewest misses and false alarms. Leaving the usual has a cost."""
     if not settings.threshold_range:
-        return dict.fromkeys(by_fold[0], Tuning(0.0, settings.rearm_rows[0]))
+        return {name: Tuning(0.0, model.variants[0].rearm_rows) for name, model in by_fold[0].items()}
     t, verdicts = _held_out_verdicts(by_fold, folds, offsets)
     labels: dict[str, list[Label]] = defaultdict(list)
     for take, offset in offsets.items():
@@ -54,7 +54,9 @@ def tune(
     for name, model in by_fold[0].items():
         own = np.ascontiguousarray(verdicts[:, first : (first := first + len(model.variants))])
         costs = {}
-        for longer, rearm_rows in enumerate(settings.rearm_rows):
+        for longer, rearm_rows in enumerate(
+            n for n in settings.rearm_rows if n >= model.variants[0].rearm_rows
+        ):
             trigger, errors = Trigger([rearm_rows] * len(model.variants)), []
             for threshold in tried:
                 trigger.reset()
