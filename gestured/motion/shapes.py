@@ -76,7 +76,8 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
     ring = _distance(hand, _THUMB_TIP, _INDEX + 1) / size - gap
     not_tucked = min((straight_1 - 0.55) / 0.04, (raised_1 + 0.2) / 0.05, (ring - 0.06) / 0.02)
     pinch = min(
-        ((0.14 if has_depth else 0.09) - gap) / 0.015,  # A picture hides the part of the gap that is in depth.
+        ((0.14 if has_depth else 0.09) - gap)
+        / 0.015,  # A picture hides the part of the gap that is in depth.
         (0.6 - raised_1) / 0.05,
         max(not_tucked, (raised_2 - 0.35) / 0.07),
         max(is_held_up, (spread - 0.2) / 0.03),

@@ -174,6 +174,12 @@ def _stillness(excerpts: Excerpts) -> Stillness | None:
     """As still as nearly all examples are, and no stricter than a share of the stroke's size."""
     task, settings = excerpts.task, excerpts.settings
     names = tuple(name for name in task.features.chain if Feature.parse(name).is_pose)
+    if task.examples[0].shape and settings.stillness:
+        names = tuple(name for name in names if name.endswith(".span"))
+        tolerance, noise = np.full(len(names), settings.shape_stillness), task.features.roughness[0]
+        return Stillness(
+            features=names, rows=settings.earliest_rows, tolerance=tolerance, noise=noise, noise_gain=0
+        )
     if not (names and excerpts.hold_rows and settings.stillness):
         return None
     strokes, offsets = (

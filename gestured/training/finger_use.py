@@ -130,7 +130,7 @@ def _use(examples: Sequence[Example], hands: Sequence[_Hand], rivals: Sequence[S
     if kept and (in_place or no_arm or marked):
         return "shape"
     told_apart = any(_only_fingers_differ(hands, theirs) for theirs in rivals)
-    if rests and (marked or told_apart) and mostly([_is_raised(e, hand) for e, hand in pairs]):
+    if rests and (marked or told_apart) and mostly([_is_presented(e, hand) for e, hand in pairs]):
         return "shape"
     followed = mostly([len(hand.labelled.t) > _MOST * e.duration * RATE_HZ for e, hand in pairs])
     return "movement" if followed and (in_place or no_arm or told_apart) else ""
@@ -147,18 +147,20 @@ def _kept_s(example: Example, hand: _Hand) -> float:
     return len(hand.rest.between(example.label.start, example.label.end).t) / RATE_HZ
 
 
-def _is_raised(example: Example, hand: _Hand) -> bool:
-    """Whether the arm does no more than bring the hand up to where it rests."""
+def _is_presented(example: Example, hand: _Hand) -> bool:
+    """Whether the arm does no more than bring the hand straight to where it takes its shape and rests."""
     if not len(hand.rest.t):
         return False
+    at_first = hand.labelled.between(example.label.start, example.label.start + _SHAPE_S / 3).shapes
     path = example.take.recording.between(example.label.start, hand.rest.t[0]).points
     path = path[:, ROW[f"{hand.side}_wrist"], :2]
-    if len(path := path[np.isfinite(path).all(axis=1)]) < 2:
+    path = path[np.isfinite(path).all(axis=1)]
+    if len(path) < 2 or (np.abs(at_first - hand.shape).max(axis=1) < _OTHER_SHAPE).any():
         return False
     (across, up), way = path[-1] - path[0], path - path[0]
     length = float(np.hypot(across, up))
     detour = np.abs(way @ (up, -across)).max() / max(length, 1e-12)
-    return bool(min(up, length - 2 * detour) > 0.4 * length > 0.4 * _IN_PLACE * hand.rest.palm.mean())
+    return bool(length > max(_IN_PLACE * hand.rest.palm.mean(), 3 * detour))
 
 
 def _fingers_show_theta(examples: Sequence[Example], hands: Sequence[_Hand]) -> bool:

@@ -27,7 +27,9 @@ class Settings:
     under_way: float = 0.6
 
     #: A shape, or a movement of the fingers that repeats, must go on at least this long.
-    earliest_rows: int = 6
+    earliest_rows: int = 8
+    #: For those rows, each fingertip of a shape must keep within this many palm sizes.
+    shape_stillness: float = 0.45
 
     # Augmentation.
     #: Takes are augmented until each variant has about this many performances, or there are this many rows.

@@ -24,7 +24,7 @@ def shown(shapes, seed, person=None):
         scene.actor.wait(1.0)
         show(scene.actor, "right", shape)
         scene.actor.wait(1.5)
-        labels.append(Label(shape, scene.actor.now - 1.5, scene.actor.now))
+        labels.append(Label(shape, scene.actor.now - 1.6, scene.actor.now))
         scene.actor.rest()
     return replace(scene.take(), labels=tuple(labels))
 
