@@ -14,6 +14,7 @@ from .errors import InputError as InputError
 from .evaluation.run import detect as detect
 from .evaluation.run import evaluate as evaluate
 from .events import Detection as Detection
+from .events import Hand as Hand
 from .events import Hold as Hold
 from .events import Presence as Presence
 from .events import Progress as Progress

@@ -13,13 +13,14 @@ def command(
     topic: Annotated[
         list[str] | None,
         Option(
-            help="gesture, progress, hold, select, presence, status, frame, scores or all. May be repeated."
+            help="gesture, progress, hold, hand, cursor, select, presence, status, frame, scores or all. "
+            "May be repeated."
         ),
     ] = None,
     secret_key: Annotated[Path | None, Option(metavar="FILE", help="This client's .key_secret file.")] = None,
     server_key: Annotated[Path | None, Option(metavar="FILE", help="The daemon's .key file.")] = None,
 ) -> None:
-    """Print what daemons publish: detections, selections, presence and status, unless topics are named."""
+    """Print what daemons publish: detections, shapes, selections, presence and status, or named topics."""
     from contextlib import suppress
 
     from pydantic_core import to_json
@@ -27,7 +28,14 @@ def command(
     from gestured.protocol.client import Client
     from gestured.protocol.describe import describe, printable
 
-    topics = topic or ["gesture", "select", "presence", "status", *(["progress", "hold"] if json else [])]
+    topics = topic or [
+        "gesture",
+        "hand",
+        "select",
+        "presence",
+        "status",
+        *(["progress", "hold"] if json else []),
+    ]
     client = Client(
         *endpoints or (),
         topics=None if "all" in topics else topics,

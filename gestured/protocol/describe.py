@@ -1,6 +1,15 @@
 """Messages as text for people."""
 
-from gestured.protocol.messages import Detection, GestureMessage, Hold, Message, Presence, Progress, Status
+from gestured.protocol.messages import (
+    Detection,
+    GestureMessage,
+    Hand,
+    Hold,
+    Message,
+    Presence,
+    Progress,
+    Status,
+)
 
 
 def describe(message: Message) -> str:
@@ -9,6 +18,9 @@ def describe(message: Message) -> str:
         case GestureMessage():
             name = message.gesture if isinstance(message, Detection) else message.topic
             text = f"{message.t:8.2f} s  {name:<12} {'  '.join(_details(message))}"
+        case Hand():
+            details = f"{message.arm} hand, confidence {message.confidence:.2f}"
+            text = f"{message.t:8.2f} s  {message.topic:<12} {message.shape}  ({details})"
         case Presence(present=True):
             text = f"person {message.person} is here"
         case Presence():

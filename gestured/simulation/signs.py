@@ -9,8 +9,6 @@ from gestured.simulation.poses import Theta
 
 #: Inward and upward, in degrees. A thumb can point up or down only from a hand that is about level.
 _UPRIGHT, _AIMS = (10.0, 65.0), {"thumb_up": (45.0, 15.0), "thumb_down": (55.0, -12.0)}
-#: How far a carried thing goes from the middle of its range, in arm lengths.
-_CARRIED = 0.35
 
 
 def show(actor: Actor, side: Side, shape: str | Grip) -> Span:
@@ -38,12 +36,12 @@ def change_gap(actor: Actor, side: Side, theta: Theta) -> None:
 def pinch_and_carry(actor: Actor, side: Side, start: tuple[float, float], end: tuple[float, float]) -> None:
     """Take an open hand to `start`, pinch, go to `end` and open it again.
 
-    Places run from -1 to 1, rightward and upward, round a spot in front of the shoulder.
+    Places are the wrist's, in arm lengths to the right of its shoulder and above it.
     """
     for (right, up), shape in ((start, "open"), (end, "pinch")):
         actor.shape(side, shape)
         actor.wait(0.4)
-        places = {side: actor.person.spot(side, OUTWARD[side] * _CARRIED * right, _CARRIED * up - 0.1, 0.55)}
+        places = {side: actor.person.spot(side, OUTWARD[side] * right, up, 0.55)}
         actor.reach(places, 1.3 * actor.travel_s(places), arc=0.0, aim=_aim(side, shape))
         actor.wait(0.5)
     actor.shape(side, "open")

@@ -1,10 +1,12 @@
 """What the page may always do: learn what it is allowed, and direct the simulated person."""
 
 import asyncio
+from typing import get_args
 
 from aiohttp import web
 from pydantic import JsonValue, RootModel
 
+from gestured.protocol.messages import Shape
 from gestured.simulation import REPERTOIRE
 from gestured.web.context import CONTEXT
 from gestured.web.replies import read, reply
@@ -19,7 +21,14 @@ async def page(request: web.Request) -> web.Response:
         gesture: [{"name": name, "low": low, "high": high} for name, (low, high) in known.parameters.items()]
         for gesture, known in REPERTOIRE.items()
     }
-    return reply({"teaching": settings.teaching, "setup": settings.setup, "repertoire": repertoire})
+    return reply(
+        {
+            "teaching": settings.teaching,
+            "setup": settings.setup,
+            "repertoire": repertoire,
+            "shapes": get_args(Shape),
+        }
+    )
 
 
 @routes.post("/api/perform")

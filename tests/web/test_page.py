@@ -96,6 +96,39 @@ def test_four_swipes_work_the_player(page, serve):
         expect(page.get_by_role("meter")).to_have_attribute("aria-valuenow", str(volume))
 
 
+def test_a_pinch_carries_an_apple_and_an_open_hand_drops_it(page, serve):
+    daemon = serve(config="capture.stale_s = 60\n", speed=4)
+    visit(page, daemon, "#orchard")
+    press(page, "Apple 1")
+    expect(page.locator("#orchard-count")).to_have_text("1 of 4")
+    expect(page.get_by_label("Apple 1")).to_have_attribute("data-state", "gathered")
+    # From the third apple to a place short of the basket.
+    daemon.control.tell_source("perform", {"gesture": "carry", "start": [-0.04, -0.02], "end": [0.1, 0.1]})
+    expect(page.get_by_label("Apple 3")).to_have_attribute("data-state", "fallen")
+    expect(page.locator(".apple[data-state=hanging]")).to_have_count(2)
+    expect(page.locator("#orchard-count")).to_have_text("1 of 4")
+
+
+def test_the_live_view_draws_each_hand_and_names_its_shape(page, serve):
+    daemon = serve()
+    visit(page, daemon, "#live")
+    painted = (
+        "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+    )
+    expect(page.locator("#left-shape")).to_have_text("no fingers seen")
+    daemon.control.tell_source(
+        "perform", {"gesture": "show", "shape": "victory", "arm": "left", "hold_s": 600}
+    )
+    expect(page.locator("#left-shape")).to_contain_text("victory")
+    assert page.locator("#left-hand").evaluate(painted)
+    assert not page.locator("#right-hand").evaluate(painted)
+    subscriber = daemon.subscribe("hand", "status")
+    subscriber.next("status")
+    page.get_by_label("Show a shape").select_option("thumb up")
+    subscriber.next("hand", arm="right", shape="thumb_up")
+    expect(page.locator("#left-shape")).to_have_text("no fingers seen")
+
+
 def test_the_page_lets_go_when_the_daemon_dies_and_reconnects_after_a_restart(page, serve):
     daemon = serve()
     visit(page, daemon, "#fish")
@@ -227,7 +260,7 @@ def test_a_kiosk_shows_only_the_demo_and_every_view_fits_a_phone(page, serve):
     expect(page.get_by_role("button")).to_have_count(0)
     page.set_viewport_size({"width": 360, "height": 740})
     visit(page, daemon)
-    for key, view in enumerate(("point", "fish", "player", "live", "teach", "screen"), 2):
+    for key, view in enumerate(("point", "fish", "player", "orchard", "live", "teach", "screen"), 2):
         page.keyboard.press(str(key))
         expect(page.locator(f"#{view}")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 360

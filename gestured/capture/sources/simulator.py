@@ -47,9 +47,9 @@ class Perform(Checked):
     hold_s: float | None = Field(None, ge=0, le=600)
     #: The hand's shape, in place of one that suits the gesture.
     shape: str | None = None
-    #: Rightward and upward, from a spot in front of the shoulder.
-    start: _Place = (-0.6, 0.0)
-    end: _Place = (0.6, 0.0)
+    #: In arm lengths to the right of the shoulder, and above it.
+    start: _Place = (-0.15, 0.05)
+    end: _Place = (0.3, 0.0)
     #: First step to this place, to the right of where the person began.
     stand_x_m: float | None = Field(None, ge=-2, le=2)
     auto: bool | None = None

@@ -7,7 +7,7 @@ const SILENCE_MS = 5000; // A healthy daemon sends its status every second.
 const listeners = new EventTarget();
 
 /** The newest of each, or null while there is no connection. */
-export const latest = { status: null, frame: null };
+export const latest = { status: null, frame: null, cursor: null, hold: null };
 
 export function on(topic, listener, options) {
   listeners.addEventListener(topic, (event) => listener(event.detail), options);
@@ -27,7 +27,7 @@ export function connect() {
     clearTimeout(silence);
     socket.onmessage = socket.onclose = null;
     socket.close();
-    latest.status = latest.frame = null;
+    for (const family in latest) latest[family] = null;
     emit("disconnected");
     setTimeout(connect, RETRY_MS);
   }

@@ -1,9 +1,12 @@
 // Draws a person as in a mirror, from whichever points are tracked: {name: [x, y, z] or [x, y]}.
 
-const SIDES = ["left", "right"];
+import { FINGERS, SIDES } from "./shapes.js";
+
 const TRAIL_COLOURS = { left: "#ffc266", right: "#5eead4" };
+const PALM_COLOURS = { left: "#c8924a", right: "#3cb3a3" };
 const SHOULDERS_M = 0.38;
 const VIEW_M = 1.6;
+const CLOSE_UP_M = 0.25;
 const EYE_M = 3; // A hand that comes towards the screen is drawn larger, as if seen from this far.
 
 const mean = (points) => [0, 1, 2].map((axis) => points.reduce((sum, p) => sum + (p[axis] ?? 0), 0) / points.length);
@@ -23,20 +26,48 @@ export function framing(frames) {
 
 /** The last of `frames` as a body, and the wrists' paths through all of them. */
 export function drawFigure(canvas, frames, view) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d");
-  pen.reset();
+  const { pen, width, height } = cleared(canvas);
   if (!view || !frames.length) return;
   const scale = Math.min(width, 1.1 * height) / VIEW_M;
   pen.setTransform(scale, 0, 0, -scale, width / 2, 0.4 * height);
-  pen.lineCap = pen.lineJoin = "round";
   const projected = frames.map((points) => project(points, view));
   drawTrunk(pen, projected.at(-1));
   for (const side of SIDES) {
     drawArm(pen, projected.at(-1), side);
     drawTrail(pen, projected.map((points) => points[`${side}_wrist`]).filter(Boolean), TRAIL_COLOURS[side]);
   }
+}
+
+/** A hand's wrist, and each finger's tracked joints from the palm outward. */
+function handOf(points, side) {
+  const fingers = FINGERS.map((finger) => [1, 2, 3, ""].map((joint) => points[`${side}_${finger}${joint}`]).filter(Boolean));
+  return { wrist: points[`${side}_wrist`], fingers };
+}
+
+/** Whether more is tracked than the two tips that a tracker of bodies guesses. */
+export const hasFingers = (points, side) => handOf(points, side).fingers.flat().length > 2;
+
+/** One hand alone, filling the canvas. */
+export function drawCloseUp(canvas, points, side) {
+  const { pen, width, height } = cleared(canvas);
+  if (!hasFingers(points, side)) return;
+  const { wrist, fingers } = handOf(points, side);
+  const all = [wrist, ...fingers.flat()].filter(Boolean);
+  const unit = all[0].length === 3 ? 1 : framing([points]).unit;
+  const middle = [0, 1, 2].map((axis) => all.map((p) => p[axis] ?? 0)).map((each) => (Math.min(...each) + Math.max(...each)) / 2);
+  const reach = Math.max(...all.map(([x, y]) => Math.max(Math.abs(x - middle[0]), Math.abs(y - middle[1]))));
+  const scale = Math.min(width, height) / CLOSE_UP_M;
+  pen.setTransform(scale, 0, 0, -scale, width / 2, height / 2);
+  drawHand(pen, project(points, { neck: middle, unit: Math.max(unit, (2.3 * reach) / CLOSE_UP_M) }), side);
+}
+
+function cleared(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.lineCap = pen.lineJoin = "round";
+  return { pen, width, height };
 }
 
 function project(points, { neck, unit }) {
@@ -68,10 +99,34 @@ function drawArm(pen, points, side) {
   const [shoulder, elbow, wrist, index, thumb] = ["shoulder", "elbow", "wrist", "index", "thumb"].map((joint) => points[`${side}_${joint}`]);
   line(pen, shoulder, elbow ?? wrist, 0.082, "#8fa8cf");
   line(pen, elbow, wrist, 0.068, "#b4c8e6");
+  if (hasFingers(points, side)) return drawHand(pen, points, side);
   const palm = wrist && index && { ...wrist, x: (wrist.x + index.x) / 2, y: (wrist.y + index.y) / 2 };
   line(pen, wrist, palm, 0.072, TRAIL_COLOURS[side]);
   for (const finger of [index, thumb]) line(pen, wrist, finger, 0.03, TRAIL_COLOURS[side]);
   if (wrist) disc(pen, wrist, 0.04, TRAIL_COLOURS[side]);
+}
+
+/** Each finger has a dark edge, so that it shows against the palm and its neighbours. */
+function drawHand(pen, points, side) {
+  const { wrist, fingers } = handOf(points, side);
+  const palm = [wrist, ...fingers.map(([first]) => first)].filter(Boolean);
+  Object.assign(pen, { fillStyle: PALM_COLOURS[side], strokeStyle: PALM_COLOURS[side], lineWidth: 0.024 * palm[0].near });
+  trace(pen, palm);
+  pen.closePath();
+  pen.fill();
+  pen.stroke();
+  for (const finger of fingers.filter((joints) => joints.length).sort((a, b) => a.at(-1).near - b.at(-1).near)) {
+    trace(pen, finger.length > 1 ? finger : [palm[0], ...finger]);
+    for (const [width, strokeStyle] of [[0.02, "#0d1522"], [0.015, TRAIL_COLOURS[side]]]) {
+      Object.assign(pen, { lineWidth: width * finger[0].near, strokeStyle });
+      pen.stroke();
+    }
+  }
+}
+
+function trace(pen, path) {
+  pen.beginPath();
+  for (const { x, y } of path) pen.lineTo(x, y);
 }
 
 function drawTrail(pen, path, colour) {

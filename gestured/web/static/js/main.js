@@ -1,5 +1,6 @@
 import { get, reporting } from "./api.js";
 import { startFish } from "./demos/fish.js";
+import { startOrchard } from "./demos/orchard.js";
 import { startPlayer } from "./demos/player.js";
 import { startPointing } from "./demos/pointing.js";
 import { byId, say } from "./dom.js";
@@ -29,7 +30,7 @@ on("connected", reporting(async () => {
   for (const part of document.querySelectorAll("[data-simulated]")) part.hidden = !isSimulated();
   const page = await get("page");
   for (const part of document.querySelectorAll("[data-needs]")) part.hidden = !page[part.dataset.needs];
-  offerMovements(page.repertoire);
+  offerMovements(page.repertoire, page.shapes);
   route();
   if (page.teaching) await offerLessons(page.repertoire);
 }));
@@ -39,6 +40,7 @@ startSimulator();
 startPointing();
 startFish();
 startPlayer();
+startOrchard();
 startLiveView();
 startTeaching();
 startCalibration();

@@ -1,7 +1,7 @@
 // Which view is shown. With no #name in the address, the demo follows the visitor's gestures.
 
 import { byId } from "./dom.js";
-import { on } from "./feed.js";
+import { latest, on } from "./feed.js";
 
 const SWIPES = ["left", "right", "up", "down"].map((way) => [`swipe_${way}`, "player"]);
 const DEMO_FOR = new Map([["point", "point"], ["size", "fish"], ...SWIPES]);
@@ -27,9 +27,15 @@ export function route() {
   document.body.classList.toggle("kiosk", kiosk && shown.matches(".stage"));
 }
 
-function follow({ gesture }) {
-  followed = DEMO_FOR.get(gesture) ?? followed;
+function follow(demo) {
+  followed = demo ?? followed;
   route();
+}
+
+/** A pinch by the hand that steers calls up the orchard, unless it is clicking on what it points at. */
+function followPinch({ arm, shape }) {
+  const steers = latest.cursor?.visible && latest.cursor.arm === arm;
+  if (shape === "pinch" && steers && latest.hold?.released !== false) follow("orchard");
 }
 
 function toggleFullScreen() {
@@ -48,6 +54,7 @@ export function startRouter() {
   addEventListener("keydown", onKey);
   document.addEventListener("fullscreenchange", route);
   byId("full-screen").onclick = toggleFullScreen;
-  on("gesture", follow);
+  on("gesture", ({ gesture }) => follow(DEMO_FOR.get(gesture)));
+  on("hand", followPinch);
   route();
 }

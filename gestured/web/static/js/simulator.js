@@ -12,7 +12,7 @@ const HOLD_S = 3;
 /** Performances that are neither detected nor overdue. */
 let pending = [];
 
-export function offerMovements(repertoire) {
+export function offerMovements(repertoire, shapes) {
   const buttons = Object.entries(repertoire).map(([gesture, parameters]) => {
     const sliders = parameters.map((parameter) => slider(parameter, () => button.click()));
     const choose = () => {
@@ -28,7 +28,17 @@ export function offerMovements(repertoire) {
     if (gesture === "point") byId("wishes").replaceChildren(...sliders.map(({ label }) => label));
     return button;
   });
-  byId("movements").replaceChildren(...buttons);
+  byId("movements").replaceChildren(...buttons, shapeList(shapes));
+}
+
+function shapeList(shapes) {
+  const options = shapes.map((shape) => new Option(spoken(shape), shape));
+  const list = element("select", { ariaLabel: "Show a shape" }, new Option("a shape…", ""), ...options);
+  list.onchange = () => {
+    perform({ gesture: "show", shape: list.value, hold_s: HOLD_S });
+    list.selectedIndex = 0;
+  };
+  return list;
 }
 
 function slider({ name, low, high }, onchange) {

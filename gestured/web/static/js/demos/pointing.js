@@ -1,7 +1,7 @@
 import { aimAt, positionOf } from "../aim.js";
 import { perform } from "../api.js";
 import { byId, element, say, setVariables } from "../dom.js";
-import { isSimulated, on } from "../feed.js";
+import { isSimulated, latest, on } from "../feed.js";
 import { clamp } from "../format.js";
 import { onHolding } from "../holding.js";
 
@@ -16,6 +16,10 @@ const PLANETS = [
   ["Neptune", 0.9, 0.56, 12, "takes 165 years to go round the Sun."],
 ].map(([name, x, y, size, fact]) => ({ name, x, y, size, fact }));
 const REACH = 0.2; // The nearest planet lights up from this far, as a share of the stage.
+const AFTER_POINT_S = 1.5; // The hand cursor waits for this long, so that a lowered arm leaves its planet lit.
+
+let shown = null;
+let pointed_t = -Infinity;
 
 function nearest({ x, y }) {
   const distance = (planet) => Math.hypot(planet.x - x, planet.y - y);
@@ -31,17 +35,30 @@ function light(planet) {
   if (planet) say(byId("point-fact"), `${planet.name} ${planet.fact}`);
 }
 
-function follow(message, held) {
+function followPoint(message, held) {
   const position = positionOf(message);
-  const { x, y, sd_x, sd_y } = position;
-  const dwell = held ? position.dwell : 0;
+  pointed_t = message.t;
+  draw({ ...position, dwell: held ? position.dwell : 0 }, held ? "held" : "");
+}
+
+function followHand({ x, y, progress, visible, t }) {
+  if (Math.abs(t - pointed_t) > AFTER_POINT_S) draw({ x, y, sd_x: 0, sd_y: 0, dwell: progress }, visible ? "steering" : "");
+}
+
+function draw(position, className) {
+  const { x, y, sd_x, sd_y, dwell } = (shown = position);
   setVariables(byId("cursor"), { x: clamp(x, 0, 1), y: clamp(y, 0, 1), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
-  Object.assign(byId("cursor"), { hidden: false, className: held ? "held" : "" });
+  Object.assign(byId("cursor"), { hidden: false, className });
   light(nearest(position));
 }
 
+/** With no calibration a selection has the hand cursor's place, while a point is drawn on the assumed screen. */
+function select({ screen }) {
+  mark("selected", nearest(latest.status?.screen_calibrated ? screen : (shown ?? screen)));
+}
+
 function explain({ screen_calibrated }) {
-  const selecting = screen_calibrated ? "Rest on a planet to select it." : "The screen is not calibrated.";
+  const selecting = `Rest on a planet to select it.${screen_calibrated ? "" : " The screen is not calibrated."}`;
   const directing = isSimulated() ? " Click a planet to have the simulated person point at it." : "";
   say(byId("point-note"), `The ellipse is one standard deviation. ${selecting}${directing}`);
 }
@@ -53,7 +70,8 @@ export function startPointing() {
     planet.button = element("button", { className: `planet ${name.toLowerCase()}`, onclick }, element("i"), element("span", {}, name));
     byId("planets").append(setVariables(planet.button, { x, y, size }));
   }
-  onHolding(follow, "point");
-  on("select", ({ screen }) => mark("selected", nearest(screen)));
+  onHolding(followPoint, "point");
+  on("cursor", followHand);
+  on("select", select);
   on("status", explain);
 }

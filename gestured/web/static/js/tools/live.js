@@ -5,7 +5,9 @@ import { byId, element, oncePerPaint, say, tile } from "../dom.js";
 import { latest, on } from "../feed.js";
 import { percent, spoken, values } from "../format.js";
 import { isShown } from "../router.js";
+import { onShape } from "../shapes.js";
 import { diagnose } from "./diagnosis.js";
+import { drawHands, noteShape } from "./hands.js";
 import { drawPlan, isOutside } from "./plan.js";
 import { startPreview } from "./preview.js";
 import { drawScores, listGestures, nearMiss, rowOf } from "./scores.js";
@@ -20,6 +22,8 @@ const draw = oncePerPaint(() => {
   drawScores();
   drawPlan(byId("plan"), latest.status?.zone, trackedPoints());
 });
+
+const drawCloseUps = oncePerPaint(() => isShown("live") && drawHands());
 
 function onStatus(status) {
   const { state, source, fps, delay_ms, max_delay_ms, dropped, restarts, sensitivity, zone } = status;
@@ -74,5 +78,8 @@ export function startLiveView() {
   on("scores", onScores);
   on("gesture", onDetection);
   on("disconnected", () => say(byId("diagnosis"), "The daemon is not answering. Is it running?", "bad"));
+  on("frame", drawCloseUps);
+  onShape(noteShape);
+  onShape(drawCloseUps);
   startPreview();
 }
