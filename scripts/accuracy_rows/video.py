@@ -11,6 +11,7 @@ from gestured.motion.labels import Take
 from gestured.training.mirror import reflected_name
 
 from .bench import Bench, Row, json_lines, run
+from .wording import share
 
 #: FFmpeg's filter for each view, and the share of swipes that should be right in it.
 _VIEWS = {
@@ -30,10 +31,10 @@ def actions(bench: Bench) -> Iterator[Row]:
         clips = [(take.labels[0].gesture, fired[take.name]) for take in takes]
         work = f"`utd_video`, {view}"
         right = [found == [made] for made, found in clips if made.startswith("swipe")]
-        yield Row(f"{work}: swipes that give the right event and no other", _share(right), target=target)
+        yield Row(f"{work}: swipes that give the right event and no other", share(right), target=target)
         waves = [made in found for made, found in clips if made == "wave"]
         others = [bool(found) for made, found in clips if made in ("clap", "throw")]
-        measured = f"{_share(waves)}; {_share(others)}"
+        measured = f"{share(waves)}; {share(others)}"
         yield Row(f"{work}: waves found; claps and throws that fire", measured, target="85%; 10%")
 
 
@@ -43,7 +44,7 @@ def sign_language(bench: Bench) -> Iterator[Row]:
         raise InputError(f"there are no clips in camera/intel_asl beside {bench.data}")
     fired = {message["file"] for message in json_lines(run("detect", *clips, *bench.bundled_options))}
     yield Row(
-        "`intel_asl`: sign-language clips that fire", _share([str(c) in fired for c in clips]), target="5%"
+        "`intel_asl`: sign-language clips that fire", share([str(c) in fired for c in clips]), target="5%"
     )
 
 
@@ -58,7 +59,3 @@ def _filtered(bench: Bench, take: Take, view: str, video_filter: str) -> Take:
     return replace(
         take, name=str(path), labels=tuple(replace(x, gesture=rename(x.gesture)) for x in take.labels)
     )
-
-
-def _share(outcomes: list[bool]) -> str:
-    return f"{sum(outcomes) / len(outcomes):.0%} ({sum(outcomes)} of {len(outcomes)})"

@@ -14,6 +14,10 @@ def percent(share: float | None) -> str:
     return figure(share, ".1%")
 
 
+def share(outcomes: Sequence[bool]) -> str:
+    return f"{sum(outcomes) / len(outcomes):.0%} ({sum(outcomes)} of {len(outcomes)})"
+
+
 def f1(score: Score) -> str:
     return figure(score.f1, ".3f")
 
