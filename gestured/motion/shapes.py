@@ -92,14 +92,16 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
         _curled(straight_3, raised_3),
         _curled(straight_4, raised_4),
     )
-    thumb_out = (clearance + reach - 0.7) / 0.04
+    thumb_out = clearance + reach
+    thumb_up = min(closed, (thumb_out - 0.7) / 0.04, (thumb_rise - 0.7) / 0.04)
+    thumb_down = min(closed, (thumb_out - 0.7) / 0.04, (-thumb_rise - 0.7) / 0.04)
 
     out[_OPEN] = min(
         flat + min(max(thumb_spread, 0.0), 2.0),
         min((reach - 0.35) / 0.025, (thumb_aside + 0.05) / 0.025),  # Else it counts four.
         max(is_held_up, thumb_spread),
     )
-    out[_FIST] = min(closed, -thumb_out, -pinch)
+    out[_FIST] = min(closed, (0.8 - thumb_out) / 0.04, -max(pinch, thumb_up, thumb_down))
     out[_POINTING] = min(_stands_out(straight_1, raised_1, max(raised_2, raised_3, raised_4)), -pinch)
     out[_PINCH] = pinch
     out[_VICTORY] = min(
@@ -107,9 +109,7 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
         (spread - 0.15) / 0.015,
         (0.46 - reach) / 0.025,
     )
-    out[_THUMB_UP] = min(closed, thumb_out, (thumb_rise - 0.7) / 0.04)
-    out[_THUMB_DOWN] = min(closed, thumb_out, (-thumb_rise - 0.7) / 0.04)
-    out[NONE] = 0.0
+    out[_THUMB_UP], out[_THUMB_DOWN], out[NONE] = thumb_up, thumb_down, 0.0
 
 
 @inlined
