@@ -1,26 +1,73 @@
 """Times that cannot be seconds in order: another unit, lost digits, or rows that were moved."""
 
 from collections import deque
+from pathlib import Path
 
 import numpy as np
 
 from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
+from gestured.motion.conventions import SECONDS, Finding
 from gestured.motion.recording import SMALLEST_JUMP_S
-from gestured.motion.table import Table
+from gestured.motion.table import line_error
 
 MIN_RATE_HZ = 1.1
 MAX_RATE_HZ = 2000.0
 
 _MOST_JUMPS = 5
 _FEWEST_STEPS = 3
+_NAMES = {"ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
+#: A unit is plain if it gives a rate in this range. No step fits two units.
+_USUAL_HZ = 4.0, 260.0
+#: Minutes pass for seconds at a high rate, but then a wrist seems to move faster than any throw.
+MINUTES_ABOVE_HZ = 400.0
+_FASTEST_M_PER_S, _SPEED_OVER_S = 30.0, 0.005
 
 
-class ClockCheck:
+def usual_step(t: Floats) -> float:
+    """The median step of the clock, or 0 if too few frames show it."""
+    steps = np.abs(np.diff(t))
+    return float(np.median(steps[steps > 0])) if len(steps) >= _FEWEST_STEPS and steps.any() else 0.0
+
+
+def judge_clock(step: float, wrists_m: Floats | None = None) -> Finding | None:
+    """From the usual step and, if they are known, the wrists in consecutive frames: (frames, 2, 3)."""
+    if step > 1 / MIN_RATE_HZ:
+        for unit, name in _NAMES.items():
+            if _USUAL_HZ[0] <= 1 / (step * SECONDS[unit]) <= _USUAL_HZ[1]:
+                return Finding("plain", f"t is in {name}", _times(SECONDS[unit]), {"time_unit": unit})
+        evidence = f"t rises by {step:.4g} a row, so it seems to count frames"
+        otherwise = 'that is for 30 frames a second; if it is in milliseconds, say so (time_unit = "ms")'
+        return Finding("ambiguous", evidence, "divide t by 30", {"rate": 30}, otherwise)
+    if 0 < step < 0.99 / MAX_RATE_HZ:
+        evidence = f"{1 / step:,.0f} frames a second is over the limit of {MAX_RATE_HZ:,.0f}"
+    elif 0 < step < 1 / MINUTES_ABOVE_HZ and wrists_m is not None and _is_too_fast(wrists_m, step):
+        evidence = f"at {1 / step:,.0f} frames a second the wrists move faster than anybody's can"
+    else:
+        return None
+    seconds, name = (60, "minutes") if step * 60 > 1 / _USUAL_HZ[1] else (3600, "hours")
+    return Finding(
+        "ambiguous", f"{evidence}, so t seems to be in {name}", _times(seconds), {"time_unit": seconds}
+    )
+
+
+def _is_too_fast(wrists_m: Floats, step: float) -> bool:
+    lag = round(_SPEED_OVER_S / step)
+    speeds = np.linalg.norm(wrists_m[lag:] - wrists_m[:-lag], axis=-1) / (lag * step)
+    # A marker that jumps looks fast for `lag` frames on its way out, and as many on its way back.
+    return bool((speeds > _FASTEST_M_PER_S).sum() > max(2 * lag, 0.01 * speeds.size))
+
+
+def _times(seconds: float) -> str:
+    change = f"multiply t by {seconds:,g}" if seconds > 1 else f"divide t by {1 / seconds:,.0f}"
+    return f"{change} to give seconds"
+
+
+class OrderCheck:
     """Follows a file's times block by block. Pauses, repeated times and a clock that jumps are allowed."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, path: Path) -> None:
+        self._path = path
         self._usual_step_s = 0.0
         self._last: Floats = np.empty(0)
         self._last_line = 0
@@ -32,7 +79,8 @@ class ClockCheck:
     def add(self, t: Floats, lines: Ints) -> None:
         if not self._starts:
             self._starts.append(t[0])
-            self._check_unit(np.diff(t), lines[0])
+            self._usual_step_s = usual_step(t)
+            self.check_steps(t, lines[0])
         t = np.concatenate([self._last, t])
         lines = lines[1 - len(self._last) :]
         steps = np.diff(t)
@@ -48,24 +96,18 @@ class ClockCheck:
         if are_strays or self._joins(last, self._starts):
             raise self._disorder(self._last_line, f"t {last} belongs before earlier rows")
 
-    def _check_unit(self, steps: Floats, line: int) -> None:
+    def check_steps(self, t: Floats, line: int) -> None:
+        steps = np.diff(t)
         if len(steps) < _FEWEST_STEPS:
             return
         if np.mean(steps == 0) > 0.8:
-            raise self._table.error(
+            raise line_error(
+                self._path,
                 line,
                 "most rows repeat the t before them; was it rounded? Save it with at least three decimals",
             )
         if np.mean(steps < 0) > 0.2 and np.sum(steps < 0) > 1:
             raise self._disorder(line, "t keeps going back")
-        step = self._usual_step_s = float(np.median(np.abs(steps[steps != 0])))
-        if step > 1 / MIN_RATE_HZ:
-            raise self._table.error(line, f"t rises by {step:.4g} a row, so it {_likely_unit(step)}")
-        if step < 0.99 / MAX_RATE_HZ:
-            raise self._table.error(
-                line,
-                f"{1 / step:,.0f} frames a second is over the limit of {MAX_RATE_HZ:,.0f}; is t in seconds?",
-            )
 
     def _check_break(self, before: float, after: float, line: int) -> None:
         """Moved rows give themselves away: once sorted, their run would fit seamlessly against another."""
@@ -86,13 +128,6 @@ class ClockCheck:
         return bool(np.any((gaps > 0.5 * self._usual_step_s) & (gaps < 1.5 * self._usual_step_s)))
 
     def _disorder(self, line: int, evidence: str) -> InputError:
-        return self._table.error(line, f"{evidence}; the rows seem to be out of order, so sort them by t")
-
-
-def _likely_unit(step: float) -> str:
-    if step == 1:
-        return "seems to count frames or milliseconds; give seconds"
-    for unit, per_second in (("milliseconds", 10**3), ("microseconds", 10**6), ("nanoseconds", 10**9)):
-        if step < per_second:
-            return f"seems to be in {unit}; divide it by {per_second:,} to give seconds"
-    return "is not in seconds"
+        return line_error(
+            self._path, line, f"{evidence}; the rows seem to be out of order, so sort them by t"
+        )

@@ -2,20 +2,38 @@
 
 import logging
 import math
+import re
+from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from gestured.errors import InputError
+from gestured.motion.formats import boris, elan
+from gestured.motion.formats.annotations import Annotation, find_recording
+from gestured.motion.formats.mapping import FileMapping, read_mapping
+from gestured.motion.formats.point_names import words
 from gestured.motion.names import check_name
-from gestured.motion.table import MISSING, Table, is_number, open_table
+from gestured.motion.table import MISSING, Table, is_number, open_table, plain_value
 
 FIXED_COLUMNS = ("file", "subject", "gesture", "start", "end")
 MAX_ROWS = 200_000
 #: A spreadsheet would run a cell that starts with one of these, so it is stored behind an apostrophe.
 FORMULA_STARTS = ("=", "+", "-", "@")
 
-_EXPECTED = "a labels file starts with a row such as file,subject,gesture,start,end"
+_EXPECTED = (
+    "a labels file starts with a row such as file,subject,gesture,start,end, or comes from ELAN or BORIS"
+)
+_COUNTED = (
+    "trial|take|session|block|run|rep|repeat|repetition|attempt|participant|person|user|subject|subj|annotator|"
+    "rater|coder|sample|clip|recording|video|annotation|observation|frame"
+)
+#: The words of a column's name, if its whole numbers only tell rows apart. A lone "#" has no words.
+_IDENTIFIER = re.compile(
+    rf"(.*_)?(id|uid|pid|idx)|index|no|nr|({_COUNTED})(_?(id|idx|index|no|nr|num|number))?|(start|end)_frame|"
+)
+_FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,3}$")
 _NO_TEXT = MISSING - {"none", "null"}  # Those two are likely names for a class.
 
 log = logging.getLogger(__name__)
@@ -34,20 +52,68 @@ class LabelRow(NamedTuple):
 
 
 def read_rows(path: Path) -> list[LabelRow]:
-    with open_table(path, lambda columns: len({*columns} & {*FIXED_COLUMNS}) >= 2, _EXPECTED) as table:
-        fixed = {
-            name: table.position(name) for name in FIXED_COLUMNS if name != "subject" or name in table.columns
-        }
+    """Of our own labels file, or of one from ELAN or BORIS."""
+    if path.suffix.lower() == ".eaf":
+        mapping = read_mapping(path)
+        return _exported(path, elan.read_document(path, mapping), mapping)
+    with open_table(path, _is_any_header, _EXPECTED) as table:
         rows = [
             (line, cells + [""] * (len(table.columns) - len(cells)))
             for line, cells in islice(table.rows(table.lines, table.line + 1), MAX_ROWS + 1)
         ]
-    if not rows:
-        raise table.error(table.header_line, "no rows follow the header")
     if len(rows) > MAX_ROWS:
         raise table.error(rows[-1][0], f"over the limit of {MAX_ROWS:,} rows; split the file")
+    if not rows and not elan.is_first_row(table.columns):
+        raise table.error(table.header_line, "no rows follow the header")
+    if not _is_header(table.columns):
+        mapping = read_mapping(path)
+        if boris.is_header(table.columns):
+            return _exported(path, boris.read_annotations(table, rows), mapping)
+        return _exported(path, elan.read_table(table, rows, mapping), mapping)
+    fixed = {
+        name: table.position(name) for name in FIXED_COLUMNS if name != "subject" or name in table.columns
+    }
     parameters = _parameters(table, [cells for _, cells in rows])
     return [_row(table, line, cells, fixed, parameters) for line, cells in rows]
+
+
+def _is_header(columns: list[str]) -> bool:
+    is_exported = boris.is_header(columns) or elan.is_header(columns)
+    return len({*columns} & {*FIXED_COLUMNS}) >= (4 if is_exported else 2)
+
+
+def _is_any_header(columns: list[str]) -> bool:
+    # A row of our own file that has lost its header starts with a file's name, and not with a tier's.
+    is_bare = elan.is_first_row(columns) and not _FILE_NAME.search(columns[0])
+    return _is_header(columns) or boris.is_header(columns) or elan.is_header(columns) or is_bare
+
+
+def _exported(path: Path, annotations: Iterable[Annotation], mapping: FileMapping) -> list[LabelRow]:
+    recording_of = cache(lambda media: find_recording(path, media, mapping))
+    rows = []
+    for origin, media, subject, gesture, span, theta in annotations:
+        if (
+            not gesture.isprintable()
+            or (span and span[1] < span[0])
+            or not all(map(math.isfinite, theta.values()))
+        ):
+            raise InputError(
+                f"{origin}: {gesture[:40]!r} needs a printable name, finite numbers, "
+                "and an end that is not before its start"
+            )
+        for name in theta:
+            _check_parameter(origin, name)
+        recording = recording_of(media)
+        file = recording.relative_to(path.parent) if recording.is_relative_to(path.parent) else recording
+        rows.append(LabelRow(origin, str(file), recording, subject, gesture, span, theta))
+    return rows
+
+
+def _check_parameter(origin: str, name: str) -> None:
+    try:
+        check_name(name)
+    except InputError as error:
+        raise InputError(f"{origin}: a column of numbers is a parameter, and {error}") from error
 
 
 def _parameters(table: Table, rows: list[list[str]]) -> dict[str, int]:
@@ -64,13 +130,17 @@ def _parameters(table: Table, rows: list[list[str]]) -> dict[str, int]:
                 "%s: the column %r is no parameter, as it holds %r", table.path, column, filled[0][:40]
             )
             continue
+        if _IDENTIFIER.fullmatch("_".join(words(table.header[position]))) and all(
+            plain_value(cell).is_integer() for cell in filled if is_number(cell)
+        ):
+            log.warning(
+                "%s: the column %r is no parameter, as it is an identifier; rename it if it is one",
+                table.path,
+                table.header[position],
+            )
+            continue
         name = column if recased or " " in table.header[position] else table.header[position]
-        try:
-            check_name(name)
-        except InputError as error:
-            raise table.error(
-                table.header_line, f"a column of numbers is a parameter, and {error}"
-            ) from error
+        _check_parameter(f"{table.path} line {table.header_line}", name)
         parameters[name] = table.position(column)
     return parameters
 

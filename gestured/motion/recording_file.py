@@ -1,4 +1,4 @@
-"""Recordings as CSV files."""
+"""Recordings from files of any format but footage, and to our own CSV files."""
 
 import logging
 import os
@@ -12,72 +12,99 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import POINT_NAMES, Frame, with_every_row
-from gestured.motion.body_check import BodyCheck
-from gestured.motion.clock_check import ClockCheck
+from gestured.motion.body import BODY_POINTS, POINT_NAMES, POINTS, Frame, with_every_row
+from gestured.motion.file_check import checked
+from gestured.motion.formats import bvh, c3d, landmark_table, landmarks, native, trc
+from gestured.motion.formats.block import Block
+from gestured.motion.formats.mapping import FileMapping, read_mapping
+from gestured.motion.formats.mediapipe import landmark_names
+from gestured.motion.formats.native import COORDINATES
 from gestured.motion.recording import Recording
-from gestured.motion.recording_rows import COORDINATES, is_header, read_blocks
 from gestured.motion.table import open_table
 from gestured.storage import check_writable, explaining_write_errors, write_atomically
 
-#: The most that is held in memory at once: over a day at 30 Hz. A stream has no limit.
+#: The most that is held in memory at once, which is about 1 GB either way. A stream has no limit.
 MAX_FRAMES = 3_000_000
-MAX_FILE_BYTES = 1_000_000_000
+MAX_FRAMES_WITH_FINGERS = 1_000_000
+MAX_FILE_BYTES = 5_000_000_000
+#: The readers of motion capture exports, by suffix. Any other file is a table.
+EXPORTS = {".bvh": bvh.read_blocks, ".c3d": c3d.read_blocks, ".trc": trc.read_blocks}
 
 _EXPECTED = (
     "a recording starts with a row such as t,right_wrist.x,right_wrist.y,right_wrist.z "
     f"(the points are {POINT_NAMES})"
 )
-_MOST_HELD_PIECES = 32
 _SYNC_EVERY_S = 2.0
 #: Times are written to a microsecond, and coordinates to 0.01 mm.
 _TIME_DECIMALS, _COORDINATE_DECIMALS = 6, 5
 
+#: Is told a file and what had to be assumed or changed to read it.
+Say = Callable[[Path, str], None]
+
 log = logging.getLogger(__name__)
 
 
-def stream_recording(path: Path | str, report: Callable[[float], None] | None = None) -> Iterator[Recording]:
-    """Read a file of any length in consecutive pieces, telling `report` the fraction that is read.
-
-    Pieces that look wrong are held back until later ones clear them, so that nothing acts on a mirrored body.
-    """
-    with open_table(Path(path), is_header, _EXPECTED) as table:
-        clock, body = ClockCheck(table), BodyCheck()
-        held: list[Recording] = []
-        for piece, lines in read_blocks(table):
-            if not body.doubt():
-                yield from held
-                held = []
-            elif len(held) == _MOST_HELD_PIECES:
-                break
-            clock.add(piece.t, lines)
-            body.add(piece.points)
-            held.append(piece)
-            if report:
-                report(table.fraction_read)
-    if not held:
-        raise table.error(table.header_line, "no frames follow the header")
-    if doubt := body.doubt():
-        raise InputError(f"{path}: {doubt}")
-    if caution := body.caution():
-        log.warning("%s: %s", path, caution)
-    clock.finish()
-    yield from held
+def warn(path: Path, remark: str) -> None:
+    log.warning("%s: %s", path, remark)
 
 
-def read_recording(path: Path | str) -> Recording:
+def stream_recording(
+    path: Path | str, report: Callable[[float], None] | None = None, say: Say = warn
+) -> Iterator[Recording]:
+    """Read a file of any length in consecutive pieces, telling `report` the fraction that is read."""
+    for piece, _, fraction, _ in _checked_blocks(Path(path), say):
+        if report:
+            report(fraction)
+        yield Recording(piece.t, with_every_row(piece.points))
+
+
+def read_recording(path: Path | str, say: Say = warn) -> Recording:
+    """One that is too long to have rows for fingers, and has none, comes back compact."""
     too_long = InputError(
-        f"{path} is over the limit of {MAX_FILE_BYTES // 10**6:,} MB or {MAX_FRAMES:,} frames; split it"
+        f"{path} is over the limit of {MAX_FILE_BYTES // 10**6:,} MB, or of {MAX_FRAMES:,} frames "
+        f"({MAX_FRAMES_WITH_FINGERS:,} with fingers); split it"
     )
     with suppress(OSError):  # Opening it will say why.
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise too_long
-    pieces, frames = [], 0
-    for piece in stream_recording(path):
-        pieces.append(piece)
-        if (frames := frames + len(piece)) > MAX_FRAMES:
+    pieces, frames, has_fingers = [], 0, False
+    for block in _checked_blocks(Path(path), say):
+        pieces.append(block.recording.compact())
+        frames += len(block.recording)
+        has_fingers |= pieces[-1].points.shape[1] == len(POINTS)
+        if frames > (MAX_FRAMES_WITH_FINGERS if has_fingers else MAX_FRAMES):
             raise too_long
-    return Recording.joined(pieces)
+    t = np.concatenate([piece.t for piece in pieces])
+    points = np.empty((frames, len(BODY_POINTS if frames > MAX_FRAMES_WITH_FINGERS else POINTS), 3))
+    while pieces:  # Each is freed once it is copied.
+        given = pieces.pop().points
+        place = points[frames - len(given) : frames]
+        place[:, : given.shape[1]], place[:, given.shape[1] :] = given, np.nan
+        frames -= len(given)
+    return Recording(t, points)
+
+
+def _checked_blocks(path: Path, say: Say) -> Iterator[Block]:
+    mapping = read_mapping(path)
+    export = EXPORTS.get(path.suffix.lower())
+    blocks = export(path, mapping) if export else _table_blocks(path, mapping, say)
+    block = None
+    for block in checked(path, blocks, mapping, lambda remark: say(path, remark)):
+        yield block
+    if block is None:
+        raise InputError(f"{path}: no frames follow the header")
+
+
+def _table_blocks(path: Path, mapping: FileMapping, say: Say) -> Iterator[Block]:
+    def is_header(columns: list[str]) -> bool:
+        return native.is_header(columns) or landmark_table.is_header(columns)
+
+    with open_table(path, is_header, _EXPECTED) as table:
+        others = [name[:-1] for name in table.columns if name.endswith("x") and name not in COORDINATES]
+        if native.is_header(table.columns) and not mapping.points and not landmark_names(others)[1]:
+            yield from native.read_blocks(table)
+        else:
+            yield from landmarks.read_blocks(table, mapping, lambda remark: say(path, remark))
 
 
 def write_recording(path: Path | str, recording: Recording, *, overwrite: bool = False) -> None:
@@ -96,7 +123,10 @@ def as_written(recording: Recording) -> Recording:
 
 
 class RecordingWriter:
-    """Writes frames as they come, so that a crash or a full disk keeps all that came before."""
+    """Writes frames as they come, so that a crash or a full disk keeps all that came before.
+
+    The file has the columns of the body alone, until a frame shows any other point.
+    """
 
     def __init__(self, path: Path | str, *, overwrite: bool = False) -> None:
         self._path = Path(path)
@@ -106,19 +136,34 @@ class RecordingWriter:
             self._file = self._path.open("a" if overwrite else "x", encoding="utf-8", newline="")
         self._synced_at = time.monotonic()
         self._had_content = self._file.tell() > 0
+        self._rows = len(BODY_POINTS)
         self.frames = 0
 
     def write(self, frame: Frame) -> None:
         with explaining_write_errors(self._path):
             if not self.frames:  # A file that is being replaced lasts until there is something to put in it.
                 self._file.truncate(0)
-                self._file.write(_header(COORDINATES))
-            self._file.write(_rows(np.array([frame.t]), frame.points.reshape(1, -1)))
+                self._file.write(_header(COORDINATES[: 3 * self._rows]))
+            if np.isfinite(frame.points[self._rows :]).any():
+                self._add_fingers()
+            self._file.write(_rows(np.array([frame.t]), frame.points[: self._rows].reshape(1, -1)))
             self._file.flush()
             self.frames += 1
             if time.monotonic() - self._synced_at > _SYNC_EVERY_S:
                 os.fsync(self._file.fileno())
                 self._synced_at = time.monotonic()
+
+    def _add_fingers(self) -> None:
+        """Replace the file with one that has every column. A crash leaves one or the other."""
+        self._file.close()
+        try:
+            rows = self._path.read_bytes().partition(b"\n")[2]
+            ending = b"," * (len(COORDINATES) - 3 * self._rows) + b"\n"
+            wider = _header(COORDINATES).encode() + rows.replace(b"\n", ending)
+            write_atomically(self._path, wider, overwrite=True)
+            self._rows = len(POINTS)
+        finally:
+            self._file = self._path.open("a", encoding="utf-8", newline="")
 
     def __enter__(self) -> Self:
         return self

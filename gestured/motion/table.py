@@ -20,22 +20,18 @@ MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"
 _SEPARATORS = ",;\t|"
 _FORMAT_MARK = re.compile(r"\W*gestured format (\d{1,9})\b", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_CLOCK_TIME = re.compile(r"((?P<h>\d{1,4}):)?(?P<m>\d\d?):(?P<s>\d\d([.,]\d{1,9})?)")
 _GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}(?P<group>[.,'\s])\d{3}((?P=group)\d{3})*(?!(?P=group))[.,]\d+")
 
 
-class Table:
-    """An open CSV file, positioned after its header. `line` is the number of the last line read."""
+class Lines:
+    """An open text file. `line` is the number of the last line read."""
 
-    def __init__(self, path: Path, file: TextIO, is_header: Callable[[list[str]], bool], expected: str):
+    def __init__(self, path: Path, file: TextIO) -> None:
         self.path = path
         self.line = 0
         self._file = file
         self.lines = self._read_lines(file)
-        self.separator, self.header = self._find_header(is_header, expected)
-        self.header_line = self.line
-        self.columns = [column_name(cell) for cell in self.header]
-        #: "." or ",", once a number has shown which.
-        self.decimal_mark = ""
 
     @property
     def fraction_read(self) -> float:
@@ -43,13 +39,43 @@ class Table:
         return self._file.buffer.tell() / size if size and self._file.seekable() else 0.0
 
     def error(self, line: int, message: str) -> InputError:
-        return InputError(f"{self.path} line {line}: {message}")
+        return line_error(self.path, line, message)
+
+    def _read_lines(self, file: TextIO) -> Iterator[str]:
+        while text := file.readline(MAX_LINE_CHARACTERS):
+            self.line += 1
+            # A power loss can leave a run of zero bytes at the end of a file.
+            text = text.rstrip("\0")
+            if len(text) == MAX_LINE_CHARACTERS:
+                raise self.error(
+                    self.line, f"over {MAX_LINE_CHARACTERS:,} characters; is this the right file?"
+                )
+            if text:
+                yield text
+
+
+class Table(Lines):
+    """An open CSV file, positioned after its header."""
+
+    def __init__(self, path: Path, file: TextIO, is_header: Callable[[list[str]], bool], expected: str):
+        super().__init__(path, file)
+        #: The lines above the header.
+        self.titles: list[str] = []
+        self.separator, self.header = self._find_header(is_header, expected)
+        self.header_line = self.line
+        self.columns = [column_name(cell) for cell in self.header]
+        #: "." or ",", once a number has shown which.
+        self.decimal_mark = ""
 
     def position(self, column: str) -> int:
         if self.columns.count(column) != 1:
             fault = "appears twice; remove one" if column in self.columns else "is missing; add it"
             raise self.error(self.header_line, f"the column {column!r} {fault}")
         return self.columns.index(column)
+
+    def title_rows(self) -> list[list[str]]:
+        rows = (next(csv.reader([text], delimiter=self.separator)) for text in self.titles)
+        return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 
     def rows(self, lines: Iterable[str], first_line: int) -> Iterator[tuple[int, list[str]]]:
         """The line number and trimmed cells of each row that holds something."""
@@ -84,15 +110,11 @@ class Table:
         self.decimal_mark = mark
         return value
 
-    def _read_lines(self, file: TextIO) -> Iterator[str]:
-        while text := file.readline(MAX_LINE_CHARACTERS):
-            self.line += 1
-            # A power loss can leave a run of zero bytes at the end of a file.
-            text = text.rstrip("\0")
-            if len(text) == MAX_LINE_CHARACTERS:
-                raise self.error(self.line, f"over {MAX_LINE_CHARACTERS:,} characters; is this a CSV file?")
-            if text:
-                yield text
+    def seconds(self, line: int, column: str, cell: str) -> float:
+        """A number, or a time such as 00:01:02.5."""
+        if clock := _CLOCK_TIME.fullmatch(cell):
+            return 3600 * int(clock["h"] or 0) + 60 * int(clock["m"]) + plain_value(clock["s"])
+        return self.number(line, column, cell)
 
     def _find_header(self, is_header: Callable[[list[str]], bool], expected: str) -> tuple[str, list[str]]:
         for _, text in zip(range(MAX_TITLE_LINES), self.lines, strict=False):
@@ -105,6 +127,7 @@ class Table:
                 row = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
                 if is_header([column_name(cell) for cell in row]):
                     return separator, [cell.strip() for cell in row]
+            self.titles.append(text)
         raise InputError(
             f"{self.path} line 1: {'no header' if self.line else 'the file is empty'}; {expected}"
         )
@@ -131,13 +154,22 @@ class Table:
 @contextmanager
 def open_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Iterator[Table]:
     """The header is the first line whose column names pass `is_header`. `expected` describes it."""
+    with explaining_read_errors(path), path.open(encoding="utf-8-sig") as file:
+        yield Table(path, file, is_header, expected)
+
+
+@contextmanager
+def explaining_read_errors(path: Path) -> Iterator[None]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            yield Table(path, file, is_header, expected)
+        yield
     except UnicodeDecodeError as error:
-        raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from error
+        raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8", or as UTF-8') from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+def line_error(path: Path, line: int, message: str) -> InputError:
+    return InputError(f"{path} line {line}: {message}")
 
 
 def column_name(cell: str) -> str:
@@ -146,6 +178,15 @@ def column_name(cell: str) -> str:
 
 def is_number(cell: str) -> bool:
     return _plain_number(cell) is not None
+
+
+def is_time(cell: str) -> bool:
+    return is_number(cell) or bool(_CLOCK_TIME.fullmatch(cell))
+
+
+def plain_value(cell: str) -> float:
+    """Of a cell that `is_number`."""
+    return float((_plain_number(cell) or "nan").replace(",", "."))
 
 
 def _plain_number(cell: str) -> str | None:

@@ -11,7 +11,7 @@ from gestured.motion import recording_file
 from gestured.motion.body import ROW
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import RecordingWriter, read_recording, stream_recording, write_recording
-from gestured.motion.recording_rows import BLOCK_LINES
+from gestured.motion.table_numbers import BLOCK_LINES
 from gestured.simulation import perform
 from tests.motion.spreadsheet import SAMPLES, SAVED_AS
 
@@ -88,7 +88,7 @@ def test_a_file_cut_anywhere_opens_up_to_its_last_whole_row(read, padding):
     ("content", "message"),
     [
         ("", "line 1: the file is empty"),
-        (WRIST, "line 1: no frames"),
+        (WRIST, "no frames follow the header"),
         ("0,1,2,3\n", "line 1: no header; a recording starts with"),
         ("# gestured format 2\n" + SAMPLE, "line 1: the file has format 2.*upgrade"),
         ("t,head.x,head.z\n0,1,2\n", "line 1: the column 'head.y' is missing"),
@@ -127,7 +127,7 @@ def test_a_missing_file_and_a_folder_are_explained(tmp_path):
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(recording_file.MAX_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="over the limit of 1,000 MB"):
+    with pytest.raises(InputError, match="over the limit of 5,000 MB"):
         read_recording(tmp_path / "huge.csv")
 
 
@@ -205,3 +205,24 @@ def test_a_damaged_file_gives_sound_frames_or_a_message(read, damage, form):
     else:
         assert np.isfinite(recording.t).all()
         assert not np.isinf(recording.points).any()
+
+
+def test_a_writer_has_columns_for_fingers_only_from_the_first_that_it_is_given(tmp_path):
+    path, recording = tmp_path / "take.csv", read_recording(SAMPLES / "recording.csv")
+    recording.points[5, ROW["left_ring2"]] = 0.1, 1.2, 0.3
+    widths = []
+    with RecordingWriter(path) as writer:
+        for frame in recording:
+            writer.write(frame)
+            widths.append({line.count(",") for line in path.read_text().splitlines()})
+    assert widths == [{33}] * 5 + [{141}] * 3
+    assert_same(read_recording(path), recording)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_recording_too_long_for_rows_of_fingers_is_compact_or_refused(read, monkeypatch):
+    monkeypatch.setattr(recording_file, "MAX_FRAMES_WITH_FINGERS", 10)
+    rows = "".join(wrist_rows(11))
+    assert read(WRIST + rows).points.shape == (11, 11, 3)
+    with pytest.raises(InputError, match="10 with fingers"):
+        read(WRIST.replace("wrist", "ring") + rows)

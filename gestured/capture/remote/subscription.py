@@ -7,8 +7,10 @@ from pathlib import Path
 import zmq
 
 from gestured.capture.remote.decoding import FrameDecoder
+from gestured.capture.remote.live_check import LiveCheck
 from gestured.capture.source import DeviceState, Reading, Source
 from gestured.errors import InputError
+from gestured.motion.conventions import Conventions
 from gestured.protocol.messages import Skeleton, Status, decode
 from gestured.protocol.sockets import subscriber_socket
 
@@ -24,10 +26,13 @@ _FRAME, _STATUS = Skeleton.family.encode(), Status.family.encode()
 class Subscription(Source):
     live = True
 
-    def __init__(self, endpoint: str, secret_key: Path | None, server_key: Path | None) -> None:
+    def __init__(
+        self, endpoint: str, secret_key: Path | None, server_key: Path | None, stated: Conventions
+    ) -> None:
         self._endpoint = endpoint
         self._keys = secret_key, server_key
         self._decoder = FrameDecoder()
+        self._stated, self._check = stated, LiveCheck(stated)
         self._started = time.monotonic()
         self._silent = DeviceState(
             "lost", f"no frames from {endpoint}; check that it is publishing and, for CURVE, the keys"
@@ -42,7 +47,7 @@ class Subscription(Source):
                 self._endpoint, [_FRAME.decode(), _STATUS.decode()], *self._keys
             ) as socket:
                 yield from self._until_silence(socket)
-            self._publisher = self._silent
+            self._publisher, self._check = self._silent, LiveCheck(self._stated)
             yield self._state()
 
     def _until_silence(self, socket: zmq.Socket[bytes]) -> Iterator[Reading]:
@@ -70,10 +75,10 @@ class Subscription(Source):
             elif len(parts) != 2:
                 raise InputError("it must be two parts, the topic `frame` and then JSON")
             elif parts[0] == _FRAME:
-                frame = self._decoder.decode(parts[1], now - self._started)
+                frame = self._decoder.decode(parts[1], arrived_s := now - self._started)
                 if self._publisher.state == "lost":
                     self._publisher = DeviceState("ok")
-                yield frame
+                yield from [frame] if self._decoder.is_from_daemon else self._check.push(frame, arrived_s)
         except InputError as error:
             self._complain(f"a message was refused: {error}", now)
 
@@ -96,4 +101,6 @@ class Subscription(Source):
     def _state(self) -> DeviceState:
         if time.monotonic() < self._problem_until:
             return DeviceState("lost" if self._publisher.state == "lost" else "degraded", self._problem)
+        if self._check.problem and self._publisher.state == "ok":
+            return DeviceState("degraded", f"{self._endpoint}: {self._check.problem}")
         return self._publisher

@@ -46,7 +46,7 @@ class Replay(Source):
             yield from last
         offset_s = period_s = float(last.t[-1] - self._first.t[0]) + _LOOP_GAP_S
         while self._loop:
-            for piece in stream_recording(self._path):
+            for piece in stream_recording(self._path, say=lambda *_: None):  # The first pass has said it.
                 yield from map(Frame, (piece.t + offset_s).tolist(), piece.points)
             offset_s += period_s
 

@@ -6,9 +6,10 @@ from typing import Self
 from pydantic import model_validator
 
 from gestured.capture.source import Source, SourceSettings
+from gestured.motion.conventions import Conventions
 
 
-class Settings(SourceSettings):
+class Settings(SourceSettings, Conventions):
     #: For CURVE: this machine's .key_secret file, and the publisher's .key file.
     secret_key: Path | None = None
     server_key: Path | None = None
@@ -23,4 +24,4 @@ class Settings(SourceSettings):
 def open_source(target: str, settings: Settings) -> Source:
     from gestured.capture.remote.subscription import Subscription
 
-    return Subscription(target, settings.secret_key, settings.server_key)
+    return Subscription(target, settings.secret_key, settings.server_key, settings)

@@ -43,12 +43,11 @@ def test_person_changes_with_the_publishers_person_or_run():
     [
         ({"t": 1}, "points: Field required"),
         ({"t": float("nan"), "points": {}}, "t: .*finite"),
-        ({"t": 1.8e12, "points": {}}, "seconds"),
+        ({"t": 1e30, "points": {}}, "too large"),
         ({"v": 2, "points": {}}, "v: "),
         ({"points": {"head": [1]}}, "at least 2"),
         ({"points": {"head": ["1", "2", "3"]}}, "number"),
-        ({"points": {"RightHand": [1, 2, 3]}}, "right_wrist"),
-        ({"points": {"head": [0, 1600, 0], "left_wrist": [-200, 900, 0]}}, "metres"),
+        ({"points": {"RightHand": [1, 2, 3]}}, "wrist"),
         ({"points": {}, "padding": "x" * 70_000}, "64 kB"),
     ],
 )

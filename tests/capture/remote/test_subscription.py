@@ -109,3 +109,13 @@ def test_another_daemons_frames_arrive_unchanged_and_its_goodbye_is_a_loss(tmp_p
     assert len(received) > len(played) / 2
     sent = played.points[np.searchsorted(played.t, received.t - 1e-4)]
     np.testing.assert_allclose(received.points, sent, atol=1e-3)
+
+
+@pytest.mark.parametrize("envelope", [{}, {"v": 1, "device": "lobby", "run": "a", "seq": 1}])
+def test_another_unit_is_corrected_and_reported_unless_a_daemon_sent_it(connect, envelope):
+    points = {"head": [0, 160, 1], "left_shoulder": [-17, 140, 1], "right_shoulder": [17, 140, 1]}
+    message = [b"frame", json.dumps({"t": 1, "points": points, **envelope}).encode()]
+    tracker, readings = connect()
+    readings = repeating(tracker, readings, *[message] * 100)
+    assert until(readings, is_frame)[-1].points[0, 1] == pytest.approx(160 if envelope else 1.6)
+    until(readings, state("ok") if envelope else state("degraded", "centimetres"))

@@ -1,0 +1,18 @@
+"""What the reader of each format gives."""
+
+from typing import NamedTuple
+
+from gestured.arrays import Ints
+from gestured.motion.input_check import Origin
+from gestured.motion.recording import Recording
+
+
+class Block(NamedTuple):
+    """Some frames in the file's own units and axes. With no fingers, they have the rows of the body alone."""
+
+    recording: Recording
+    #: The line that each frame came from or, in a binary file, its number.
+    lines: Ints
+    #: How much of the file has been read.
+    fraction: float
+    origin: Origin = Origin()

@@ -1,0 +1,67 @@
+"""C3D: binary motion capture, read by the `c3d` package."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from gestured.errors import InputError
+from gestured.motion.clock_check import MAX_RATE_HZ, MIN_RATE_HZ
+from gestured.motion.conventions import metres_in
+from gestured.motion.formats.block import Block
+from gestured.motion.formats.mapping import FileMapping
+from gestured.motion.formats.point_names import find_points
+from gestured.motion.input_check import Origin
+from gestured.motion.recording import Recording
+from gestured.motion.table import explaining_read_errors
+from gestured.motion.table_numbers import BLOCK_LINES, MAX_COORDINATE
+
+
+def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
+    import c3d
+
+    with explaining_read_errors(path), path.open("rb") as file:
+        with _explaining_damage(path):
+            reader = c3d.Reader(file)
+            # A parameter holds up to 255 names, and a file may have names for markers that it lacks.
+            groups = [reader.get(f"POINT:LABELS{number}") for number in ("", *range(2, 10))]
+            labels = [str(label).strip("\0 ") for group in groups if group for label in group.string_array]
+            labels, rate_hz, count = labels[: reader.point_used], float(reader.point_rate), reader.frame_count
+            unit = reader.get("POINT:UNITS")
+            origin = Origin(metres_in(unit.string_value if unit else ""), in_studio=True)
+            # The first frame is number 1, though some programs write 0.
+            first = max(int(reader.first_frame), 1) - 1
+        if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+            raise InputError(
+                f"{path}: its rate of {rate_hz:g} Hz is outside {MIN_RATE_HZ} to {MAX_RATE_HZ:,.0f}"
+            )
+        names = find_points(path, labels, mapping)
+        frames = (points[names.used] for _, points, _ in reader.read_frames(copy=False))
+        done = 0
+        while True:
+            with _explaining_damage(path):
+                markers = np.array(list(islice(frames, BLOCK_LINES)), dtype=np.float64)
+            if not len(markers):
+                return
+            positions, residuals = markers[..., :3], markers[..., 3]
+            positions[(residuals < 0) | (np.abs(positions) > MAX_COORDINATE).any(axis=-1)] = np.nan
+            numbers = first + done + np.arange(len(markers))
+            done += len(markers)
+            yield Block(
+                Recording(numbers / rate_hz, names.gather(positions)), numbers + 1, done / count, origin
+            )
+
+
+@contextmanager
+def _explaining_damage(path: Path) -> Iterator[None]:
+    """The package raises whatever a damaged file leads to, and warns of harmless gaps in its description."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        raise InputError(
+            f"{path} is damaged, or is not a C3D file ({error!s:.100}); export it again"
+        ) from error
