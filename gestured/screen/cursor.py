@@ -125,7 +125,7 @@ class CursorTracker:
         if cursor.last_side != at:
             return False
         dragging = cursor.side == at and cursor.presses.pressed and cursor.presses.kind == GRAB
-        return bool(dragging or (is_steering(cursor.intent) and not self._hands[at].alone))
+        return bool(dragging or (is_steering(cursor.intent, self._hands[at]) and not self._hands[at].alone))
 
     def is_closed(self, side: Side) -> bool:
         return bool(self._hands[SIDES.index(side)].closed)

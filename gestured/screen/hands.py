@@ -23,7 +23,7 @@ _POINT = record("seen_t", x=SMOOTHED, y=SMOOTHED, z=SMOOTHED)
 #: `speed` is
 #: across the screen. `closure` grows as the fingers close, in palm lengths. `lift` is positive if raised.
 HAND = record(
-    "arm samples right up forward speed climb noise depth_noise closure fingers_t "
+    "arm samples right up forward speed peak climb noise depth_noise closure fingers_t "
     "from_head from_body lift raised_s still_s",
     "seen alone closed",
     wrist=_POINT,
@@ -53,13 +53,15 @@ USUAL_FORWARD = 0.5
 AT_BODY, _SPINE = 0.38, 0.4
 #: In arms a second: a hand that is slower than this is aiming, and not on its way.
 CALM_SPEED = 0.3
+#: A hand that is calm for this long has stopped, and its next move is a new stroke. A peak fades in a while.
+STOP_S, _PEAK_MEMORY_S = 0.15, 3.0
 
 
 @inlined
 def forget_hand(hand: Record) -> None:
     hand.wrist.seen_t = hand.shoulder.seen_t = hand.fingers_t = hand.lift = -math.inf
     hand.arm = hand.closure = hand.shoulder.x.value = hand.shoulder.y.value = math.nan
-    hand.samples = hand.raised_s = hand.still_s = 0.0
+    hand.samples = hand.peak = hand.raised_s = hand.still_s = 0.0
     hand.seen = hand.alone = hand.closed = False
 
 
@@ -84,6 +86,8 @@ def follow_hand(
     _follow_point(wrist, _WRISTS[side], now, hand.arm, points, cleaned)
     hand.speed = math.hypot(wrist.x.velocity, wrist.y.velocity) / hand.arm
     hand.climb = wrist.y.velocity / hand.arm
+    if hand.speed >= CALM_SPEED:
+        hand.peak = max(hand.speed, hand.peak * (1 - elapsed / _PEAK_MEMORY_S) * (hand.still_s < STOP_S))
     hand.still_s = hand.still_s + elapsed if hand.speed < CALM_SPEED else 0.0
     if hand.alone:
         _imagine_behind(hand, side, steers)
