@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured.arrays import Floats
+from gestured.events import Detection, Progress
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning
 from gestured.motion.body import SIDES, Side, no_points
@@ -20,6 +21,7 @@ from gestured.screen.hands import (
     CALM_SPEED,
     HAND,
     LONGEST_DROPOUT_S,
+    STOP_S,
     USUAL_FORWARD,
     follow_hand,
     forget_hand,
@@ -32,6 +34,7 @@ from gestured.screen.intent import (
     is_steering,
     note_click,
     notice_distraction,
+    stopped_since,
 )
 from gestured.screen.onset import ONSET, mark, watch
 from gestured.screen.presses import DWELL, GRAB, NO_PRESS, PRESSES, begin_presses, follow_presses
@@ -62,7 +65,7 @@ _NOBODY = -1
 #: `x` and `y` follow the hand, past the screen's edges too. `ray` is how far they are where the arm points,
 #: and not where the hand is in its box.
 _CURSOR = record(
-    "stamp t x y ray low_s",
+    "stamp t x y aim_x aim_y ray low_s",
     side=int,
     last_side=int,
     intent=INTENT,
@@ -78,6 +81,8 @@ _RAISED_S, _ARRIVING_SPEED = 0.12, 1.0
 _LOWERED, _SAGGING_S = -0.25, 1.0
 #: A hand that will be lowered in this long, at its present speed, is on its way down.
 _LOOK_AHEAD_S = 0.2
+#: Below this many arms a second the cursor has this gain, until it is this share of the screen behind.
+_FINE_SPEED, _FINE_GAIN, _MOST_BEHIND = 0.15, 0.5, 0.04
 #: The other hand takes over from one that has been still for this long.
 _IDLE_S = 1.5
 #: The cursor glides between the box and the ray in this long.
@@ -104,6 +109,7 @@ class CursorTracker:
         own.wide, own.tall = width / max(width, height), height / max(width, height)
 
     def reset(self) -> None:
+        self._cursor.intent.aimed_s = self._cursor.intent.stops = self._cursor.intent.proven = 0
         self._cursor.stamp, self._cursor.side = math.nan, _NOBODY
 
     def push(self, t: Floats, points: Floats, aims: Floats, *, every_frame: bool) -> list[Step]:
@@ -116,16 +122,22 @@ class CursorTracker:
         count = _push(t, points, aims, every_frame, self._cleaned, self._hands, self._state, self._steps)
         return [Step(*step) for step in self._steps[:count].tolist()] if count else []
 
-    def is_steering(self, side: Side) -> bool:
-        """Whether this hand's stroke is meant for the cursor, or was its lowering.
+    def is_steering(self, event: Detection | Progress) -> bool:
+        """Whether this swipe or wave is only the moving of the cursor, or the lowering of its hand.
 
         A hand with no body is in view whether or not it steers, so only its drags count.
         """
-        cursor, at = self._cursor, SIDES.index(side)
-        if cursor.last_side != at:
+        cursor, swipes = self._cursor, event.gesture.startswith("swipe")
+        if not (swipes or event.gesture == "wave") or event.arm != SIDES[cursor.last_side]:
             return False
-        dragging = cursor.side == at and cursor.presses.pressed and cursor.presses.kind == GRAB
-        return bool(dragging or (is_steering(cursor.intent, self._hands[at]) and not self._hands[at].alone))
+        hand, presses = self._hands[cursor.last_side], cursor.presses
+        if cursor.side != _NOBODY and presses.pressed and presses.kind == GRAB:
+            return True
+        if hand.alone:
+            return False
+        if swipes:
+            return is_steering(cursor.intent, hand)
+        return isinstance(event, Detection) and stopped_since(cursor.intent, event.start)
 
     def is_closed(self, side: Side) -> bool:
         return bool(self._hands[SIDES.index(side)].closed)
@@ -193,9 +205,12 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
         return
     hand, other = hands[cursor.side], hands[1 - cursor.side]
     if hand.seen:
-        cursor.x, cursor.y = 0.5 + hand.right / BOX_WIDTH, 0.5 - (hand.up - BOX_UPWARD) / BOX_HEIGHT
+        x, y = 0.5 + hand.right / BOX_WIDTH, 0.5 - (hand.up - BOX_UPWARD) / BOX_HEIGHT
         if len(aims):
             _follow_ray(cursor, hand, aims[frame, cursor.side], elapsed, begins)
+        if cursor.ray > 0:
+            x, y = x + cursor.ray * (cursor.ray_x.value - x), y + cursor.ray * (cursor.ray_y.value - y)
+        _move(cursor, x, y, math.inf if begins or 0 < cursor.ray < 1 else hand.speed)
         if begins:
             mark(cursor.dropping, -hand.up, cursor, hand)
             begin_presses(presses, cursor, hand)
@@ -204,6 +219,23 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
     relieved = _is_ready(other) and other.raised_s < _IDLE_S < hand.still_s and not presses.pressed
     if not begins and (lowered or relieved or presses.cancelled):
         cursor.side, cursor.low_s = _NOBODY, 0.0
+        if cursor.dropping.gain > 0 and not presses.pressed:
+            presses.x, presses.y = cursor.dropping.x, cursor.dropping.y
+
+
+@inlined
+def _move(cursor: Record, x: float, y: float, speed: float) -> None:
+    """A slow hand moves the cursor less, for precision. Any quick move makes up what it has fallen behind."""
+    quick = min(max(speed / _FINE_SPEED - 1, 0.0), 1.0)
+    step_x, step_y = x - cursor.aim_x, y - cursor.aim_y
+    lost = (1 - _FINE_GAIN) * (1 - quick)
+    behind_x, behind_y = cursor.aim_x - cursor.x + lost * step_x, cursor.aim_y - cursor.y + lost * step_y
+    kept = min(
+        math.exp(-quick * math.hypot(step_x, step_y) / _MOST_BEHIND),
+        _MOST_BEHIND / math.hypot(behind_x, behind_y),
+    )
+    cursor.aim_x, cursor.aim_y = x, y
+    cursor.x, cursor.y = (x, y) if speed == math.inf else (x - kept * behind_x, y - kept * behind_y)
 
 
 @inlined
@@ -224,8 +256,9 @@ def _steer(cursor: Record, hand: Record, other: Record, elapsed: float) -> None:
     """A hand that is on its way down leaves the cursor where it was."""
     intent, presses, dropping = cursor.intent, cursor.presses, cursor.dropping
     follow_intent(intent, cursor.t, elapsed, hand)
-    watch(dropping, -hand.up, CALM_SPEED / 2, cursor, hand)
-    raised = hand.lift > 0 and (intent.proven or not hand.from_body < AT_BODY)
+    if hand.height > 0:
+        watch(dropping, -hand.up, math.inf if hand.still_s > STOP_S else CALM_SPEED / 2, cursor, hand)
+    raised = hand.height > 0 and (intent.proven or not hand.from_body < AT_BODY)
     cursor.low_s = 0.0 if raised or cursor.ray > 0 or intent.points else cursor.low_s + elapsed
     if dropping.gain == 0 or hand.lift + _LOOK_AHEAD_S * min(hand.climb, 0.0) > _LOWERED:
         follow_presses(presses, cursor, hand, elapsed, dwell_pace(intent, cursor.t, hand, other))
@@ -266,9 +299,6 @@ def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begin
         cursor.ray = 1.0 if points else 0.0
     elif not cursor.presses.pressed:
         cursor.ray = min(max(cursor.ray + (elapsed if points else -elapsed) / _GLIDE_S, 0.0), 1.0)
-    if cursor.ray > 0:
-        cursor.x += cursor.ray * (cursor.ray_x.value - cursor.x)
-        cursor.y += cursor.ray * (cursor.ray_y.value - cursor.y)
 
 
 @inlined

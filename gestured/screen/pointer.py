@@ -151,7 +151,7 @@ class Pointer:
     def _unless_steering(self, event: Detection | Progress) -> Event | None:
         """A swipe that was announced before it was known to be steering ends as cancelled."""
         announced, self._announced = self._announced, None
-        if event.gesture.startswith("swipe") and event.arm != "both" and self._tracker.is_steering(event.arm):
+        if self._tracker.is_steering(event):
             return announced and replace(announced, cancelled=True, t=event.t)
         if isinstance(event, Detection):
             if not has_direction(event):

@@ -13,7 +13,7 @@ from gestured.screen.records import Record, record
 #: `kind` is one of these, which are in the order of `events.Press`.
 NO_PRESS, GRAB, PUSH, DWELL = range(-1, 3)
 
-_REST = record("x y count dwelt_s", "spent")
+_REST = record("x y count dwelt_s stayed_s", "spent")
 #: `x` and `y` are where the cursor is shown. `grip` is the cursor when the press was complete.
 PRESSES = record(
     "dwell_s dwell_radius wide tall x y progress shift_x shift_y deepest furthest most_open dwell_from",
@@ -27,13 +27,16 @@ PRESSES = record(
 )
 
 #: A push goes this far, in arms, or this many deviations of the depth's noise. It is at least this fast.
-_PUSH, _PUSH_SDS, _PUSH_RATE = 0.16, 5.0, 0.2
+_PUSH, _PUSH_SDS, _PUSH_RATE = 0.16, 4.0, 0.2
 #: It strays sideways by no more than this share of its length, and follows this long an aim.
 _PUSH_STRAY, _AIM_S = 0.7, 0.2
 #: The closure, in palms, that is shown as a whole grab; the least that counts; and its least rate.
 _GRAB, _LEAST_GRAB, _GRAB_RATE = 0.8, 0.25, 0.8
-#: A pressed hand drags once it has moved this far, in arms.
-_SLOP = 0.04
+#: A pressed hand drags once it has moved this far in arms, beyond what noise explains.
+_SLOP = 0.045
+#: A dwell stands still at this many arms a second, and above that it runs back. An unsteady hand,
+#: or tracker, that keeps to the spot still gets there at this pace.
+_DWELL_SPEED, _UNSTEADY_PACE = 0.12, 0.4
 #: Whoever has grabbed or pushed knows a quicker way, and may look without dwelling for this long.
 _NO_DWELL_S = 10.0
 #: A push that is left out for this many dwells is a click.
@@ -81,9 +84,11 @@ def _dwell(own: Record, cursor: Record, hand: Record, dwelt_s: float) -> float:
     if math.hypot((cursor.x - rest.x) * own.wide, (cursor.y - rest.y) * own.tall) > own.dwell_radius:
         rest.count, rest.spent = 0, False
     if rest.count == 0 or dwelt_s == 0 or not _is_on_screen(cursor):
-        rest.dwelt_s = 0.0
-    elif hand.still_s > 0:
-        rest.dwelt_s += dwelt_s
+        rest.dwelt_s = rest.stayed_s = 0.0
+    else:
+        rest.stayed_s += dwelt_s
+        rest.dwelt_s += dwelt_s * (1 - (hand.speed / _DWELL_SPEED) ** 2)
+        rest.dwelt_s = max(rest.dwelt_s, _UNSTEADY_PACE * rest.stayed_s)
     rest.spent |= cursor.t < max(own.dwell_from, cursor.intent.settled_from)
     rest.count += 1
     rest.x += (cursor.x - rest.x) / rest.count
@@ -125,7 +130,7 @@ def _follow_press(own: Record, cursor: Record, hand: Record) -> None:
     elif own.dragging:
         at_x, at_y = (own.easing.x, own.easing.y) if own.easing.gain > 0.3 else (cursor.x, cursor.y)
         own.x, own.y = at_x + own.shift_x, at_y + own.shift_y
-    elif _strayed(grip, hand) > _SLOP + _PUSH_STRAY * _PUSH * abs(effort - grip.signal):
+    elif _strayed(grip, hand) > _SLOP + 2 * hand.noise + _PUSH_STRAY * _PUSH * abs(effort - grip.signal):
         own.dragging, own.shift_x, own.shift_y = True, own.x - grip.x, own.y - grip.y
     elif effort > grip.signal + 0.2:
         mark(grip, effort, cursor, hand)
@@ -162,7 +167,7 @@ def _effort(own: Record, hand: Record) -> float:
 
 @inlined
 def _push_length(hand: Record) -> float:
-    return max(_PUSH, _PUSH_SDS * float(hand.depth_noise))
+    return max(_PUSH, _PUSH_SDS * float(hand.ripple.sd))
 
 
 @inlined

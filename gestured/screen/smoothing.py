@@ -15,11 +15,13 @@ from gestured.screen.records import Record, record
 SMOOTHED = record("value velocity moving rest rest_var place rate place_var covariance rate_var")
 
 # Lengths are in arms. A rest drifts by this much in a second, and a movement's velocity changes by this much.
-_DRIFT, _SWERVE = 0.003, 1.2
+_DRIFT, _SWERVE = 0.008, 0.45
 #: Tremor, which is smoothed away even if the tracker has no noise.
 _LEAST_NOISE = 0.005
 #: How often in a second a rest ends, and a movement does.
-_STARTS_HZ, _STOPS_HZ = 0.15, 1.5
+_STARTS_HZ, _STOPS_HZ = 0.2, 1.8
+#: While it seems to rest, the result follows the filters with this time constant, which hides a lone outlier.
+_SETTLING_S = 0.15
 
 
 @inlined
@@ -33,7 +35,7 @@ def restart(own: Record, value: float, noise: float, arm: float) -> None:
 @inlined
 def smooth(own: Record, value: float, noise: float, arm: float, elapsed: float) -> None:
     """Take in a sample whose error has the deviation `noise`. `arm` is an arm's length in its units."""
-    if not math.isfinite(own.value + value):
+    if not math.isfinite(own.rest + value):
         restart(own, value, noise, arm)
         return
     moving = _mix(own, elapsed)
@@ -57,7 +59,8 @@ def smooth(own: Record, value: float, noise: float, arm: float, elapsed: float) 
 
     surprise = min(miss**2 / spread - rest_miss**2 / rest_spread, 100.0)
     own.moving = moving / (moving + (1 - moving) * math.sqrt(spread / rest_spread) * math.exp(surprise / 2))
-    own.value = own.rest + own.moving * (own.place - own.rest)
+    blend = own.rest + own.moving * (own.place - own.rest)
+    own.value += (blend - own.value) * elapsed / (elapsed + _SETTLING_S * (1 - own.moving))
     own.velocity = own.moving * own.rate
 
 
