@@ -76,7 +76,7 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
     ring = _distance(hand, _THUMB_TIP, _INDEX + 1) / size - gap
     not_tucked = min((straight_1 - 0.55) / 0.04, (raised_1 + 0.2) / 0.05, (ring - 0.06) / 0.02)
     pinch = min(
-        ((0.14 if has_depth else 0.09) - gap)
+        ((0.15 if has_depth else 0.1) - gap)
         / 0.015,  # A picture hides the part of the gap that is in depth.
         (0.6 - raised_1) / 0.05,
         max(not_tucked, (raised_2 - 0.35) / 0.07),
@@ -107,7 +107,7 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
     out[_VICTORY] = min(
         _stands_out(min(straight_1, straight_2), min(raised_1, raised_2), max(raised_3, raised_4)),
         (spread - 0.15) / 0.015,
-        (0.46 - reach) / 0.025,
+        (0.48 - reach) / 0.025,
     )
     out[_THUMB_UP], out[_THUMB_DOWN], out[NONE] = thumb_up, thumb_down, 0.0
 
@@ -120,16 +120,17 @@ def _stands_out(straight: float, raised: float, others_raised: float) -> float:
 @inlined
 def _curled(straight: float, raised: float) -> float:
     """The tip is back at the level of its knuckle, or a little short of that and close to it."""
-    return max((0.05 - raised) / 0.07, min((0.35 - raised) / 0.07, (0.68 - straight) / 0.04))
+    return max((0.2 - raised) / 0.07, min((0.35 - raised) / 0.07, (0.68 - straight) / 0.04))
 
 
 @inlined
 def _size(hand: Floats, palm: Vector) -> float:
-    """The hand's length. Any one part understates it when foreshortened, or if the "wrist" is the palm."""
-    size = max(_distance(hand, _LITTLE, _INDEX) / _PALM_WIDTH, _length(palm) / _PALM_LENGTH)
+    """The hand's length, by three parts. The least is left out: it may be foreshortened, or half a palm."""
+    by_width, by_palm = _distance(hand, _LITTLE, _INDEX) / _PALM_WIDTH, _length(palm) / _PALM_LENGTH
+    by_fingers = 0.0
     for finger in range(4):
-        size = max(size, _bones(hand, _INDEX + 4 * finger) / _FINGER_LENGTHS[finger])
-    return size
+        by_fingers = max(by_fingers, _bones(hand, _INDEX + 4 * finger) / _FINGER_LENGTHS[finger])
+    return (by_width + by_palm + by_fingers - min(by_width, by_palm, by_fingers)) / 2
 
 
 @inlined

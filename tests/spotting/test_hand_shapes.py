@@ -47,7 +47,7 @@ def test_a_gap_that_hovers_at_the_limit_does_not_chatter():
     scene = Scene(0, Person(), Tracker(fingers=True))
     show(scene.actor, "right", "pinch")
     scene.actor.wait(0.5)
-    scene.actor.shape("right", apart(0.025))
+    scene.actor.shape("right", apart(0.027))
     scene.actor.wait(10)
     assert shapes(hands(scene.take().recording)) == ["pinch"]
 
