@@ -8,7 +8,7 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import ROW, with_every_row
+from gestured.motion.body import BODY_POINTS, ROW
 from gestured.motion.clock_check import MINUTES_ABOVE_HZ, OrderCheck, judge_clock, usual_step
 from gestured.motion.conventions import is_placeholder
 from gestured.motion.formats.block import Block
@@ -19,7 +19,7 @@ from gestured.motion.unit_check import BODY_BONES, bone_lengths
 #: The frames that are read ahead at most, and how many of each block stand for it.
 _MOST_HELD_FRAMES = 65_536
 _SAMPLES_A_BLOCK = 256
-_MOST_SAMPLES = 4096
+_MOST_SAMPLES = 1024
 _SHOULDERS = "left_shoulder", "right_shoulder"
 _WRISTS = [ROW["left_wrist"], ROW["right_wrist"]]
 
@@ -47,7 +47,7 @@ def _converted(
     said, step = "", None
     while held := _read_ahead(blocks, samples, mapping):
         step = usual_step(held[0].recording.t) if step is None else step
-        verdict = judge_body(np.concatenate(samples), mapping, held[0].origin)
+        verdict = judge_body(_pooled(samples), mapping, held[0].origin)
         verdict = _with_clock(verdict, step, held, mapping)
         message = verdict.explain(mapping_path(path).name) if verdict.findings else ""
         if verdict.is_refusal:
@@ -58,24 +58,32 @@ def _converted(
             say(said := message)
         for block in chain(held, blocks if verdict.is_complete else ()):
             yield block._replace(recording=verdict.conventions.convert(block.recording))
-        samples = [np.concatenate(samples)[-_MOST_SAMPLES:]]
+        samples = [_pooled(samples)]
 
 
 def _read_ahead(blocks: Iterator[Block], samples: list[Floats], mapping: FileMapping) -> list[Block]:
-    """Up to the first block that by itself is plainly in our axes. A sample of each is added to `samples`."""
+    """Until the frames are plainly in our axes. A sample of each block is added to `samples`."""
     held: list[Block] = []
     for block in blocks:
         points = block.recording.points
         held.append(block)
-        samples.append(with_every_row(points[:: max(1, len(points) // _SAMPLES_A_BLOCK)]))
+        samples.append(points[:: max(1, len(points) // _SAMPLES_A_BLOCK), : len(BODY_POINTS)])
         if sum(len(each.lines) for each in held) >= _MOST_HELD_FRAMES:
             break
-        if block.fraction == 1:  # Most files are one block, which need not be judged twice.
+        # Ever more rarely, and never at the end of the file, which is judged in any case.
+        if block.fraction == 1 or len(held).bit_count() > 1:
             continue
-        verdict = judge_body(samples[-1], mapping, block.origin)
+        verdict = judge_body(_pooled(samples), mapping, block.origin)
         if verdict.is_complete and not any("axes" in finding.settings for finding in verdict.findings):
             break
     return held
+
+
+def _pooled(samples: list[Floats]) -> Floats:
+    """An even share of the frames that show anything."""
+    points = np.concatenate(samples)
+    points = points[np.isfinite(points[..., 0]).any(axis=1)]
+    return points[:: max(1, len(points) // _MOST_SAMPLES)]
 
 
 def _with_clock(verdict: Verdict, step: float, held: list[Block], mapping: FileMapping) -> Verdict:

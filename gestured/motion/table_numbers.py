@@ -1,6 +1,5 @@
 """From the lines of a table to arrays of numbers, a block at a time."""
 
-import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -79,7 +78,7 @@ class _Parser:
         }
         try:
             values = np.loadtxt(
-                io.StringIO(dense.replace(mark, ".")),
+                dense.replace(mark, ".").split("\n"),
                 delimiter=separator,
                 comments=None,
                 ndmin=2,

@@ -31,7 +31,7 @@ def stream_footage(path: Path, report: Callable[[float], None] | None = None) ->
 
 
 def read_footage(paths: Sequence[Path], report: Report) -> dict[Path, Tracked]:
-    """Many files' points, tracked on every core. Files with the same content are tracked once."""
+    """Many files' compact points, tracked on every core. Files with the same content are tracked once."""
     keys: dict[Path, str] = {}
     refused: dict[Path, Tracked] = {}
     for done, path in enumerate(paths):
@@ -41,12 +41,13 @@ def read_footage(paths: Sequence[Path], report: Report) -> dict[Path, Tracked]:
         except InputError as error:
             refused[path] = error
     files = {key: path for path, key in reversed(keys.items())}  # A copy's errors name the first file.
-    found: dict[str, Tracked] = {key: cached for key in files if (cached := cache.load(key)) is not None}
+    found: dict[str, Tracked] = {key: cached.compact() for key in files if (cached := cache.load(key)) is not None}
     if fresh := {key: files[key] for key in keys.values() if key not in found}:
         try:
             for key, tracked in _track_all(fresh, report):
                 found[key] = tracked
                 if isinstance(tracked, Recording):
+                    found[key] = tracked.compact()
                     _keep(files[key], key, tracked)
         finally:
             cache.trim()

@@ -8,6 +8,7 @@ from pathlib import Path
 from gestured.capture.camera.suffixes import is_footage
 from gestured.errors import InputError
 from gestured.motion import recording_file
+from gestured.motion.body import with_every_row
 from gestured.motion.formats.mapping import FOLDER_MAPPING, mapping_path
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader
@@ -90,4 +91,4 @@ class RecordingFiles:
         tracked = self._tracked.get(Path(path))
         if isinstance(tracked, InputError):
             raise tracked
-        return [] if tracked is None else [tracked]
+        return [] if tracked is None else [Recording(tracked.t, with_every_row(tracked.points))]

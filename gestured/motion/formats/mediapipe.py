@@ -31,7 +31,7 @@ _HAND_BONES = {
 }
 _PICTURES = ((16, 9), (4, 3), (9, 16), (3, 4), (1, 1))
 #: What a shape of picture further down that list must gain in fit.
-_RARER = 0.015
+_RARER = 0.05
 #: A pose's depth is exaggerated. At this share of it, the arms' bones vary least in length.
 _POSE_DEPTH = 0.3
 
