@@ -40,4 +40,6 @@ from .spotting.classify import Classifier as Classifier
 from .spotting.recognizer import Recognizer as Recognizer
 from .teaching.in_use import models_in_use as models_in_use
 from .training.by_subject import cross_validate as cross_validate
+from .training.segments import read_segments as read_segments
+from .training.segments import read_strokes as read_strokes
 from .training.train import train as train

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import count, distribution, keep
+from gestured.hmm.checks import count, distribution, finite, keep
 from gestured.hmm.em import MAX_STATES, has_converged
 from gestured.hmm.emissions import Emissions, Settings
 from gestured.hmm.gaussian import default_floor
@@ -46,7 +46,7 @@ def fit_background(frames: ArrayLike, like: Emissions, components: int = 8, **se
     For discrete emissions it has the same symbols and one component, since a mixture of such would be no
     more than one. `settings` are the fields of `Settings`.
     """
-    batch, chosen = Batch.of([frames], like.shape[1]), Settings(**settings)
+    batch, chosen = Batch.of([finite("frames", frames, "T", like.shape[1])]), Settings(**settings)
     if like.discrete:
         everything = np.ones((len(batch.frames), 1))
         return Background(np.ones(1), like.estimate(batch, _NO_THETA, everything, chosen, like))

@@ -1,11 +1,13 @@
 """The methods that every estimator has, whatever its kind."""
 
+import math
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
@@ -15,36 +17,52 @@ from gestured.errors import InputError
 from gestured.hmm import inference
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
-from gestured.hmm.checks import finite, numbers
+from gestured.hmm.checks import finite
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.em import Recognition, baum_welch, recognise_all
 from gestured.hmm.forward_backward import likelihoods
 from gestured.hmm.selection import HIDDEN, STATES, choose
+from gestured.hmm.sequences import Sequences, are_lengths, as_array, as_columns, column_names, cut, listed
 from gestured.hmm.surface import Surface, likelihood_surface
 from gestured.hmm.theta_search import most_likely
 
-#: A list of arrays (T, D) or (T,), or an array (K, T, D). An array (T, D) or (T,) alone is one sequence.
-Sequences = Iterable[ArrayLike]
 Seed = int | np.random.Generator | None
+Answer = TypeVar("Answer")
 
 
 class HMM(BaseEstimator):  # type: ignore[misc]
     """A sample is a whole sequence and its target is its θ, so scikit-learn's splitters split sequences.
 
-    Where a method takes a θ and is given none, it uses the most likely one.
+    Where a method takes a θ and is given none, it uses the most likely one. `lengths` cuts one array into
+    sequences, and may stand where hmmlearn has it, in the place of θ. NaN is a missing value.
     """
 
     #: The emission family.
     kind: str
     chain_: Chain
+    _feature_names: list[str] | None = None
+    _theta_names: list[str] | None = None
 
-    def fit(self, X: Sequences, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Sequences,
+        y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        *,
+        lengths: ArrayLike | None = None,
+    ) -> Self:
         """Train on the sequences `X`, whose θ are `y`: (K,), (K, d), or None for a model with no parameter.
 
         Sizes left as None are chosen by cross-validation, which holds out whole `groups` if there are any.
         """
-        sequences, options = self._sequences(X), self._options(X)
-        thetas = None if y is None else _columns("y", y)
+        thetas = None if y is None else as_columns("y", y)
+        given = self.listed(X, 0 if thetas is None or lengths is not None else len(np.atleast_1d(thetas)))
+        if lengths is None and are_lengths(y, given):
+            y, thetas, lengths = None, None, y
+        given = cut(given, lengths)
+        names = column_names(*given)
+        sequences = self._observed(given, names)
+        options = self._options(sequences)
         candidates = _candidates(options, min(map(len, sequences)))
         options = {name: value for name, value in options.items() if name not in candidates}
         choice = choose(sequences, thetas, candidates, groups=groups, **options)
@@ -52,6 +70,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
             sequences, thetas, **options, **choice.options
         )
         self.selection_ = choice.trials
+        self._feature_names, self._theta_names = names, column_names(y)
         self._flat_theta = np.ndim(y) == 1  # type: ignore[arg-type]
         if not self.converged_ and options["tolerance"] > 0:
             message = f"EM was still improving after {len(self.history_)} iterations; raise `iterations`"
@@ -63,6 +82,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         if chain.emissions.kind != self.kind:
             raise InputError(f"this estimator is {self.kind}, but the chain is {chain.emissions.kind}")
         self.chain_, self._flat_theta = chain, False
+        self._feature_names = self._theta_names = None
         return self
 
     @property
@@ -73,28 +93,39 @@ class HMM(BaseEstimator):  # type: ignore[misc]
     def n_features_in_(self) -> int:
         return self.chain_.emissions.shape[1]
 
-    def score(self, X: Sequences, y: ArrayLike | None = None) -> float:
-        """The total log-likelihood of the sequences."""
-        return float(self.score_samples(X, y).sum())
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The columns of the tables that it was fitted to. Later tables are put in this order."""
+        if self._feature_names is None:
+            raise AttributeError("it was not fitted to tables with named columns")
+        return np.array(self._feature_names, dtype=object)
 
-    def score_samples(self, X: Sequences, y: ArrayLike | None = None) -> Floats:
+    def score(self, X: Sequences, y: ArrayLike | None = None, *, lengths: ArrayLike | None = None) -> float:
+        """The total log-likelihood of the sequences."""
+        return float(self.score_samples(X, y, lengths=lengths).sum())
+
+    def score_samples(
+        self, X: Sequences, y: ArrayLike | None = None, *, lengths: ArrayLike | None = None
+    ) -> Floats:
         """The log-likelihood of each sequence, (K,). It is −inf where no path fits."""
-        batch = Batch.of(self._sequences(X), self._chain.emissions.shape[1])
-        log_emissions = self.chain_.emissions.evaluate(batch, self._thetas(batch, y))
+        batch, log_emissions = self._evidence(listed(X, self._chain.emissions.shape[1]), y, lengths)
         return likelihoods(self.chain_.dynamics, log_emissions, batch.edges)
 
-    def recognise(self, X: Sequences) -> list[Recognition]:
+    def recognise(self, X: Sequences, lengths: ArrayLike | None = None) -> list[Recognition]:
         """For each sequence: its log-likelihood, most likely θ, the covariance of that θ, and posteriors."""
-        return recognise_all(self._chain, self._sequences(X))
+        return recognise_all(self._chain, self._sequences(X, lengths))
 
-    def predict(self, X: Sequences) -> Floats:
+    def predict(self, X: Sequences, lengths: ArrayLike | None = None) -> Floats:
         """The most likely θ of each sequence, shaped as `y` was in `fit`."""
         if not len(self._chain.bounds):
             raise InputError(
                 "this model has no θ to predict; `decode` gives states and `HMMClassifier` labels"
             )
-        found = self.recognise(X)
+        sequences = self._sequences(X, lengths)
+        found = recognise_all(self.chain_, sequences)
         for index, one in enumerate(found):
+            if math.isnan(sequences[index].item(0)) and np.isnan(sequences[index]).all():
+                raise InputError(f"sequence {index} has no θ: all of its values are missing")
             if one.log_likelihood == -np.inf:
                 raise InputError(
                     f"sequence {index} has no θ: no path through {self.states_} states fits its "
@@ -103,29 +134,55 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         thetas = np.array([one.theta for one in found])
         return thetas[:, 0] if self._flat_theta else thetas
 
-    def decode(self, x: ArrayLike, theta: ArrayLike | None = None) -> tuple[float, Ints]:
+    def decode(
+        self, x: ArrayLike, theta: ArrayLike | None = None, *, lengths: ArrayLike | None = None
+    ) -> tuple[float, Ints]:
         """The log-probability of the most probable path through one sequence, and that path (T,)."""
-        return inference.best_path(*self._evidence(x, theta))
+        logs, paths = zip(*self._ask(inference.best_path, x, theta, lengths), strict=True)
+        return sum(logs), _joined(paths)
 
-    def filter(self, x: ArrayLike, theta: ArrayLike | None = None) -> Floats:
+    def filter(
+        self, x: ArrayLike, theta: ArrayLike | None = None, *, lengths: ArrayLike | None = None
+    ) -> Floats:
         """p(z_t | x_1…t), (T, N)."""
-        return inference.filtered(*self._evidence(x, theta))
+        return _joined(self._ask(inference.filtered, x, theta, lengths))
 
-    def smooth(self, x: ArrayLike, theta: ArrayLike | None = None, *, lag: int | None = None) -> Floats:
+    def smooth(
+        self,
+        x: ArrayLike,
+        theta: ArrayLike | None = None,
+        *,
+        lag: int | None = None,
+        lengths: ArrayLike | None = None,
+    ) -> Floats:
         """p(z_t | x_1…T), or with a lag p(z_t | x_1…t+lag), (T, N)."""
         if lag is None:
-            return inference.smoothed(*self._evidence(x, theta))
-        return inference.fixed_lag_smoothed(*self._evidence(x, theta), lag)
+            return _joined(self._ask(inference.smoothed, x, theta, lengths))
+        return _joined(self._ask(partial(inference.fixed_lag_smoothed, lag=lag), x, theta, lengths))
 
-    def forecast(self, x: ArrayLike, theta: ArrayLike | None = None, *, horizon: int = 1) -> Floats:
+    def forecast(
+        self,
+        x: ArrayLike,
+        theta: ArrayLike | None = None,
+        *,
+        horizon: int = 1,
+        lengths: ArrayLike | None = None,
+    ) -> Floats:
         """p(z_t+horizon | x_1…t), (T, N)."""
-        return inference.predicted(*self._evidence(x, theta), horizon)
+        return _joined(self._ask(partial(inference.predicted, horizon=horizon), x, theta, lengths))
 
     def sample_paths(
-        self, x: ArrayLike, theta: ArrayLike | None = None, *, paths: int = 1, seed: Seed = None
+        self,
+        x: ArrayLike,
+        theta: ArrayLike | None = None,
+        *,
+        paths: int = 1,
+        seed: Seed = None,
+        lengths: ArrayLike | None = None,
     ) -> Ints:
         """Draws from p(z_1…T | x_1…T), (paths, T)."""
-        return inference.posterior_paths(*self._evidence(x, theta), paths, np.random.default_rng(seed))
+        draw = partial(inference.posterior_paths, paths=paths, rng=np.random.default_rng(seed))
+        return _joined(self._ask(draw, x, theta, lengths), axis=1)
 
     def sample(
         self, frames: int, theta: ArrayLike | None = None, *, seed: Seed = None
@@ -133,19 +190,27 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         """A new sequence and its path. With no θ it uses the middle of the bounds."""
         chain, rng = self._chain, np.random.default_rng(seed)
         centre = chain.bounds.mean(axis=1)
-        chosen = finite("theta", np.atleast_1d(centre if theta is None else theta), len(centre))
+        chosen = centre if theta is None else self._given_thetas(theta, (1, len(centre)))[0]
         path = inference.prior_path(chain.dynamics, frames, rng)
         return self._present(chain.emissions.sample(path, chosen, rng)), path
 
     def surface(self, x: ArrayLike, points: int = 41) -> Surface:
         """The log-likelihood of one sequence on a grid of θ, with `points` values of each parameter."""
-        return likelihood_surface(self._chain, self._sequences([x])[0], points)
+        return likelihood_surface(self._chain, self._observed([x], self._feature_names)[0], points)
+
+    def listed(self, X: Sequences, examples: int) -> list[Any]:
+        """Training data as a list of sequences, given how many `examples` have a target."""
+        return listed(X, 1 if self.kind == "symbols" else None, examples)
 
     def shared_settings(self, X: Sequences) -> dict[str, Any]:
         """Settings, derived from all of `X`, that rival models share so that their scores compare."""
+        given = self.listed(X, 0)
+        return self._shared_settings(Batch.of(self._observed(given, column_names(*given))))
+
+    def _shared_settings(self, batch: Batch) -> dict[str, Any]:
         return {}
 
-    def _options(self, X: Sequences) -> dict[str, Any]:
+    def _options(self, sequences: list[Floats]) -> dict[str, Any]:
         """The arguments of `baum_welch`."""
         return {"kind": self.kind, **self.get_params()}
 
@@ -162,40 +227,58 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "chain_")
         return self.chain_
 
-    def _sequences(self, X: Sequences) -> list[Floats]:
-        return [self._observe(_columns(f"sequence {k}", x)) for k, x in enumerate(listed(X))]
+    def _observed(self, given: list[Any], names: list[str] | None) -> list[Floats]:
+        return [self._observe(as_columns(f"sequence {k}", x, names)) for k, x in enumerate(given)]
 
-    def _thetas(self, batch: Batch, y: ArrayLike | None) -> Floats:
-        shape = len(batch.lengths), len(self.chain_.bounds)
-        if shape[1] == 0:
-            return np.empty(shape)
+    def _sequences(self, X: Sequences, lengths: ArrayLike | None) -> list[Floats]:
+        return self._observed(cut(listed(X, self._chain.emissions.shape[1]), lengths), self._feature_names)
+
+    def _given_thetas(self, y: Any, shape: tuple[int, int]) -> Floats:
+        """A table, a series or a dictionary is read by the names that θ had in `fit`."""
+        if self._theta_names and sorted(map(str, getattr(y, "keys", list)())) == sorted(self._theta_names):
+            y = np.column_stack([y[name] for name in self._theta_names])
+        given = as_array("theta", y, self._theta_names)
+        fits = given.size == shape[0] * shape[1] and (1 in shape or not given.size)
+        return finite("theta", given.reshape(shape) if fits else given, *shape)
+
+    def _evidence(
+        self, given: list[Any], y: ArrayLike | None, lengths: ArrayLike | None
+    ) -> tuple[Batch, Floats]:
+        """The sequences, and the log-likelihood of each frame in each state."""
+        _, features, parameters = self._chain.emissions.shape
+        # One whole number is θ for a model that has one parameter.
+        if y is not None and lengths is None and are_lengths(y, given) and np.size(y) * parameters != 1:
+            if np.size(y) == parameters:
+                raise InputError(f"{y} could be θ or lengths; give θ as floats, or write lengths={y}")
+            y, lengths = None, y
+        batch = Batch.of(self._observed(cut(given, lengths), self._feature_names), features)
+        shape = len(batch.edges) - 1, parameters
         if y is None:
-            return most_likely(self.chain_, batch).thetas
-        given = numbers("theta", y)
-        return finite(
-            "theta", given.reshape(shape) if 1 in shape and given.size == max(shape) else given, *shape
-        )
+            thetas = most_likely(self.chain_, batch).thetas if parameters else np.empty(shape)
+        elif parameters or not np.size(y):
+            thetas = self._given_thetas(y, shape)
+        else:
+            raise InputError(
+                "this model has no θ, so a second argument must be lengths: "
+                "whole numbers that add up to the frames of one array"
+            )
+        return batch, self.chain_.emissions.evaluate(batch, thetas)
 
-    def _evidence(self, x: ArrayLike, theta: ArrayLike | None) -> tuple[Dynamics, Floats]:
-        batch = Batch.of(self._sequences([x]), self._chain.emissions.shape[1])
-        return self.chain_.dynamics, self.chain_.emissions.evaluate(batch, self._thetas(batch, theta))
+    def _ask(
+        self,
+        question: Callable[[Dynamics, Floats], Answer],
+        x: ArrayLike,
+        theta: ArrayLike | None,
+        lengths: ArrayLike | None,
+    ) -> list[Answer]:
+        """Of one sequence, or of each part that `lengths` cuts it into."""
+        batch, log_emissions = self._evidence([x], theta, lengths)
+        parts = [log_emissions] if len(batch.edges) == 2 else batch.split(log_emissions)
+        return [question(self.chain_.dynamics, part) for part in parts]
 
 
-def listed(X: Sequences) -> list[Any]:
-    """`X` as a list of sequences."""
-    if not hasattr(X, "__len__"):
-        raise InputError(f"X must be a list of sequences or one array, not {type(X).__name__}")
-    if getattr(X, "ndim", 3) <= 2 and getattr(X, "dtype", None) != np.object_:
-        return [X]
-    items = list(X)
-    if not items:
-        raise InputError("there are no sequences; give a list of arrays of shape (frames, features)")
-    return [items] if np.isscalar(items[0]) else items
-
-
-def _columns(name: str, values: ArrayLike) -> Floats:
-    array = numbers(name, values)
-    return array[:, None] if array.ndim == 1 else array
+def _joined(parts: Sequence[NDArray[Any]], axis: int = 0) -> NDArray[Any]:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis)
 
 
 def _candidates(options: dict[str, Any], shortest: int) -> dict[str, Sequence[int]]:

@@ -8,33 +8,41 @@ from numpy.typing import ArrayLike
 
 from gestured.arrays import Bools, Floats, Ints
 from gestured.errors import InputError
-from gestured.hmm.checks import finite
+from gestured.hmm.checks import measured
 
 
 class Batch(NamedTuple):
-    """Sequence k is `frames[edges[k]:edges[k + 1]]`, and `owners` gives the k of every frame."""
+    """Sequence k is `frames[edges[k]:edges[k + 1]]`, and `owners` gives the k of every frame.
+
+    A missing value is NaN. There is none unless `has_gaps`.
+    """
 
     frames: Floats
     edges: Ints
     owners: Ints
+    has_gaps: bool = False
 
     @classmethod
     def of(cls, sequences: Iterable[ArrayLike], features: int | str = "D") -> "Batch":
         """Check and join sequences of shape (T, D), where T may differ."""
         arrays: list[Floats] = []
+        has_gaps = False
         for index, sequence in enumerate(sequences):
-            arrays.append(finite(f"sequence {index}", sequence, "T", features))
+            array, is_gappy = measured(f"sequence {index}", sequence, "T", features)
+            arrays.append(array)
+            has_gaps |= is_gappy
             features = arrays[0].shape[1]
             if arrays[-1].size == 0:
                 raise InputError(f"sequence {index} is empty; each needs at least one frame and one feature")
         if not arrays:
             raise InputError("there are no sequences; give a list of arrays of shape (frames, features)")
         frames = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-        return cls._cut(frames, np.array([len(array) for array in arrays]))
+        return cls._cut(frames, np.array([len(array) for array in arrays]), has_gaps)
 
     @classmethod
-    def _cut(cls, frames: Floats, lengths: Ints) -> "Batch":
-        return cls(frames, np.append(0, np.cumsum(lengths)), np.repeat(np.arange(len(lengths)), lengths))
+    def _cut(cls, frames: Floats, lengths: Ints, has_gaps: bool) -> "Batch":
+        owners = np.repeat(np.arange(len(lengths)), lengths)
+        return cls(frames, np.append(0, np.cumsum(lengths)), owners, has_gaps)
 
     @property
     def lengths(self) -> Ints:
@@ -46,4 +54,20 @@ class Batch(NamedTuple):
 
     def only(self, kept: Bools) -> "Batch":
         """The sequences that `kept` (K,) marks."""
-        return self if kept.all() else self._cut(self.frames[kept[self.owners]], self.lengths[kept])
+        if kept.all():
+            return self
+        return self._cut(self.frames[kept[self.owners]], self.lengths[kept], self.has_gaps)
+
+    def gappy_rows(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.frames).any(axis=1))
+
+    def bridged(self) -> "Batch":
+        """With a straight line across each gap, for first guesses and scales. No likelihood uses it."""
+        if not self.has_gaps:
+            return self
+        frames, rows = self.frames.copy(), np.arange(len(self.frames))
+        for feature, column in enumerate(frames.T):
+            if not (seen := ~np.isnan(column)).any():
+                raise InputError(f"feature {feature} is missing in every frame; leave its column out")
+            column[~seen] = np.interp(rows[~seen], rows[seen], column[seen])
+        return Batch(frames, self.edges, self.owners)

@@ -36,6 +36,16 @@ def finite(name: str, values: ArrayLike, *shape: int | str) -> Floats:
     return array
 
 
+def measured(name: str, values: ArrayLike, *shape: int | str) -> tuple[Floats, bool]:
+    """Like `finite`, but NaN stands for a missing value. Also says whether there is any."""
+    try:
+        return finite(name, values, *shape), False
+    except InputError:
+        array = numbers(name, values)
+        finite(name, np.where(np.isnan(array), 0.0, array), *shape)
+        return array, True
+
+
 def _differs(size: int | str, given: int) -> bool:
     return size != given and not isinstance(size, str)
 

@@ -61,6 +61,7 @@ def baum_welch(
 ) -> Fitted:
     """Train on K `sequences` of shape (T, D), each with its known row of `thetas` (K, d).
 
+    NaN is a missing value, which is marginalised.
     A left-to-right chain starts in its first state, has no skips and by default must finish in its last.
     The bounds on θ reach `margin` times the training range beyond it on each side. Training stops when the
     log-likelihood changes by less than `tolerance` of itself. `settings` are the fields of `Settings`.
@@ -78,13 +79,13 @@ def baum_welch(
             f"sequence {batch.lengths.argmin()} has {batch.lengths.min()} frames, too few to pass through "
             f"{states} states; use fewer states or longer examples"
         )
-    chosen = Settings(**settings)
+    chosen, bridged = Settings(**settings), batch.bridged()
     if chosen.floor is None:
-        chosen = replace(chosen, floor=default_floor(batch.frames))
+        chosen = replace(chosen, floor=default_floor(bridged.frames))
     emitter, bounds = family(kind), _bounds(known, margin)
     start, transitions = _first_moves(states, ordered, float(batch.lengths.mean()))
     runs = []
-    for posteriors in first_guesses(batch, states, ordered, emitter.discrete, chosen.seed):
+    for posteriors in first_guesses(bridged, states, ordered, emitter.discrete, chosen.seed):
         emissions = emitter.estimate(batch, known, posteriors, chosen, None)
         if emissions.shape[2] != len(bounds):
             raise InputError(f"a {kind} model has no parameters; use a linear or neural one for θ")

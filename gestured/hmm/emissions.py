@@ -50,7 +50,7 @@ class Settings:
 
 
 class Emissions(ABC):
-    """The distribution of a frame in each state, given θ."""
+    """The distribution of a frame in each state, given θ. A family marginalises the NaN in a batch."""
 
     #: Whether frames are reduced to symbols, so that likelihoods are probabilities and not densities.
     discrete: ClassVar[bool] = False

@@ -14,14 +14,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.hmm.base_estimator import HMM, Sequences, listed
+from gestured.hmm.base_estimator import HMM
 from gestured.hmm.batch import Batch
 from gestured.hmm.categorical import default_dead_zone
-from gestured.hmm.checks import numbers
 from gestured.hmm.em import ITERATIONS, MARGIN, TOLERANCE, Topology
 from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import default_floor
 from gestured.hmm.probability import softmax
+from gestured.hmm.sequences import Sequences, as_array, as_columns, column_names, cut, in_order
 
 
 @dataclass(eq=False, repr=False)
@@ -42,9 +42,9 @@ class _Gaussian(_Trainable):
     shrink: float = Settings.shrink
     margin: float = MARGIN
 
-    def shared_settings(self, X: Sequences) -> dict[str, Any]:
+    def _shared_settings(self, batch: Batch) -> dict[str, Any]:
         # A class's own floor is tiny on a feature that it leaves still, which would then decide everything.
-        broad = default_floor(Batch.of(self._sequences(X)).frames, share=0.03)
+        broad = default_floor(batch.bridged().frames, share=0.03)
         return {"floor": broad if self.floor is None else self.floor}
 
 
@@ -81,15 +81,15 @@ class CategoricalHMM(_Trainable):
             raise InputError(f"observes must be 'positions' or 'symbols', not {self.observes!r}")
         return "categorical" if self.observes == "positions" else "symbols"
 
-    def shared_settings(self, X: Sequences) -> dict[str, Any]:
-        frames = Batch.of(self._sequences(X)).frames
+    def _shared_settings(self, batch: Batch) -> dict[str, Any]:
+        frames = batch.frames
         if self.kind == "symbols":
-            return {"alphabet": self.alphabet or max(1, int(frames.max()) + 1)}
+            return {"alphabet": self.alphabet or max(1, int(batch.bridged().frames.max()) + 1)}
         return {"dead_zone": default_dead_zone(frames) if self.dead_zone is None else self.dead_zone}
 
-    def _options(self, X: Sequences) -> dict[str, Any]:
+    def _options(self, sequences: list[Floats]) -> dict[str, Any]:
         # The folds of cross-validation are rivals too: they must agree on what the symbols are.
-        options = super()._options(X) | self.shared_settings(X)
+        options = super()._options(sequences) | self._shared_settings(Batch.of(sequences))
         del options["observes"]
         return options
 
@@ -113,11 +113,24 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     estimator: HMM
 
     def fit(
-        self, X: Sequences, y: ArrayLike, thetas: ArrayLike | None = None, groups: ArrayLike | None = None
+        self,
+        X: Sequences,
+        y: ArrayLike,
+        thetas: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        *,
+        lengths: ArrayLike | None = None,
     ) -> Self:
         """`y` (K,) holds labels. In `thetas` (K, d), a class leaves NaN in the columns that it lacks."""
-        sequences, labels = listed(X), np.asarray(y)
-        known = np.empty((len(sequences), 0)) if thetas is None else numbers("thetas", thetas)
+        labels = np.asarray(y)
+        tables = cut(self.estimator.listed(X, labels.size if lengths is None else 0), lengths)
+        names = column_names(*tables)
+        # Tables keep their names. The rest become (T, D), which nothing can take for one frame.
+        sequences = [
+            in_order(f"sequence {k}", x, names) if hasattr(x, "columns") else as_columns(f"sequence {k}", x)
+            for k, x in enumerate(tables)
+        ]
+        known = np.empty((len(sequences), 0)) if thetas is None else as_array("thetas", thetas)
         for name, given in {
             "y": labels,
             "thetas": known,
@@ -143,21 +156,21 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 raise InputError(f"among the sequences of class {label!r}: {error}") from None
         return self
 
-    def log_likelihoods(self, X: Sequences) -> Floats:
+    def log_likelihoods(self, X: Sequences, lengths: ArrayLike | None = None) -> Floats:
         """(K, classes), in the order of `classes_`."""
         check_is_fitted(self)
-        return np.column_stack([model.score_samples(X) for model in self.models_.values()])
+        return np.column_stack([model.score_samples(X, lengths=lengths) for model in self.models_.values()])
 
-    def predict_proba(self, X: Sequences) -> Floats:
+    def predict_proba(self, X: Sequences, lengths: ArrayLike | None = None) -> Floats:
         """(K, classes), with every class equally likely beforehand."""
-        probabilities, log_sums = softmax(self.log_likelihoods(X))
+        probabilities, log_sums = softmax(self.log_likelihoods(X, lengths))
         if log_sums.min() == -np.inf:
             raise InputError(
                 f"no class fits sequence {log_sums.argmin()}; it may have fewer frames than states"
             )
         return probabilities
 
-    def predict(self, X: Sequences) -> NDArray[Any]:
-        winners = self.predict_proba(X).argmax(axis=1)
+    def predict(self, X: Sequences, lengths: ArrayLike | None = None) -> NDArray[Any]:
+        winners = self.predict_proba(X, lengths).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[winners]
         return labels

@@ -1,16 +1,18 @@
 """What the Gaussian families share: everything except how a state's mean depends on θ."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats, Ints
+from gestured.arrays import Bools, Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.emissions import Emissions, Settings, per_feature
+from gestured.hmm.missing import condition
 from gestured.jit import kernel
 
 #: Posterior weight too small to matter. Skipping it leaves only two or three states to visit per frame.
@@ -49,15 +51,25 @@ class Gaussian(Emissions):
         out = np.empty((len(batch.frames), len(constants)))
         work = np.empty((features + 2, _BLOCK))
         _log_densities(batch.frames, batch.owners, means, self.whiteners, constants, work, out)
+        if batch.has_gaps:
+            rows = batch.gappy_rows()
+            for j, whitener in enumerate(self.whiteners):
+                residuals, log_peaks, _ = condition(batch, rows, means[:, j], whitener, np.zeros(len(rows)))
+                out[rows, j] = constants[j] - 0.5 * np.square(residuals @ whitener.T).sum(axis=1) - log_peaks
         return out
 
     def derivatives(self, batch: Batch, thetas: Floats, posteriors: Floats) -> tuple[Floats, Floats]:
         # Σ γ Jᵀ Σ⁻¹ (x − mean) and Σ γ Jᵀ Σ⁻¹ J, with the sums over t taken first.
-        weights, centroids = Moments.of(batch, posteriors)
+        expected = Expected.of(batch, thetas, posteriors, self)
+        weights, centroids = expected.moments()
         jacobians = self.whiteners @ self.jacobians_at(thetas)
         residuals = self.whiteners @ (centroids - self.means_at(thetas))[..., None]
         weighted = weights[..., None, None] * jacobians.mT
-        return (weighted @ residuals).sum(axis=1)[..., 0], (weighted @ jacobians).sum(axis=1)
+        information = weighted @ jacobians
+        if expected.gaps:  # What is missing tells nothing, so its share Jᵀ Σ⁻¹ C Σ⁻¹ J is taken off.
+            pulls = self.whiteners.mT @ jacobians
+            information -= pulls.mT @ expected.gaps.doubts @ pulls
+        return (weighted @ residuals).sum(axis=1)[..., 0], information.sum(axis=1)
 
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:
         frames: Floats = self.mean(theta)[path]
@@ -97,6 +109,64 @@ class Moments(NamedTuple):
         return cls(weights, sums / weights[..., None])
 
 
+class _Gaps(NamedTuple):
+    #: Where values are missing, (T, D), and what each state expects there, (N, missing values).
+    where: Bools
+    values: Floats
+    #: (K, N, D, D): Σ γ C, for the covariance C of those values.
+    doubts: Floats
+
+
+class Expected(NamedTuple):
+    """The E step's result: the posteriors of the states and, where there are gaps, of the missing values."""
+
+    batch: Batch
+    posteriors: Floats
+    gaps: _Gaps | None = None
+
+    @classmethod
+    def of(cls, batch: Batch, thetas: Floats, posteriors: Floats, model: Gaussian | None) -> "Expected":
+        """Before there is a `model`, gaps are bridged."""
+        if model is None or not batch.has_gaps:
+            return cls(batch.bridged(), posteriors)
+        rows, where, means = batch.gappy_rows(), np.isnan(batch.frames), model.means_at(thetas)
+        values, doubts = [], []
+        for j, whitener in enumerate(model.whiteners):
+            found = condition(batch, rows, means[:, j], whitener, posteriors[rows, j])
+            values.append((found.residuals + means[batch.owners[rows], j])[where[rows]])
+            doubts.append(found.doubts)
+        return cls(batch, posteriors, _Gaps(where, np.array(values), np.stack(doubts, axis=1)))
+
+    def moments(self) -> Moments:
+        if not self.gaps:
+            return Moments.of(self.batch, self.posteriors)
+        each = [Moments.of(*state) for state in self._completed(self.gaps)]
+        return Moments(*(np.concatenate(parts, axis=1) for parts in zip(*each, strict=True)))
+
+    def scatter(self, means: Floats) -> tuple[Floats, Floats]:
+        """Σ γ (N,), and the expected Σ γ r rᵀ (N, D, D) about `means` (K, N, D)."""
+        if not self.gaps:
+            return _scatter(self.batch, self.posteriors, means)
+        each = [_scatter(*state, means[:, [j]]) for j, state in enumerate(self._completed(self.gaps))]
+        weights, scatter = map(np.concatenate, zip(*each, strict=True))
+        return weights, scatter + self.gaps.doubts.sum(axis=0)
+
+    def _completed(self, gaps: _Gaps) -> Iterator[tuple[Batch, Floats]]:
+        """For each state in turn: the batch as it would complete it, and its posteriors (T, 1)."""
+        batch = Batch(self.batch.frames.copy(), self.batch.edges, self.batch.owners)
+        for j, values in enumerate(gaps.values):
+            batch.frames[gaps.where] = values
+            yield batch, np.ascontiguousarray(self.posteriors[:, j : j + 1])
+
+
+def _scatter(batch: Batch, posteriors: Floats, means: Floats) -> tuple[Floats, Floats]:
+    _, states, features = means.shape
+    weights, scatter = np.zeros(states), np.zeros((states, features, features))
+    means = np.ascontiguousarray(means)
+    _add_scatter(batch.frames, batch.owners, posteriors, means, np.empty(features), weights, scatter)
+    return weights, scatter
+
+
 def default_floor(frames: Floats, share: float = 1e-3) -> Floats:
     """A share of each feature's variance, (D,). A constant feature borrows from the others."""
     variances = frames.var(axis=0)
@@ -105,18 +175,15 @@ def default_floor(frames: Floats, share: float = 1e-3) -> Floats:
     return floor
 
 
-def estimate_covariances(batch: Batch, posteriors: Floats, means: Floats, settings: Settings) -> Floats:
+def estimate_covariances(expected: Expected, means: Floats, settings: Settings) -> Floats:
     """Σ γ r rᵀ / Σ γ about `means` (K, N, D), shrunk and floored: (N, D, D)."""
-    _, states, features = means.shape
-    weights, scatter = np.zeros(states), np.zeros((states, features, features))
-    means = np.ascontiguousarray(means)
-    _add_scatter(batch.frames, batch.owners, posteriors, means, np.empty(features), weights, scatter)
+    weights, scatter = expected.scatter(means)
     scatter = (scatter + scatter.mT) / 2
     pooled = scatter.sum(axis=0) / weights.sum()
     own = (scatter + _TRACE * pooled) / (weights + _TRACE)[:, None, None]
-    floor = default_floor(batch.frames) if settings.floor is None else settings.floor
+    floor = default_floor(expected.batch.bridged().frames) if settings.floor is None else settings.floor
     shrunk: Floats = (1 - settings.shrink) * own + settings.shrink * pooled
-    return shrunk + np.diag(per_feature("floor", floor, features))
+    return shrunk + np.diag(per_feature("floor", floor, means.shape[2]))
 
 
 def standard_scale(thetas: Floats) -> tuple[Floats, Floats]:

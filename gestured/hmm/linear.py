@@ -9,7 +9,7 @@ from gestured.arrays import Floats
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.emissions import Settings
-from gestured.hmm.gaussian import Gaussian, Moments, estimate_covariances, standard_scale
+from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,11 @@ class LinearGaussian(Gaussian):
         cls, batch: Batch, thetas: Floats, posteriors: Floats, settings: Settings, previous: Self | None
     ) -> Self:
         centre, factor = standard_scale(thetas)
-        slopes, means = regress((thetas - centre) * factor, Moments.of(batch, posteriors), 0.0)
+        expected = Expected.of(batch, thetas, posteriors, previous)
+        slopes, means = regress((thetas - centre) * factor, expected.moments(), 0.0)
         slopes = slopes * factor
         means = means - slopes @ centre
-        covariances = estimate_covariances(batch, posteriors, _affine(slopes, means, thetas), settings)
+        covariances = estimate_covariances(expected, _affine(slopes, means, thetas), settings)
         return cls(means, slopes, covariances)
 
 

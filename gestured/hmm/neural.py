@@ -10,7 +10,7 @@ from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.emissions import Settings
-from gestured.hmm.gaussian import Gaussian, Moments, estimate_covariances, standard_scale
+from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
 from gestured.hmm.linear import regress
 
 #: The slope of a new unit over a θ scaled to −1…1: it bends once, gently, within the range.
@@ -64,7 +64,8 @@ class NeuralGaussian(Gaussian):
         """A generalised M step: one Gauss–Newton step on the input layer, then the output layer exactly."""
         if thetas.shape[1] == 0:
             raise InputError("a neural model needs a parameter; a gesture without one is a linear model")
-        moments = Moments.of(batch, posteriors)
+        expected = Expected.of(batch, thetas, posteriors, previous)
+        moments = expected.moments()
         centre, factor = standard_scale(thetas)
         inputs = np.column_stack([(thetas - centre) * factor, np.ones(len(thetas))])
         first = _first_layer(posteriors.shape[1], settings.hidden, thetas.shape[1], settings.seed)
@@ -74,7 +75,7 @@ class NeuralGaussian(Gaussian):
             layer = previous._improved(layer, first, inputs, moments, settings.decay * _STIFFNESS)
         units = _logistic(inputs @ layer.mT)
         weights, biases = regress(units, moments, settings.decay)
-        covariances = estimate_covariances(batch, posteriors, _outputs(units, weights, biases), settings)
+        covariances = estimate_covariances(expected, _outputs(units, weights, biases), settings)
         input_weights = layer[..., :-1] * factor
         return cls(input_weights, layer[..., -1] - input_weights @ centre, weights, biases, covariances)
 

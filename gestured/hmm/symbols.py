@@ -30,7 +30,11 @@ class Symbols(Emissions):
         return len(self.probabilities), 1, 0
 
     def evaluate(self, batch: Batch, thetas: Floats) -> Floats:
-        return look_up(self.probabilities, _symbols(batch.frames, self.probabilities.shape[1]))
+        frames = np.nan_to_num(batch.frames) if batch.has_gaps else batch.frames
+        logs = look_up(self.probabilities, _symbols(frames, self.probabilities.shape[1]))
+        if batch.has_gaps:
+            logs[batch.gappy_rows()] = 0.0
+        return logs
 
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:
         return draw(self.probabilities, path, rng)[:, None].astype(np.float64)
@@ -41,7 +45,8 @@ class Symbols(Emissions):
     ) -> Self:
         alphabet = settings.alphabet if previous is None else previous.probabilities.shape[1]
         limit = MAX_ALPHABET if alphabet is None else count("alphabet", alphabet, MAX_ALPHABET)
-        symbols = _symbols(batch.frames, limit)
+        seen = ~np.isnan(batch.frames[:, 0]) if batch.has_gaps else slice(None)
+        symbols, posteriors = _symbols(batch.frames[seen], limit), posteriors[seen]
         return cls(frequencies(symbols, posteriors, alphabet or symbols.max() + 1, settings.prior))
 
 
@@ -52,7 +57,12 @@ def look_up(probabilities: Floats, symbols: Ints) -> Floats:
 
 def frequencies(symbols: Ints, posteriors: Floats, alphabet: int, prior: float) -> Floats:
     """Normalised expected counts, (N, M). `prior` keeps an unseen symbol from being impossible."""
-    return normalised(np.array([np.bincount(symbols, column, alphabet) for column in posteriors.T]) + prior)
+    return normalised(tally(symbols, posteriors, alphabet) + prior)
+
+
+def tally(symbols: Ints, weights: Floats, alphabet: int) -> Floats:
+    """The sum of each column of `weights` (T, N) over the rows that have each symbol, (N, M)."""
+    return np.array([np.bincount(symbols, column, alphabet) for column in weights.T])
 
 
 def draw(probabilities: Floats, path: Ints, rng: np.random.Generator) -> Ints:
