@@ -22,6 +22,7 @@ from gestured.motion.feature_names import lacking_points
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording import Recording
+from gestured.screen.pointer import Pointer
 from gestured.spotting.recognizer import Recognizer
 
 DEFAULT_SENSITIVITY = 0.5
@@ -35,6 +36,8 @@ class Player:
     def __init__(self, models: Mapping[str, Model] | None = None) -> None:
         self.models = load_models() if models is None else models
         self.recognizer = Recognizer(self.models)
+        self.pointer = Pointer(self.recognizer)
+        self.pointer.moves = False
         self._seen = np.zeros((len(POINTS), 3), dtype=bool)
 
     def play(
@@ -46,15 +49,13 @@ class Player:
 
     def begin(self, sensitivity: float) -> None:
         """Forget the recording before."""
-        self.recognizer.lose()
+        self.pointer.lose()
         self.recognizer.sensitivity = sensitivity
 
     def resume(self, pieces: Iterable[Recording]) -> Iterator[Detection]:
         """The detections in further pieces of the recording that was begun."""
         for piece in self.watch(pieces):
-            yield from (
-                event for event in self.recognizer.push_recording(piece) if isinstance(event, Detection)
-            )
+            yield from (event for event in self.pointer.push_recording(piece) if isinstance(event, Detection))
 
     def watch(self, pieces: Iterable[Recording]) -> Iterator[Recording]:
         """Pass the pieces on, noting which points they have."""
