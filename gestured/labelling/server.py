@@ -76,7 +76,7 @@ class _Routes:
     def application(self) -> web.Application:
         middlewares = [guard.guard(WebSettings(), Address(_HOST, 0)), explain_refusals]
         app = web.Application(middlewares=middlewares, client_max_size=MAX_BYTES)
-        app.on_response_prepare.append(guard.add_headers)
+        app.on_response_prepare.extend([guard.add_headers, guard.add_content_policy])
         app.add_routes(
             [
                 web.get("/", self._page),

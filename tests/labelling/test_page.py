@@ -128,8 +128,10 @@ def test_only_its_own_page_gets_only_the_files_it_was_given(label, rows, tmp_pat
             return refusal.code, refusal.read()
 
     good, bad = (f"api/files/{file['id']}" for file in json.loads(ask("api/files")[1])["files"])
+    with urlopen(server.url) as response:
+        assert "frame-ancestors 'none'" in response.headers["Content-Security-Policy"]
     assert ask(f"{good}/points/0")[0] == 200
-    assert b"bad.csv line 1" in ask(f"{bad}/curves")[1]
+    assert b"no frames" in ask(f"{bad}/curves")[1]
     for path in ("api/files/take.csv", "take.csv", "label/../server.py", f"{good}/pictures/0"):
         assert ask(path)[0] in (403, 404)
     edit = b'{"changes": [{"fields": {"gesture": "wave"}}]}'

@@ -1,14 +1,14 @@
 // The video and the figure. They are drawn together, so both always show the same frame.
 
 import { byId, say } from "../static/js/dom.js";
-import { drawFigure, framing } from "../static/js/figure.js";
+import { drawCloseUp, drawFigure, framing, hasFingers } from "../static/js/figure.js";
 import { Unavailable } from "./recording.js";
 import { state, watch } from "./state.js";
 
 const TRAIL_S = 0.6;
 /** The view follows a person who walks about, by their shoulders' mean place over this long. */
 const FOLLOW_S = 1.5;
-/** With no body, and in a close-up, points are spread until they reach this far, in the figure's metres. */
+/** With no body, points are spread until they reach this far, in the figure's metres. */
 const REACH_M = 0.6;
 const DEGREES_PER_PIXEL = 0.5;
 
@@ -20,11 +20,11 @@ let stale = false;
 const hasShoulders = (points) => points.left_shoulder && points.right_shoulder;
 
 /** A view that nearly all of the points fill. */
-function closeUp(frames, share) {
+function filling(frames) {
   const view = framing(frames);
   if (!view) return null;
   const reaches = frames.flatMap(Object.values).map(([x, y]) => Math.hypot(x - view.neck[0], y - view.neck[1])).sort((a, b) => a - b);
-  return { ...view, unit: reaches[Math.floor(share * (reaches.length - 1))] / REACH_M || view.unit };
+  return { ...view, unit: reaches[Math.floor(0.98 * (reaches.length - 1))] / REACH_M || view.unit };
 }
 
 function turned(points, [x0, , z0]) {
@@ -39,7 +39,7 @@ function begin() {
   const { sample, video } = recording;
   const hasBody = sample.some(hasShoulders);
   const turns = sample.some((points) => Object.values(points).some((point) => point.length === 3));
-  overall = { recording, hasBody, turns, view: hasBody ? framing(sample) : closeUp(sample, 0.98) };
+  overall = { recording, hasBody, turns, view: hasBody ? framing(sample) : filling(sample) };
   turnDeg = turns ? turnDeg : 0;
   byId("video").hidden = !video;
   byId("body").classList.toggle("facing", video);
@@ -64,10 +64,8 @@ async function drawFrame(recording, t) {
 }
 
 function drawHand(side, points) {
-  const hand = Object.fromEntries(Object.entries(points).filter(([name]) => name.startsWith(side) && !/shoulder|elbow/.test(name)));
-  const isShown = overall.hasBody && `${side}_middle1` in hand;
-  byId(`${side}-hand`).classList.toggle("unseen", !isShown);
-  if (isShown) drawFigure(byId(`${side}-hand`), [hand], closeUp([hand], 1));
+  byId(`${side}-hand`).classList.toggle("unseen", !hasFingers(points, side));
+  drawCloseUp(byId(`${side}-hand`), points, side);
 }
 
 function drawPicture(picture) {
