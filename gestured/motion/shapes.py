@@ -73,11 +73,11 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
     is_held_up = (_rise(palm) + 0.65) / 0.05
     thumb_spread = (clearance - 0.27) / 0.03
     # In a fist the thumb may lie near the index finger's tip too, but the finger is tucked in under it.
-    ring = _distance(hand, _THUMB_TIP, _INDEX + 1) / size - gap
-    not_tucked = min((straight_1 - 0.55) / 0.04, (raised_1 + 0.2) / 0.05, (ring - 0.06) / 0.02)
+    loop = _distance(hand, _THUMB_TIP, _INDEX + 1) / size - gap
+    not_tucked = min((straight_1 - 0.55) / 0.04, (raised_1 + 0.2) / 0.05, (loop - 0.06) / 0.02)
+    touching = 0.15 if has_depth else 0.1  # A picture hides the part of the gap that is in depth.
     pinch = min(
-        ((0.15 if has_depth else 0.1) - gap)
-        / 0.015,  # A picture hides the part of the gap that is in depth.
+        (touching - gap) / 0.015,
         (0.6 - raised_1) / 0.05,
         max(not_tucked, (raised_2 - 0.35) / 0.07),
         max(is_held_up, (spread - 0.2) / 0.03),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gestured import Recognizer, load_models
+from gestured import Recognizer, load_models, read_recording
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.events import Hand, Presence
 from gestured.motion.body import Frame
@@ -94,3 +94,9 @@ def test_people_carry_in_one_unbroken_pinch():
         told = shapes(hands(scene.take().recording))
         assert [shape for shape in told if shape != "none"][-3:] == ["open", "pinch", "open"]
         assert told.count("pinch") == 1
+
+
+@pytest.mark.parametrize("shape", ["open", "fist", "index", "victory", "thumb_up", "thumb_down", "horns"])
+def test_a_photograph_gives_its_shape_once(shared, pose_networks, shape):
+    found = hands(read_recording(shared / "data" / "hand_stills" / f"{shape}_02.jpg"))
+    assert [(hand.arm, hand.shape) for hand in found] == ([] if shape == "horns" else [("right", shape)])
