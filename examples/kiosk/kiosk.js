@@ -32,6 +32,13 @@ for (const [name, year, story] of PLANETS) {
   $("#gallery").append(card);
 }
 
+// For those who cannot drag.
+$("#more").onclick = () => {
+  const { scrollLeft, scrollWidth, clientWidth } = $("#gallery");
+  const atEnd = scrollLeft + clientWidth >= scrollWidth - 1;
+  $("#gallery").scrollTo({ left: atEnd ? 0 : scrollLeft + 0.85 * clientWidth, behavior: "smooth" });
+};
+
 function showMoon() {
   const { valueAsNumber: day, max } = $("#day");
   const turn = day / max;

@@ -12,7 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
-PACKAGES = "systemd,systemd-sysv,udev,kmod,linux-image-amd64,python3,libevdev2,cage,seatd,wev"
+PACKAGES = "systemd,systemd-sysv,udev,kmod,linux-image-amd64,python3,libevdev2,cage,seatd,wev,xwayland"
 RELEASE = "opt/gestured/current"
 #: The guest has no camera.
 LEFT_OUT = ("ai-edge-litert", "matplotlib", "mediapipe", "opencv-python-headless")

@@ -45,13 +45,12 @@ def check(what: str, holds: Callable[[], object], patience_s: float = 60) -> Non
 
 class Window:
     def __init__(self) -> None:
-        Path("/run/compositor").mkdir(mode=0o700)
+        shell("install -d -o nobody -m 700 /run/compositor")
         settings = {"XDG_RUNTIME_DIR": "/run/compositor", "WLR_BACKENDS": "headless,libinput"}
-        settings |= {"WLR_RENDERER": "pixman", "LIBSEAT_BACKEND": "seatd"}
+        settings |= os.environ | {"WLR_RENDERER": "pixman", "LIBSEAT_BACKEND": "seatd"}
+        command = ["cage", "--", "stdbuf", "-oL", "wev"]
         with Path("/run/window").open("w") as log:
-            subprocess.Popen(
-                ["cage", "--", "stdbuf", "-oL", "wev"], stdout=log, stderr=log, env=os.environ | settings
-            )
+            subprocess.Popen(command, stdout=log, stderr=log, env=settings, user="nobody", group="video")
         self._from = 0
 
     def forget(self) -> None:
@@ -139,7 +138,7 @@ def main() -> None:
     check_permissions()
     window = Window()
     check(
-        "the compositor finds a pointer and a keyboard", lambda: window.saw("pointer keyboard", "configure")
+        "the compositor finds a pointer and a keyboard", lambda: window.saw("pointer +keyboard")
     )
     visitor.approach(ENDPOINT)
     check_hand(visitor, window)
