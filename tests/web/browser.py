@@ -22,3 +22,16 @@ def chromium(*flags, headless=True):
             yield browser
         finally:
             browser.close()
+
+
+def assert_accessible(page):
+    """axe finds nothing serious or critical in what the page shows now."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    faults = [
+        f"{fault['id']} at {node['target']}: {node['failureSummary']}"
+        for fault in Axe().run(page).response["violations"]
+        for node in fault["nodes"]
+        if fault["impact"] in ("serious", "critical")
+    ]
+    assert not faults, "\n".join(faults)
