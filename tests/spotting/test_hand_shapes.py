@@ -97,6 +97,7 @@ def test_people_carry_in_one_unbroken_pinch():
 
 
 @pytest.mark.parametrize("shape", ["open", "fist", "index", "victory", "thumb_up", "thumb_down", "horns"])
-def test_a_photograph_gives_its_shape_once(shared, pose_networks, shape):
+def test_a_photograph_gives_its_shape_once(shared, monkeypatch, shape):
+    monkeypatch.setenv("GESTURED_POSE_MODELS", str(shared / "camera" / "models"))
     found = hands(read_recording(shared / "data" / "hand_stills" / f"{shape}_02.jpg"))
     assert [(hand.arm, hand.shape) for hand in found] == ([] if shape == "horns" else [("right", shape)])
