@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured.arrays import Floats
-from gestured.events import Detection, Progress
+from gestured.events import Detection, Hand, Hold, Progress
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning
-from gestured.motion.body import SIDES, Side, no_points
+from gestured.motion.body import SIDES, no_points
 from gestured.motion.cleaning import clean
 from gestured.screen.geometry import Screen
 from gestured.screen.hands import (
@@ -37,6 +37,7 @@ from gestured.screen.intent import (
     stopped_since,
 )
 from gestured.screen.onset import ONSET, mark, watch
+from gestured.screen.placing import has_direction
 from gestured.screen.presses import DWELL, GRAB, NO_PRESS, PRESSES, begin_presses, follow_presses
 from gestured.screen.records import Record, record
 from gestured.screen.settings import ScreenSettings
@@ -63,9 +64,9 @@ class Step(NamedTuple):
 _STEP = np.dtype((np.record, list(Step.__annotations__.items())), align=True)
 _NOBODY = -1
 #: `x` and `y` follow the hand, past the screen's edges too. `ray` is how far they are where the arm points,
-#: and not where the hand is in its box.
+#: and not where the hand is in its box. `goal` is where they would be at full gain.
 _CURSOR = record(
-    "stamp t x y aim_x aim_y ray low_s",
+    "stamp t x y goal_x goal_y ray low_s",
     side=int,
     last_side=int,
     intent=INTENT,
@@ -109,8 +110,8 @@ class CursorTracker:
         own.wide, own.tall = width / max(width, height), height / max(width, height)
 
     def reset(self) -> None:
-        self._cursor.intent.aimed_s = self._cursor.intent.stops = self._cursor.intent.proven = 0
-        self._cursor.stamp, self._cursor.side = math.nan, _NOBODY
+        """The kernel forgets the rest on the next frame, as after any break in the clock."""
+        self._cursor.stamp, self._cursor.side, self._cursor.last_side = math.nan, _NOBODY, _NOBODY
 
     def push(self, t: Floats, points: Floats, aims: Floats, *, every_frame: bool) -> list[Step]:
         """The frames on which the cursor appears, clicks or stops, or all on which it is shown.
@@ -128,7 +129,8 @@ class CursorTracker:
         A hand with no body is in view whether or not it steers, so only its drags count.
         """
         cursor, swipes = self._cursor, event.gesture.startswith("swipe")
-        if not (swipes or event.gesture == "wave") or event.arm != SIDES[cursor.last_side]:
+        its_hand = cursor.last_side != _NOBODY and event.arm == SIDES[cursor.last_side]
+        if not (its_hand and (swipes or event.gesture == "wave")):
             return False
         hand, presses = self._hands[cursor.last_side], cursor.presses
         if cursor.side != _NOBODY and presses.pressed and presses.kind == GRAB:
@@ -139,15 +141,17 @@ class CursorTracker:
             return is_steering(cursor.intent, hand)
         return isinstance(event, Detection) and stopped_since(cursor.intent, event.start)
 
-    def is_closed(self, side: Side) -> bool:
-        return bool(self._hands[SIDES.index(side)].closed)
+    def note_shape(self, event: Hand) -> None:
+        hand = self._hands[SIDES.index(event.arm)]
+        # A fist whose thumb strays is still closed.
+        hand.closed = event.shape in ("fist", "pinch") or (hand.closed and event.shape.startswith("thumb"))
+        hand.fingers_lost = event.confidence == 0
 
-    def set_closed(self, side: Side, closed: bool) -> None:
-        self._hands[SIDES.index(side)].closed = closed
-
-    def set_held(self, *, points: bool, busy: bool) -> None:
-        """Whether a point is held, which shows that the screen is meant, or another gesture is."""
-        self._cursor.intent.points, self._cursor.intent.busy = points, busy
+    def note_hold(self, event: Hold) -> None:
+        """A held point shows that the screen is meant, and any other held gesture that it is not."""
+        held, points = not event.released, has_direction(event)
+        self._cursor.intent.busy = held and not points
+        self._hands["points"] = [held and points and event.arm == side for side in SIDES]
 
     def note_gesture(self) -> None:
         """The hand's last movement was a gesture, so its pause and its way back are no press."""
@@ -216,7 +220,8 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
             begin_presses(presses, cursor, hand)
         _steer(cursor, hand, other, elapsed)
     lowered = hand.lift == -math.inf or cursor.low_s > (0 if hand.lift < _LOWERED else _SAGGING_S)
-    relieved = _is_ready(other) and other.raised_s < _IDLE_S < hand.still_s and not presses.pressed
+    takes_over = other.points or other.raised_s < _IDLE_S < hand.still_s
+    relieved = takes_over and _is_ready(other) and not presses.pressed
     if not begins and (lowered or relieved or presses.cancelled):
         cursor.side, cursor.low_s = _NOBODY, 0.0
         if cursor.dropping.gain > 0 and not presses.pressed:
@@ -227,14 +232,14 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
 def _move(cursor: Record, x: float, y: float, speed: float) -> None:
     """A slow hand moves the cursor less, for precision. Any quick move makes up what it has fallen behind."""
     quick = min(max(speed / _FINE_SPEED - 1, 0.0), 1.0)
-    step_x, step_y = x - cursor.aim_x, y - cursor.aim_y
+    step_x, step_y = x - cursor.goal_x, y - cursor.goal_y
     lost = (1 - _FINE_GAIN) * (1 - quick)
-    behind_x, behind_y = cursor.aim_x - cursor.x + lost * step_x, cursor.aim_y - cursor.y + lost * step_y
+    behind_x, behind_y = cursor.goal_x - cursor.x + lost * step_x, cursor.goal_y - cursor.y + lost * step_y
     kept = min(
         math.exp(-quick * math.hypot(step_x, step_y) / _MOST_BEHIND),
         _MOST_BEHIND / math.hypot(behind_x, behind_y),
     )
-    cursor.aim_x, cursor.aim_y = x, y
+    cursor.goal_x, cursor.goal_y = x, y
     cursor.x, cursor.y = (x, y) if speed == math.inf else (x - kept * behind_x, y - kept * behind_y)
 
 
@@ -259,7 +264,7 @@ def _steer(cursor: Record, hand: Record, other: Record, elapsed: float) -> None:
     if hand.height > 0:
         watch(dropping, -hand.up, math.inf if hand.still_s > STOP_S else CALM_SPEED / 2, cursor, hand)
     raised = hand.height > 0 and (intent.proven or not hand.from_body < AT_BODY)
-    cursor.low_s = 0.0 if raised or cursor.ray > 0 or intent.points else cursor.low_s + elapsed
+    cursor.low_s = 0.0 if raised or cursor.ray > 0 else cursor.low_s + elapsed
     if dropping.gain == 0 or hand.lift + _LOOK_AHEAD_S * min(hand.climb, 0.0) > _LOWERED:
         follow_presses(presses, cursor, hand, elapsed, dwell_pace(intent, cursor.t, hand, other))
         if presses.clicked:
@@ -270,9 +275,11 @@ def _steer(cursor: Record, hand: Record, other: Record, elapsed: float) -> None:
 
 @inlined
 def _choose(hands: NDArray[Any]) -> int:
-    """Of two raised hands, the one that came up later, or else the higher."""
+    """Of two raised hands, the one that points, or came up later, or else the higher."""
     left, right = hands[0], hands[1]
     if _is_ready(left) and _is_ready(right):
+        if left.points or right.points:
+            return int(right.points)
         together = abs(left.raised_s - right.raised_s) < _IDLE_S
         return int(right.lift >= left.lift if together else right.raised_s < left.raised_s)
     return 0 if _is_ready(left) else 1 if _is_ready(right) else _NOBODY
@@ -281,12 +288,12 @@ def _choose(hands: NDArray[Any]) -> int:
 @inlined
 def _is_ready(hand: Record) -> bool:
     arrived = hand.seen and hand.raised_s >= _RAISED_S and hand.speed < _ARRIVING_SPEED
-    return bool(arrived and not hand.from_body < AT_BODY)
+    return bool(arrived and (hand.points or not hand.from_body < AT_BODY))
 
 
 @inlined
 def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begins: bool) -> None:
-    """A press bends or straightens the arm, so the choice between box and ray waits until it is over."""
+    """A press bends or straightens the arm, so the choice between box and ray waits until it drags or ends."""
     points, arm = not math.isnan(aim[0]), aim[2]
     if points:
         noise = arm * hand.noise
@@ -297,7 +304,7 @@ def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begin
                 smooth(own, aim[axis], noise, arm, elapsed)
     if begins:
         cursor.ray = 1.0 if points else 0.0
-    elif not cursor.presses.pressed:
+    elif cursor.presses.dragging or not cursor.presses.pressed:
         cursor.ray = min(max(cursor.ray + (elapsed if points else -elapsed) / _GLIDE_S, 0.0), 1.0)
 
 

@@ -15,6 +15,9 @@ from gestured.screen.smoothing import SMOOTHED, restart, smooth
 
 #: The box that stands for the screen, in arms. Its middle is a little outside the shoulder, and above it.
 BOX_WIDTH, BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD = 0.9, 0.72, 0.08, 0.07
+BOX_BOTTOM = BOX_UPWARD - BOX_HEIGHT / 2
+#: An arm that reaches this far forward is outstretched.
+OUTSTRETCHED = 0.75
 #: A hand that is unseen for longer is gone.
 LONGEST_DROPOUT_S = 0.5
 
@@ -23,11 +26,11 @@ _VECTOR = record("x y z")
 #: so it is 0 unless imagined. In arms: `right` is from the middle of the box, `up` and `forward` (NaN without
 #: depth) are from the shoulder, and `speed` is across the screen, with `peak` the top speed of the stroke.
 #: `lift` is positive while the hand is raised, and `height` while it is high enough to go on steering.
-#: `closure` grows as the fingers close, in palm lengths.
+#: `closure` grows as the fingers close, in palm lengths. The last three flags are the recogniser's to set.
 HAND = record(
-    "arm samples wrist_t shoulder_t fingers_t right up forward speed peak climb noise "
+    "arm samples wrist_t shoulder_t right up forward speed peak climb noise "
     "from_head from_body lift height raised_s still_s closure",
-    "seen has_body alone closed",
+    "seen has_body alone points closed fingers_lost",
     x=SMOOTHED,
     y=SMOOTHED,
     z=SMOOTHED,
@@ -56,7 +59,7 @@ _ABOVE_REST, _RESTING_FORWARD, _RESTING_S = 0.75, 0.2, 15.0
 #: An imagined shoulder is pulled along by a hand that is this many boxes from the middle.
 _LEASH = 0.65
 #: A hand is raised from this height. One that reaches toward the screen may be lower, by this share of that.
-_RAISED_FROM, _REACH_COUNTS, _FULL_REACH = -0.1, 0.4, 0.8
+_RAISED_FROM, _REACH_COUNTS = -0.1, 0.4
 #: Once it steers, it may go this low however it reaches.
 _BELOW_BOX = BOX_UPWARD - 0.6 * BOX_HEIGHT
 #: Ripple is what changes within this long. Its estimate starts at this, and changes by this share a second.
@@ -73,13 +76,13 @@ STOP_S, _PEAK_MEMORY_S = 0.15, 3.0
 
 @inlined
 def forget_hand(hand: Record) -> None:
-    hand.wrist_t = hand.shoulder_t = hand.fingers_t = hand.lift = hand.height = -math.inf
+    hand.wrist_t = hand.shoulder_t = hand.lift = hand.height = -math.inf
     hand.arm = hand.closure = hand.ripple.trend = math.nan
     _set(hand.origin, 0.0, 0.0, 0.0)
     _set(hand.shoulder, math.nan, math.nan, math.nan)
     hand.samples = hand.peak = hand.raised_s = hand.still_s = 0.0
     hand.ripple.sd = _FIRST_RIPPLE
-    hand.seen = hand.alone = hand.closed = False
+    hand.seen = hand.alone = False
 
 
 @inlined
@@ -111,7 +114,7 @@ def follow_hand(
     hand.raised_s = hand.raised_s + elapsed if hand.lift > 0 else 0.0
     closure = _closure(side, points)
     if math.isfinite(closure):
-        hand.closure, hand.fingers_t = closure, now
+        hand.closure = closure
 
 
 @inlined
@@ -175,9 +178,12 @@ def _measure_place(hand: Record, side: int, points: Floats, cleaned: Floats) -> 
     hand.forward = (shoulder.z - hand.z.value) / hand.arm
     hand.from_head = _distance(cleaned[_WRISTS[side], PLACE:], cleaned[_HEAD, PLACE:]) / hand.arm
     hand.from_body = math.hypot(hand.right + _SPINE * outward, hand.forward) if hand.has_body else math.nan
-    forward = USUAL_FORWARD if math.isnan(hand.forward) else min(max(hand.forward, 0.0), _FULL_REACH)
+    forward = USUAL_FORWARD if math.isnan(hand.forward) else max(hand.forward, 0.0)
+    forward = OUTSTRETCHED if forward > OUTSTRETCHED else min(forward, USUAL_FORWARD)  # Not one on a desk.
     hand.lift = hand.height = hand.up + _REACH_COUNTS * forward - _RAISED_FROM
-    if hand.alone:
+    if hand.points:
+        hand.lift = hand.height = 1.0
+    elif hand.alone:
         hand.lift = hand.height = -1.0 if _hangs(side, points) else 1.0
     elif not hand.from_body < AT_BODY:
         hand.height = max(hand.lift, hand.up - _BELOW_BOX)

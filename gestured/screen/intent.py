@@ -7,29 +7,29 @@ raised hand steers, but the less it looks meant for the screen, the longer its f
 import math
 
 from gestured.jit import inlined
-from gestured.screen.hands import AT_BODY, BOX_UPWARD, STOP_S
+from gestured.screen.hands import AT_BODY, BOX_BOTTOM, BOX_UPWARD, OUTSTRETCHED, STOP_S
 from gestured.screen.records import Record, record
 
-#: `points` and `busy` say that a point is held, or another gesture, and `proven` that the hand has clicked.
+#: `busy` says that a gesture other than a point is held, and `proven` that the hand has clicked.
 #: Since its last gesture it has aimed for `aimed_s` and made `stops` stops.
-INTENT = record("doubt_until settled_from aimed_s stops stop_t stop_right stop_up", "points busy proven")
+INTENT = record("doubt_until settled_from aimed_s stops stop_t stop_right stop_up", "busy proven")
 
 #: The pace of a dwell by a bent arm that has not clicked yet, and by one that there is reason to doubt.
 _LIKELY, _DOUBTFUL = 0.7, 0.3
 #: In arms. People gesticulate below `_LOW`, and a hand that is not `_IN_FRONT` may be meant for anything.
-_AT_FACE, _OVER_FACE, _LOW, _IN_FRONT, _OUTSTRETCHED = 0.5, 0.3, -0.15, 0.2, 0.75
+_AT_FACE, _OVER_FACE, _LOW, _IN_FRONT = 0.5, 0.3, -0.15, 0.2
 #: Two hands whose heights differ by less are at one task.
 _LEVEL = 0.2
 #: Having moved both hands or touched the face casts doubt for this long.
 _DOUBT_S = 3.0
 #: A hand that has been up for this long without a click is at some other work.
 _WORKING_S = 20.0
-#: A stop is this far from the last.
-_STOP_APART = 0.1
+#: A stop is this far from the last. One below the box that lasts this long is a rest.
+_STOP_APART, _RESTING_S = 0.1, 0.5
 #: A hand may be steering once it has aimed for the first time, and surely is after the second.
-_LEAST_AIM_S, _AIMED_S = 0.4, 1.0
+_LEAST_AIM_S, _AIMED_S = 0.5, 1.2
 #: Time on the move counts as aiming by this share.
-_MOVING_COUNTS = 0.35
+_MOVING_COUNTS = 0.3
 #: In arms a second: a swipe by a hand that has only waited, and by one that has gone from stop to stop.
 _SWIPE_SPEED, _FLICK_SPEED = 3.0, 4.5
 
@@ -51,7 +51,9 @@ def notice_distraction(own: Record, now: float, left: Record, right: Record) -> 
 @inlined
 def follow_intent(own: Record, now: float, elapsed: float, hand: Record) -> None:
     """On every frame on which this hand steers."""
-    if now < own.settled_from or hand.height < 0:
+    if hand.up < BOX_BOTTOM and hand.still_s > _RESTING_S:
+        own.aimed_s = own.stops = 0.0
+    if now < own.settled_from or hand.up < BOX_BOTTOM:
         return
     own.aimed_s += elapsed * (1.0 if hand.still_s > 0 else _MOVING_COUNTS)
     if hand.still_s > STOP_S:
@@ -65,22 +67,22 @@ def dwell_pace(own: Record, now: float, hand: Record, other: Record) -> float:
     """From 1 for a hand that is surely meant for the screen to 0 for one that is doing something else."""
     if own.busy or now < own.settled_from:
         return 0.0
-    if own.points:
+    if hand.points:
         return 1.0
     if hand.alone:  # Its cursor begins in the middle, and one that is still there has not been steered.
         return (
             1.0 if own.proven or math.hypot(hand.right, hand.up - BOX_UPWARD) > _STOP_APART / 2 else _DOUBTFUL
         )
-    if hand.height < 0 or _is_at_face(hand):
+    if hand.height < 0:
         return 0.0
     if own.proven:
-        return 1.0
-    if hand.from_body < AT_BODY or other.lift > hand.lift - _LEVEL:
+        return _DOUBTFUL if _is_at_face(hand) else 1.0
+    if _is_at_face(hand) or hand.from_body < AT_BODY or other.lift > hand.lift - _LEVEL:
         return 0.0
     misplaced = hand.up < _LOW or hand.forward < _IN_FRONT or hand.from_head < _OVER_FACE
     if (misplaced and hand.has_body) or now < own.doubt_until or hand.raised_s > _WORKING_S:
         return _DOUBTFUL
-    return 1.0 if hand.forward > _OUTSTRETCHED else _LIKELY
+    return 1.0 if hand.forward > OUTSTRETCHED else _LIKELY
 
 
 @inlined

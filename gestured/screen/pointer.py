@@ -134,16 +134,12 @@ class Pointer:
         match event:
             case Presence():
                 self._person = event.person
-            case Hand(arm=arm, shape=shape):
-                # A fist whose thumb strays is still closed.
-                stays = shape in ("thumb_up", "thumb_down") and self._tracker.is_closed(arm)
-                self._tracker.set_closed(arm, stays or shape in ("fist", "pinch"))
+            case Hand():
+                self._tracker.note_shape(event)
             case Hold():
+                if event.released or not self._hold:
+                    self._tracker.note_hold(event)
                 self._hold = None if event.released else event
-                held = not event.released
-                self._tracker.set_held(
-                    points=held and has_direction(event), busy=held and not has_direction(event)
-                )
             case Detection() | Progress():
                 return self._unless_steering(event)
         return event

@@ -14,9 +14,11 @@ from gestured.screen.records import Record, record
 NO_PRESS, GRAB, PUSH, DWELL = range(-1, 3)
 
 _REST = record("x y count dwelt_s stayed_s", "spent")
-#: `x` and `y` are where the cursor is shown. `grip` is the cursor when the press was complete.
+#: `x` and `y` are where the cursor is shown. `grip` is the hand when the press had settled, `easing` when it
+#: began to let go, and `shift` is how far the press had thrown the cursor aside.
 PRESSES = record(
-    "dwell_s dwell_radius wide tall x y progress shift_x shift_y deepest furthest most_open dwell_from",
+    "dwell_s dwell_radius wide tall x y progress shift_x shift_y deepest furthest "
+    "pressed_t most_open dwell_from",
     "can_grab can_push can_dwell pressed dragging clicked cancelled was_closed",
     kind=int,
     closing=ONSET,
@@ -27,16 +29,18 @@ PRESSES = record(
 )
 
 #: A push goes this far, in arms, or this many deviations of the depth's noise. It is at least this fast.
-_PUSH, _PUSH_SDS, _PUSH_RATE = 0.16, 4.0, 0.2
+_PUSH, _PUSH_SDS, _PUSH_RATE = 0.16, 5.0, 0.2
 #: It strays sideways by no more than this share of its length, and follows this long an aim.
 _PUSH_STRAY, _AIM_S = 0.7, 0.2
 #: The closure, in palms, that is shown as a whole grab; the least that counts; and its least rate.
 _GRAB, _LEAST_GRAB, _GRAB_RATE = 0.8, 0.25, 0.8
+#: A hand that closes while it is faster than this is on its way. One that has pressed settles for this long.
+_GRAB_SPEED, _SETTLING_S = 1.0, 0.12
 #: A pressed hand drags once it has moved this far in arms, beyond what noise explains.
 _SLOP = 0.045
 #: A dwell stands still at this many arms a second, and above that it runs back. An unsteady hand,
 #: or tracker, that keeps to the spot still gets there at this pace.
-_DWELL_SPEED, _UNSTEADY_PACE = 0.12, 0.4
+_DWELL_SPEED, _UNSTEADY_PACE = 0.12, 0.45
 #: Whoever has grabbed or pushed knows a quicker way, and may look without dwelling for this long.
 _NO_DWELL_S = 10.0
 #: A push that is left out for this many dwells is a click.
@@ -72,7 +76,8 @@ def follow_presses(own: Record, cursor: Record, hand: Record, elapsed: float, pa
         if progress > own.progress:
             own.kind, own.progress = kind, progress
     if own.progress == 1:
-        own.pressed, own.deepest, own.furthest = True, hand.forward, _reach(hand)
+        own.pressed, own.pressed_t = True, cursor.t
+        own.deepest, own.furthest = hand.forward, _reach(hand)
         mark(own.grip, _effort(own, hand), cursor, hand)
         mark(own.easing, -_effort(own, hand), cursor, hand)
 
@@ -114,7 +119,7 @@ def _grab(own: Record, cursor: Record, hand: Record, closes: bool) -> float:
     watch(onset, hand.closure, _GRAB_RATE, cursor, hand)
     if not own.most_open < hand.closure:
         own.most_open = hand.closure
-    if not (own.can_grab and onset.still_s > 0 and _is_on_screen(onset)):
+    if not (own.can_grab and onset.speed < _GRAB_SPEED and (cursor.ray == 0 or _is_on_screen(onset))):
         return 0.0
     if closes and hand.closure - own.most_open > _LEAST_GRAB:
         return 1.0
@@ -130,6 +135,8 @@ def _follow_press(own: Record, cursor: Record, hand: Record) -> None:
     elif own.dragging:
         at_x, at_y = (own.easing.x, own.easing.y) if own.easing.gain > 0.3 else (cursor.x, cursor.y)
         own.x, own.y = at_x + own.shift_x, at_y + own.shift_y
+    elif cursor.t < own.pressed_t + _SETTLING_S:
+        mark(grip, effort, cursor, hand)
     elif _strayed(grip, hand) > _SLOP + 2 * hand.noise + _PUSH_STRAY * _PUSH * abs(effort - grip.signal):
         own.dragging, own.shift_x, own.shift_y = True, own.x - grip.x, own.y - grip.y
     elif effort > grip.signal + 0.2:
@@ -139,13 +146,13 @@ def _follow_press(own: Record, cursor: Record, hand: Record) -> None:
 @inlined
 def _lets_go(own: Record, cursor: Record, hand: Record) -> bool:
     if own.kind == GRAB:
-        own.cancelled = not hand.closed and hand.fingers_t < cursor.t
+        own.cancelled = hand.fingers_lost
         return not hand.closed
     # A drag in an arc loses depth and one in a plane loses reach, but only drawing back loses both.
     own.deepest, own.furthest = max(own.deepest, hand.forward), max(own.furthest, _reach(hand))
     if min(own.deepest - hand.forward, own.furthest - _reach(hand)) > _push_length(hand) / 2:
         return True
-    return bool(not own.dragging and cursor.t - own.grip.t > _PUSH_DWELLS * own.dwell_s)
+    return bool(not own.dragging and cursor.t - own.pressed_t > _PUSH_DWELLS * own.dwell_s)
 
 
 @inlined
