@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from pympi import Eaf
 
 from gestured.bundled_files import BUNDLED_CONFIG, BUNDLED_MODELS
 from gestured.capture.camera.rig_file import load_rig
@@ -31,11 +32,13 @@ from gestured.capture.polhemus.emulator.firmware import FIRMWARES, Measurement
 from gestured.capture.polhemus.settings import Settings
 from gestured.capture.polhemus.tracking import Tracking
 from gestured.capture.remote.decoding import FrameDecoder
+from gestured.capture.remote.live_check import LiveCheck
 from gestured.config import load_config
 from gestured.errors import InputError
 from gestured.events import Event
 from gestured.model.file import load_models
 from gestured.motion.body import POINTS
+from gestured.motion.conventions import Conventions
 from gestured.motion.labels_file import read_takes
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording, write_recording
@@ -46,7 +49,21 @@ from gestured.screen.file import load_screen
 from gestured.simulation import Person, perform
 from gestured.spotting.recognizer import Recognizer
 
-SAMPLES = Path(__file__).parents[1] / "tests/samples"
+ROOT = Path(__file__).parents[1]
+sys.path.append(str(ROOT))  # The tests' writers of other programs' formats make the seeds.
+
+from tests.motion.exports import (  # noqa: E402
+    MEDIAPIPE_POSE,
+    bvh_text,
+    cells,
+    csv_text,
+    markers,
+    pose_landmarks,
+    trc_text,
+    write_c3d,
+)
+
+SAMPLES = ROOT / "tests/samples"
 HANG_S = 10
 
 TOKEN = re.compile(rb'-?\d+(?:\.\d+)?(?:e-?\d+)?|"[^"\n]*"|\[[^][]*\]|\w+')
@@ -59,6 +76,14 @@ AWKWARD = [
     *(b"", b"\0", b"\xff", b"\xef\xbb\xbf", b"\r", b"\n", b'"', b",", b";", b"1,5", "٣".encode()),
 ]
 LABELS = b"file,subject,gesture,start,end,size_m\ntake.csv,p1,size,0.2,0.9,0.4\ntake.csv,p1,wave,1,1,\n"
+ANNOTATIONS = [
+    b"Observation id,Subject,Behavior,Start (s),Stop (s),Time offset (s)\no1,p1,size,0.2,0.9,0.0\n",
+    b"Time,Subject,Behavior,Status\n0.2,p1,size,START\n0.9,p1,size,STOP\n1.0,p1,wave,POINT\n",
+    b"arm\tp1\t00:00:00.200\t0.2\t00:00:00.900\t0.9\tsize\n"
+    b"size_m\tp1\t00:00:00.200\t0.2\t00:00:00.900\t0.9\t0.4\n",
+    b"Begin Time - msec\tEnd Time - msec\tarm\tsize_m\n200\t900\tsize\t0.4\n",
+]
+MAPPING = b'unit = 0.001\naxes = "-y,z,-x"\ntime_unit = 1\nrate = 30\n[points]\nhead = ["LFHD", "C7"]\n'
 REQUESTS = [
     {"request": "status"},
     {"request": "enable", "gesture": "point", "on": False},
@@ -121,6 +146,14 @@ def publish(events: list[Event]) -> None:
         messages.encode(stamper.event(event))
 
 
+def landmark_tables(take: Recording) -> Iterator[bytes]:
+    frames = list(zip(take.t.round(3), pose_landmarks(take), strict=True))
+    header = ["time", *(f"{name}_{axis}" for name in MEDIAPIPE_POSE for axis in "xyzv")]
+    yield csv_text(header, ([t, *cells(pose)] for t, pose in frames)).encode()
+    rows = ([t, "pose", number, *cells(point)] for t, pose in frames for number, point in enumerate(pose))
+    yield csv_text(["time", "type", "landmark", *"xyzv"], rows).encode()
+
+
 def file_targets(folder: Path, take: Recording, recognizer: Recognizer) -> Iterator[Target]:
     def through(name: str, read: Callable[[Path], object]) -> Callable[[bytes], object]:
         def feed(data: bytes) -> object:
@@ -143,6 +176,21 @@ def file_targets(folder: Path, take: Recording, recognizer: Recognizer) -> Itera
     clean = (folder / "take.csv").read_bytes()
     yield Target("recording", [clean, clean[:1500], clean.replace(b",", b";")], through("fuzzed.csv", detect))
     yield Target("labels", [LABELS], through("labels.csv", read_takes))
+    short = take.between(1.5, 1.8)
+    write_c3d(folder / "clean.c3d", short.t, markers(short))
+    yield Target("trc", [trc_text(short.t, markers(short)).encode()], through("fuzzed.trc", detect))
+    yield Target("c3d", [(folder / "clean.c3d").read_bytes()], through("fuzzed.c3d", detect))
+    yield Target("bvh", [bvh_text(short).encode()], through("fuzzed.bvh", detect))
+    yield Target("landmarks", list(landmark_tables(short)), through("fuzzed.csv", detect))
+    yield Target("annotations", ANNOTATIONS, through("take.txt", read_takes))
+    document = Eaf()
+    document.add_annotation("default", 200, 900, "size")
+    document.to_file(folder / "take.eaf")
+    yield Target("eaf", [(folder / "take.eaf").read_bytes()], through("take.eaf", read_takes))
+    (folder / "mapped.trc").write_text(trc_text(short.t, markers(short)))
+    yield Target(
+        "mapping", [MAPPING], through("mapped.mapping.toml", lambda _: detect(folder / "mapped.trc"))
+    )
     yield Target("model", samples(BUNDLED_MODELS, "*.json"), through("models/fuzzed.json", use_model))
     # Without the comments, and with the examples in them switched on, changes fall on settings.
     configurations = [
@@ -161,11 +209,12 @@ def message_targets(take: Recording, recognizer: Recognizer) -> Iterator[Target]
         json.loads(body, parse_constant=lambda constant: 1 / 0)
 
     def recognise(data: bytes) -> None:
-        decoder = FrameDecoder()
+        decoder, check = FrameDecoder(), LiveCheck(Conventions())
         publish(recognizer.lose())
         for line in data.splitlines():
             with suppress(InputError):
-                publish(recognizer.push(decoder.decode(line, 0.0)))
+                for frame in check.push(decoder.decode(line, 0.0), 0.0):
+                    publish(recognizer.push(frame))
 
     stamper = Stamper("fuzz")
     stamped = [stamper.event(event) for event in recognizer.lose() + recognizer.push_recording(take)]

@@ -134,7 +134,7 @@ class Table(Lines):
 
     def _is_remark(self, cells: list[str]) -> bool:
         """A comment, or the header again, as where two files were joined."""
-        is_comment = cells[0].startswith("# ")
+        is_comment = cells[0].startswith(("# ", "```"))
         return is_comment or (cells[0].lstrip("\ufeff") == self.header[0] and cells[1:] == self.header[1:])
 
     def _check_quotation(self, line: int, cells: list[str]) -> None:

@@ -41,7 +41,9 @@ def read_footage(paths: Sequence[Path], report: Report) -> dict[Path, Tracked]:
         except InputError as error:
             refused[path] = error
     files = {key: path for path, key in reversed(keys.items())}  # A copy's errors name the first file.
-    found: dict[str, Tracked] = {key: cached.compact() for key in files if (cached := cache.load(key)) is not None}
+    found: dict[str, Tracked] = {
+        key: cached.compact() for key in files if (cached := cache.load(key)) is not None
+    }
     if fresh := {key: files[key] for key in keys.values() if key not in found}:
         try:
             for key, tracked in _track_all(fresh, report):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from gestured.motion.formats.annotations import Annotation, as_name
-from gestured.motion.table import MISSING, Table
+from gestured.motion.table import MISSING, Table, is_number, plain_value
 
 _MEDIA = ("media_file_name", "media_file_path", "media_file", "source")
 _NOBODY = MISSING | {"no focal subject"}
@@ -31,29 +31,29 @@ def read_annotations(table: Table, rows: list[tuple[int, list[str]]]) -> Iterato
             raise table.error(line, "the observation runs through several videos; give each its own")
         # BORIS adds the observation's offset to every time.
         offset = row.get("time_offset_(s)", titles.get("time offset (s)", ""))
-        offset_s = 0.0 if offset.lower() in MISSING else table.seconds(line, "the time offset", offset)
+        offset_s = plain_value(offset) if is_number(offset) else 0.0
         start, end = (
             _time(table, line, row, column if column in row else "time") - offset_s
             for column in ("start_(s)", "stop_(s)")
         )
         subject = "" if row.get("subject", "").lower() in _NOBODY else row["subject"]
-        key = (observation, subject, row["behavior"])
+        if not (gesture := as_name(row["behavior"])):
+            raise table.error(line, "the behavior is empty; every event needs one")
+        key = (observation, subject, gesture)
         edge = (row.get("status") or row.get("behavior_type", "")).upper() if "stop_(s)" not in row else ""
         if edge == "START":
             if running.setdefault(key, (line, start))[0] != line:
                 raise table.error(
-                    line, f"{key[2][:40]!r} starts again before its STOP; mend the pair in BORIS"
+                    line, f"{gesture[:40]!r} starts again before its STOP; mend the pair in BORIS"
                 )
             continue
         if edge == "STOP":
             if key not in running:
-                raise table.error(line, f"{key[2][:40]!r} stops with no START; mend the pair in BORIS")
+                raise table.error(line, f"{gesture[:40]!r} stops with no START; mend the pair in BORIS")
             line, start = running.pop(key)
-        yield Annotation(
-            f"{table.path} line {line}", media, subject, as_name(row["behavior"]), (start, end), {}
-        )
-    for key, (line, _) in running.items():
-        raise table.error(line, f"{key[2][:40]!r} starts and has no STOP; mend the pair in BORIS")
+        yield Annotation(f"{table.path} line {line}", media, subject, gesture, (start, end), {})
+    for (*_, gesture), (line, _) in running.items():
+        raise table.error(line, f"{gesture[:40]!r} starts and has no STOP; mend the pair in BORIS")
 
 
 def _media(row: dict[str, str]) -> str:

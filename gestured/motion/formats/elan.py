@@ -21,6 +21,8 @@ _TIME_COLUMN = re.compile(r"(?P<edge>begin_time|end_time|duration)(_-_(?P<form>.
 _FORMS = {"ss.msec": 1.0, "hh:mm:ss.ms": 1.0, "msec": 1e-3, None: 1.0}
 _NOT_TIERS = ("file", "file_path", "participant", "tier", "annotation")
 _LONGEST_NAME_WORDS = 3
+#: With no header, times that are all whole numbers, and reach this, are in milliseconds.
+_FEWEST_MILLISECONDS = 100
 
 log = logging.getLogger(__name__)
 
@@ -127,42 +129,40 @@ def _headed_entries(table: Table, rows: list[tuple[int, list[str]]], media: str)
 
 
 def _bare_entries(table: Table, rows: list[tuple[int, list[str]]], media: str) -> Iterator[_Entry]:
-    start_at, end_at, value_at, unit_s = _layout(table, [cells for _, cells in rows])
-    for line, cells in rows:
-        start, end = (unit_s * table.seconds(line, "a time", cells[at]) for at in (start_at, end_at))
-        participant = cells[1] if _time_positions(table.header)[0] == 2 else ""
+    if any(sum(map(bool, cells)) > 2 for cells in table.title_rows()):
+        raise table.error(
+            table.header_line - 1, "a row of ELAN's has a tier, a start and an end; mend this one"
+        )
+    start_at, end_at, value_at = _layout(table.header, [cells for _, cells in rows])
+    spans = [[table.seconds(line, "a time", cells[at]) for at in (start_at, end_at)] for line, cells in rows]
+    is_whole = all(time.is_integer() for span in spans for time in span) and ":" not in table.header[start_at]
+    unit_s = 1e-3 if is_whole and max(map(max, spans)) >= _FEWEST_MILLISECONDS else 1.0
+    for (line, cells), (start, end) in zip(rows, spans, strict=True):
+        participant = cells[1] if start_at == 2 else ""
         value, *files = cells[value_at:] or [""]
         own = _beside(next((file for file in reversed(files) if file.lower().endswith(".eaf")), "")) or media
-        yield _Entry(f"{table.path} line {line}", own, cells[0], participant, start, end, value)
+        yield _Entry(
+            f"{table.path} line {line}", own, cells[0], participant, start * unit_s, end * unit_s, value
+        )
 
 
-def _layout(table: Table, rows: list[list[str]]) -> tuple[int, int, int, float]:
-    """The columns of the start, the end and the value, and the seconds in the times' unit.
+def _layout(first: list[str], rows: list[list[str]]) -> tuple[int, int, int]:
+    """The columns of the start, the end and the value.
 
     The start, the end and perhaps the duration each come in the same one to three forms.
     """
-    cells = min(rows, key=lambda row: len(_time_positions(row)) or math.inf)
-    positions = _time_positions(cells)
-
-    def form(at: int) -> str:
-        if any(":" in row[at] for row in rows):
-            return "clock"
-        return "whole" if all(row[at].isdigit() for row in rows) else "seconds"
-
-    forms = [form(at) for at in positions]
+    positions = _time_positions(first)
+    if len(positions) > 2 and not all(is_time(row[positions[-1]]) for row in rows):
+        positions.pop()  # The first row's value is a number.
+    forms = [(":" in first[at], all(row[at].isdigit() for row in rows)) for at in positions]
     count = next((n for n in range(1, len(forms)) if forms[n] == forms[0]), 1)
-    edges = min(3, len(forms) // count)
-    unit_s = 1e-3 if forms[0] == "whole" else 1.0
-    return positions[0], positions[count], positions[0] + edges * count, unit_s
+    return positions[0], positions[count], positions[0] + count * min(3, len(forms) // count)
 
 
 def _time_positions(cells: list[str]) -> list[int]:
     """The run of times that starts in the second or third cell."""
-    first = (
-        1
-        if len(cells) > 1 and is_time(cells[1]) and not (cells[1].isdigit() and not cells[2].isdigit())
-        else 2
-    )
+    is_participant = not is_time(cells[1]) or (cells[1].isdigit() and ":" in cells[2])
+    first = 2 if is_participant else 1
     end = next((at for at in range(first, len(cells)) if not is_time(cells[at])), len(cells))
     return list(range(first, end))
 

@@ -110,8 +110,8 @@ def test_a_document_that_is_cut_short_or_huge_is_refused(document):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("STOP", "POINT", "line 2: 'swipe left' starts and has no STOP"),
-        ("START", "POINT", "line 3: 'swipe left' stops with no START"),
+        ("STOP", "POINT", "line 2: 'swipe_left' starts and has no STOP"),
+        ("START", "POINT", "line 3: 'swipe_left' stops with no START"),
         ("0.210,clip", "0.210,next", "line 4: the observation runs through several videos"),
         ("0.210", "", "line 4: time is empty"),
     ],
@@ -119,6 +119,11 @@ def test_a_document_that_is_cut_short_or_huge_is_refused(document):
 def test_a_bad_observation_gets_its_line_and_cause(folder, old, new, cause):
     with pytest.raises(InputError, match=cause):
         read_rows(written(folder, EXPORTS["BORIS, tabular"].replace(old, new)))
+
+
+def test_a_first_row_that_is_damaged_is_not_taken_for_a_title(folder):
+    with pytest.raises(InputError, match="line 1: a row of ELAN's"):
+        read_rows(written(folder, EXPORTS["ELAN, in milliseconds"].replace("40", "")))
 
 
 @pytest.mark.parametrize("name", ["id", "ID", "trial", "Trial #", "trial_no", "targetId", "rep", "#"])
