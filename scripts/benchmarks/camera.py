@@ -22,7 +22,15 @@ from gestured.capture.camera.networks import FOLDER_VARIABLE
 from gestured.capture.camera.pose import ELBOWS, INDEXES, WRISTS
 from gestured.capture.source import open_source
 from gestured.motion.body import Frame
-from tests.capture.camera.footage import HANDS_IN_VIEW, Footage, caliscope, lengths, pose2sim, variation
+from tests.capture.camera.footage import (
+    HANDS_IN_VIEW,
+    Footage,
+    caliscope,
+    images,
+    lengths,
+    pose2sim,
+    variation,
+)
 from tests.capture.camera.studio import write_video
 
 SIGNS = ("book", "night", "sister")
@@ -88,12 +96,6 @@ def race(readings: Iterator, videos: list[Path]) -> tuple[float, float, np.ndarr
                 results[index].extend(itertools.islice(runner, TURN_FRAMES))
                 seconds[index] += time.process_time() - began
     return *(1000 * seconds / frames), *map(np.array, results)
-
-
-def images(path: Path) -> Iterator[np.ndarray]:
-    capture = cv2.VideoCapture(str(path))
-    while (image := capture.read()[1]) is not None:
-        yield image
 
 
 def as_from_webcams(footage: Footage, folder: Path) -> Footage:

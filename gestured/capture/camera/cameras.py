@@ -30,6 +30,8 @@ class Cameras:
             raise InputError(f"{' and '.join(targets)} are the same; stereo needs two different views")
         self.live = kinds.pop()
         self.fps = fps
+        self.count = len(targets)
+        self.is_photograph = not self.live and is_photograph(Path(targets[0]))
         self._targets = targets
         self._sizes = sizes or [(1280, 720)] * len(targets)
         self._feeds: list[Feed] = []

@@ -22,6 +22,9 @@ class Crop(NamedTuple):
     def side_px(self) -> float:
         return 2 * math.hypot(*self.up)
 
+    def moved(self, by_px: Floats) -> "Crop":
+        return Crop(self.centre + by_px, self.up)
+
     def resembles(self, other: "Crop") -> bool:
         """Whether the two differ so little in place, size and turn that a network reads both as well."""
         return math.dist(self.centre, other.centre) + math.dist(self.up, other.up) < _SLACK * self.side_px

@@ -12,6 +12,7 @@ from gestured.capture.camera.pose import CROP_PX, Pose, Region
 _DETECTOR_PX = 224
 _MOST_PEOPLE = 4
 _SAME_FACE_OVERLAP = 0.3
+_SURE_LOGIT = 1.0
 # The detector's outputs belong to the cells of three grids, with two, two and six to a cell.
 _ANCHORS_PX = np.array(
     [
@@ -78,7 +79,9 @@ class PoseEstimator:
 
 def _bodies(boxes: Singles, logits: Singles) -> list[Floats]:
     """Each person's (2, 2) hips and top, averaged over the anchors that saw the same face."""
-    (found,) = np.nonzero(logits[:, 0] > 0)
+    across, down = (boxes[:, 6:8] - boxes[:, 4:6]).T
+    # Close-ups often get a faint answer that lies on its side. A camera that is turned gets a strong one.
+    (found,) = np.nonzero(logits[:, 0] > np.where(-down > np.abs(across), 0, _SURE_LOGIT))
     scores = _sigmoid(logits[found, 0].astype(np.float64))
     sizes = boxes[found, 2:4]
     low = _ANCHORS_PX[found] + boxes[found, :2] - sizes / 2

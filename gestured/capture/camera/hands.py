@@ -1,4 +1,4 @@
-"""The fingers of whoever is followed."""
+"""The fingers of whoever is in control: which hands to read, and where they go on the body."""
 
 import math
 from collections.abc import Sequence
@@ -7,67 +7,227 @@ import numpy as np
 
 from gestured.arrays import Floats
 from gestured.capture.camera.crop import Crop
-from gestured.capture.camera.hand import HandEstimator
-from gestured.capture.camera.hand_search import find_hand
+from gestured.capture.camera.hand import Hand, HandEstimator
+from gestured.capture.camera.hand_geometry import Bones
+from gestured.capture.camera.hand_search import HandSearch
 from gestured.capture.camera.hand_view import HandTracker
 from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import INDEXES, SHOULDERS, VISIBLE, WRISTS, Pose
+from gestured.capture.camera.pose import ELBOWS, INDEXES, VISIBLE, WRISTS, Pose
 from gestured.capture.camera.space import Sighting, Space
 from gestured.motion.body import HAND, SIDES
 
+#: From the wrist to the middle fingertip, in body radii.
+_HAND_LENGTH = 0.21
+#: The network names a shape as surely as ever for a hand that is shorter than this, but often a wrong one.
+SHORTEST_HAND_PX = 26
+#: From this length on, more pixels change next to no shape.
+CLEAR_HAND_PX = 45
+#: How far below its shoulder, in body radii, a wrist counts as raised. One that hangs is 0.6 below.
+_RAISED = 0.47
+#: A hand that is being read may be this much lower, or smaller, before it is dropped.
+_SLACK = 1.12
+#: A hand that the network is this sure is of the other side is the other hand, or has its depths reversed.
+_OTHER_SIDE = 0.9
+#: In crops: two hands that are this close point for point are one, and a wrist this far off is another's.
+_SAME_HAND, _SAME_WRIST = 0.1, 0.4
+_EASING_S = 0.15
+#: Fingers that point within 45° of the floor.
+_HANGING = math.cos(math.pi / 4)
+#: In a photograph, a hand that is less sure than this may have a better one beside it.
+_SURE = 0.95
+
+
+def hand_length_px(pose: Pose) -> float:
+    """About how long this person's open hand is in the picture."""
+    return _HAND_LENGTH * pose.region.radius_px
+
 
 class Hands:
-    def __init__(self, estimator: HandEstimator, space: Space) -> None:
-        self._estimator, self._space = estimator, space
-        self._trackers: list[list[HandTracker]] = []
-        self._poses: Sequence[Pose] = ()
-        self._lone: int | None = None
+    def __init__(
+        self, estimator: HandEstimator, space: Space, views: int, *, is_photograph: bool = False
+    ) -> None:
+        self._space, self._is_photograph = space, is_photograph
+        #: A photograph is read once, thoroughly.
+        self._is_final = False
+        self._hands = [_FollowedHand(estimator, side, views) for side in range(len(SIDES))]
+        self._search = HandSearch(estimator)
+
+    def prepare(self, pictures: Sequence[Picture]) -> None:
+        """Decode as much as the hands will need now, so that the pose does not decode less before them."""
+        for hand in self._hands:
+            for tracker, picture in zip(hand.trackers, pictures, strict=True):
+                tracker.prepare(picture)
+
+    def let_go(self) -> None:
+        """Forget the hands of the last body."""
+        if not self._is_final:
+            for hand in self._hands:
+                hand.let_go()
 
     def add_to(
-        self, points: Floats, pictures: Sequence[Picture], sighting: Sighting | None, *, is_newcomer: bool
-    ) -> None:
-        is_first = not self._trackers
-        if is_newcomer or is_first:
-            self._trackers = [[HandTracker(self._estimator) for _ in pictures] for _ in SIDES]
-            self._poses, self._lone = (), None
-        poses = sighting.sided_poses() if sighting else ()
-        for side, trackers in enumerate(self._trackers):
-            for view, (tracker, picture) in enumerate(zip(trackers, pictures, strict=True)):
-                if side == self._lone:
-                    tracker.follow(picture, np.zeros(2), None)
-                elif poses and _is_raised(poses[view], side):
-                    wrist = poses[view].pixels[WRISTS[side]]
-                    moved = wrist - (self._poses or poses)[view].pixels[WRISTS[side]]
-                    tracker.follow(picture, moved, _expected(poses[view], side))
-                    if (
-                        tracker.hand
-                        and math.dist(tracker.hand.pixels[0], wrist) > tracker.hand.crop().side_px / 2
-                    ):
-                        tracker.hand = None
-                else:
-                    tracker.hand = None
-        self._poses = poses
-        searches = is_first and len(pictures) == 1 and not any(each[0].hand for each in self._trackers)
-        if searches and (hand := find_hand(self._estimator, pictures[0])):
-            self._lone = int(hand.rightness > 0.5)
-            self._trackers[self._lone][0].hand = hand
-        for side, trackers in enumerate(self._trackers):
-            rows = HAND[SIDES[side]]
-            wrist = points[rows[0]]
-            hand_points = self._space.lift([tracker.hand for tracker in trackers], wrist)
-            if hand_points is not None:
-                is_own = side == self._lone or np.isnan(wrist[0])
-                points[rows] = hand_points if is_own else hand_points - hand_points[0] + wrist
+        self,
+        points: Floats,
+        pictures: Sequence[Picture],
+        sighting: Sighting | None,
+        elapsed_s: float,
+        *,
+        search: bool,
+    ) -> bool:
+        """Put the hands into the points of a frame, which are in the space's axes, and tell if there are any.
+
+        With `search`, look for a hand that has no body too.
+        """
+        if not self._is_final:
+            self._read(pictures, sighting.sided_poses() if sighting else [], search=search)
+        self._is_final = self._is_photograph
+        for hand in self._hands:
+            hand.add_to(points, self._space, elapsed_s)
+        return bool(self._held())
+
+    def _read(self, pictures: Sequence[Picture], poses: Sequence[Pose], *, search: bool) -> None:
+        for hand in self._hands:
+            if poses or self._space.takes_lone_hands:
+                hand.follow(pictures, poses)
+            else:
+                hand.let_go()
+        self._drop_double()
+        if self._space.takes_lone_hands and self._is_photograph:
+            self._scour(pictures[0], poses)
+        elif self._space.takes_lone_hands and search and not self._held():
+            self._find_lone(pictures[0])
+
+    def _held(self) -> list[Hand]:
+        return [tracker.hand for each in self._hands for tracker in each.trackers if tracker.hand]
+
+    def _drop_double(self) -> None:
+        """Where one hand hides the other, both trackers read the one in front."""
+        for left, right in zip(*(hand.trackers for hand in self._hands), strict=True):
+            if left.hand and right.hand:
+                apart_px = np.abs(left.hand.pixels - right.hand.pixels).mean()
+                if apart_px < _SAME_HAND * left.hand.crop.side_px:
+                    (left if left.hand.rightness + right.hand.rightness > 1 else right).hand = None
+
+    def _find_lone(self, picture: Picture) -> None:
+        hand = self._search.look(picture, self._space.up_in_picture)
+        # Somebody who walks by close to the camera shows little but a hand that swings.
+        if hand and not self._hangs(hand):
+            self._hands[hand.rightness > 0.5].start_alone(picture, hand, [])
+
+    def _scour(self, picture: Picture, poses: Sequence[Pose]) -> None:
+        """A close-up often gets a made-up body, whose arms lead to nothing, or to part of the hand."""
+        for tracker in (each.trackers[0] for each in self._hands):
+            if tracker.hand:
+                tracker.start(picture, self._search.refine(picture, tracker.hand))
+        self._drop_double()
+        if any(hand.presence > _SURE for hand in self._held()):
+            return
+        hand = self._search.scour(picture, self._space.up_in_picture)
+        if hand and not (poses and self._hangs(hand)):
+            self.let_go()
+            self._hands[hand.rightness > 0.5].start_alone(picture, hand, poses)
+
+    def _hangs(self, hand: Hand) -> bool:
+        return bool(hand.crop.up @ self._space.up_in_picture < -_HANGING * hand.crop.side_px / 2)
 
 
-def _is_raised(pose: Pose, side: int) -> bool:
-    up = pose.region.top - pose.region.hips
-    drop = (pose.pixels[SHOULDERS[side]] - pose.pixels[WRISTS[side]]) @ up / (up @ up)
-    return bool(pose.visibility[WRISTS[side]] > VISIBLE and drop < 0.42)
+class _FollowedHand:
+    """The left or the right hand, in every view."""
 
+    def __init__(self, estimator: HandEstimator, side: int, views: int) -> None:
+        self.trackers = [HandTracker(estimator) for _ in range(views)]
+        self._side, self._rows = side, HAND[SIDES[side]]
+        self._bones = Bones()
+        self._wrists_px: list[Floats | None] = [None] * views
+        #: Whether it was found by a search, and no arm has come to it yet.
+        self._is_alone = False
+        #: The wrist as last given, whether that was the hand's own or the body's, and what was added to it.
+        self._wrist, self._was_own, self._offset = np.full(3, np.nan), False, np.zeros(3)
 
-def _expected(pose: Pose, side: int) -> Crop:
-    wrist = pose.pixels[WRISTS[side]]
-    along = pose.pixels[INDEXES[side]] - wrist
-    length = math.hypot(*along) + 1e-6
-    return Crop(wrist + 0.8 * along, along * max(0.17 * pose.region.radius_px / length, 1.5))
+    def let_go(self) -> None:
+        self._wrist, self._offset, self._bones = np.full(3, np.nan), np.zeros(3), Bones()
+        if not self._is_alone:
+            for tracker in self.trackers:
+                tracker.forget()
+
+    def start_alone(self, picture: Picture, hand: Hand, poses: Sequence[Pose]) -> None:
+        self.trackers[0].start(picture, hand)
+        self._is_alone = not any(self._is_on_arm(hand, pose) for pose in poses)
+
+    def follow(self, pictures: Sequence[Picture], poses: Sequence[Pose]) -> None:
+        turn = self._turn(pictures[0].t)
+        for view, (tracker, picture) in enumerate(zip(self.trackers, pictures, strict=True)):
+            pose = poses[view] if poses else None
+            row = WRISTS[self._side]
+            wrist_px = pose.pixels[row] if pose and pose.visibility[row] > VISIBLE else None
+            before_px, self._wrists_px[view] = self._wrists_px[view], wrist_px
+            if pose and wrist_px is not None and not self._is_alone:
+                if before_px is not None:
+                    tracker.carry(wrist_px - before_px)
+                self._follow_arm(tracker, picture, pose, has_turn=tracker in turn)
+            elif tracker.hand:
+                tracker.follow(picture)
+                if tracker.hand and pose and not self._is_alone and not self._is_readable(pose, tracker.hand):
+                    tracker.forget()
+            if self._is_alone:
+                self._is_alone = tracker.hand is not None and not (
+                    pose and self._is_on_arm(tracker.hand, pose)
+                )
+
+    def add_to(self, points: Floats, space: Space, elapsed_s: float) -> None:
+        """The wrist is the body's where there is one, so that it stays put as fingers come and go."""
+        on_body = points[self._rows[0]].copy()
+        is_own = self._is_alone or math.isnan(on_body[0])
+        views = [tracker.hand for tracker in self.trackers]
+        hand = space.lift(views, self._wrist if is_own else on_body) if any(views) else None
+        if hand is not None and len(views) > 1:
+            hand = self._bones.fitted(hand)
+        is_own &= hand is not None
+        wrist = on_body if hand is None or not is_own else hand[0]
+        if is_own != self._was_own or math.isnan(self._wrist[0]):
+            self._offset = np.nan_to_num(self._wrist - wrist)
+        if not is_own:
+            self._offset *= math.exp(-elapsed_s / _EASING_S)
+        self._wrist, self._was_own = wrist + self._offset, is_own
+        points[self._rows] = (
+            points[self._rows] + self._offset if hand is None else hand - hand[0] + self._wrist
+        )
+        if self._is_alone:
+            points[ELBOWS[self._side]] = np.nan
+
+    def _turn(self, t: float) -> list[HandTracker]:
+        """The trackers that may run now. Views that have the hand take turns, and others go on looking."""
+        holding = [tracker for tracker in self.trackers if tracker.hand]
+        seeking = [tracker for tracker in self.trackers if not tracker.hand and tracker.is_due(t)]
+        if holding and all(tracker.is_due(t) for tracker in holding):
+            return [min(holding, key=lambda tracker: tracker.looked_t), *seeking]
+        return seeking
+
+    def _follow_arm(self, tracker: HandTracker, picture: Picture, pose: Pose, *, has_turn: bool) -> None:
+        if not self._is_readable(pose, tracker.hand):
+            tracker.forget()
+        elif has_turn:
+            tracker.follow(picture, self._expected(pose))
+            if tracker.hand and not self._is_on_arm(tracker.hand, pose):
+                tracker.hand = None
+        elif tracker.is_due(picture.t):
+            tracker.wait(picture)
+
+    def _is_readable(self, pose: Pose, hand: Hand | None) -> bool:
+        slack = _SLACK if hand else 1
+        drop = pose.drops(hand and hand.pixels[0])[self._side]
+        return bool(drop < slack * _RAISED and slack * hand_length_px(pose) >= SHORTEST_HAND_PX)
+
+    def _is_on_arm(self, hand: Hand, pose: Pose) -> bool:
+        row = WRISTS[self._side]
+        return bool(
+            pose.visibility[row] > VISIBLE
+            and math.dist(hand.pixels[0], pose.pixels[row]) < _SAME_WRIST * hand.crop.side_px
+            and abs(hand.rightness - self._side) < _OTHER_SIDE
+        )
+
+    def _expected(self, pose: Pose) -> Crop:
+        wrist = pose.pixels[WRISTS[self._side]]
+        along = pose.pixels[INDEXES[self._side]] - wrist
+        # The body gives the better size, unless the hand is held out towards the camera.
+        half_side = max(0.8 * hand_length_px(pose) / (math.hypot(*along) + 1e-6), 1.5)
+        return Crop(wrist + 0.8 * along, half_side * along)

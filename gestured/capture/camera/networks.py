@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,8 @@ HAND_LANDMARKS = NetworkFile(
         f"{_PUBLISHER}hand_landmark_lite.tflite?generation=1661875766398729",
     ),
 )
-NETWORK_FILES = (DETECTOR, LANDMARKS, HAND_LANDMARKS)
+POSE_NETWORKS = (DETECTOR, LANDMARKS)
+NETWORK_FILES = (*POSE_NETWORKS, HAND_LANDMARKS)
 
 
 def network_folder() -> Path:
@@ -73,6 +75,22 @@ def read_network(network: NetworkFile) -> bytes:
             raise _unavailable(f"{path} is {'damaged or another version' if path.exists() else 'missing'}")
         _download(network)
     return path.read_bytes()
+
+
+def read_hand_network() -> bytes | None:
+    """None, with a warning, if it cannot be had: a kiosk that was given only the pose networks still runs."""
+    try:
+        return read_network(HAND_LANDMARKS)
+    except InputError as error:
+        if (network_folder() / HAND_LANDMARKS.name).exists():
+            raise
+        _warn_once(f"fingers are not tracked: {error}")
+        return None
+
+
+@cache
+def _warn_once(text: str) -> None:
+    log.warning("%s", text)
 
 
 def _download(network: NetworkFile) -> None:

@@ -56,6 +56,13 @@ class Pose(NamedTuple):
     #: Where to look in the next picture.
     region: Region
 
+    def drops(self, wrists_px: Floats | None = None) -> Floats:
+        """(2,): how far down the body the wrists, or these points, are from the shoulders, in body radii."""
+        up = self.region.top - self.region.hips
+        below = self.pixels[SHOULDERS] - (self.pixels[WRISTS] if wrists_px is None else wrists_px)
+        drops: Floats = below @ up / (up @ up)
+        return drops
+
     def swapped(self) -> "Pose":
         return Pose(
             self.pixels[OTHER_SIDE], self.visibility[OTHER_SIDE], self.shape_m[OTHER_SIDE], self.region

@@ -10,7 +10,9 @@ from gestured.capture.camera.hand import Hand
 from gestured.capture.camera.hand_geometry import ADULT_BONES_M, along_rays, bone_lengths
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import HEAD, HIPS, SHOULDERS, VISIBLE, Pose
+from gestured.capture.camera.settings import Edge, Zone
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
+from gestured.capture.camera.upright import Upright
 from gestured.motion.body import OPPOSITE, ROW, SIDES
 
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
@@ -18,24 +20,46 @@ _RANGE_EASING = 0.1
 _HANDS = np.array([[ROW[f"{side}_{joint}"] for joint in ("wrist", "index", "thumb")] for side in SIDES])
 #: A hand whose visibility is under this share of the other's is a guess.
 _GUESSED = 0.86
+#: A hand that seems nearer than this in a photograph was more likely cut out of a larger one.
+_CLOSE_UP_M = 1.0
 
 
 class SingleSpace(Space):
-    """A level camera that faces the person. It is the origin."""
+    """A camera that faces the person squarely, with any edge up. It is the origin."""
 
-    def __init__(self, field_of_view_deg: float, *, mirrored: bool = False) -> None:
+    def __init__(
+        self,
+        field_of_view_deg: float,
+        zone: Zone | None = None,
+        *,
+        mirrored: bool = False,
+        up: Edge | None = None,
+        may_be_cropped: bool = False,
+    ) -> None:
+        super().__init__(zone)
+        # A hand does not show where its owner stands.
+        self.takes_lone_hands = zone is None
+        self.upright = Upright(up)
         self._half_width = math.tan(math.radians(field_of_view_deg) / 2)
-        self._mirrored = mirrored
-        self._centre_px, self._focal_px = np.zeros(2), 1.0
+        self._mirrored, self._may_be_cropped = mirrored, may_be_cropped
+        self._centre_px = np.zeros(2)
+
+    @property
+    def up_in_picture(self) -> Floats:
+        return self.upright.direction
+
+    @property
+    def cameras_at(self) -> Floats:
+        return np.zeros(3)
 
     def resize(self, sizes: Sequence[Size]) -> None:
-        self._centre_px, self._focal_px = np.divide(sizes[0], 2), max(sizes[0]) / 2 / self._half_width
+        self._centre_px, self.focal_px = np.divide(sizes[0], 2), max(sizes[0]) / 2 / self._half_width
 
     def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
         (pose,) = poses
         if pose.visibility[SHOULDERS].max() < VISIBLE:
             return None
-        slopes = (pose.pixels - self._centre_px) / self._focal_px
+        slopes = (pose.pixels - self._centre_px) / self.focal_px
         # The picture places a point more exactly than the network's shape does, which gives only its depth.
         depth_m = _range_m(pose.shape_m[_TRUNK, :2], slopes[_TRUNK])
         if previous is not None:
@@ -52,12 +76,30 @@ class SingleSpace(Space):
         (hand,) = views
         if hand is None:
             return None
-        rays = np.column_stack([(self._centre_px - hand.pixels) / self._focal_px, np.ones(len(hand.pixels))])
-        points = along_rays(hand, rays / np.linalg.norm(rays, axis=1, keepdims=True), self._focal_px)
-        return points * (ADULT_BONES_M / float(bone_lengths(points).sum()))
+        points = self._lifted(hand, self.focal_px)
+        if self._may_be_cropped and points[0, 2] < _CLOSE_UP_M:
+            return self._lifted(hand, self.focal_px * _CLOSE_UP_M / points[0, 2])
+        return points
+
+    def learn(self, sighting: Sighting, elapsed_s: float) -> bool:
+        return self.upright.learn(sighting.poses[0], elapsed_s)
 
     def place(self, points: Floats) -> Floats:
-        return points[OPPOSITE] * (-1, 1, 1) if self._mirrored else points
+        return self._turned(points[OPPOSITE] if self._mirrored else points)
+
+    def standing_place(self, sighting: Sighting) -> Floats:
+        self.learn(sighting, 0.001)  # The first visitor may be all that shows which way is sideways.
+        return self._turned(sighting.neck)
+
+    def _lifted(self, hand: Hand, focal_px: float) -> Floats:
+        rays = np.column_stack([self._centre_px - hand.pixels, np.full(len(hand.pixels), focal_px)])
+        points = along_rays(hand, rays / np.linalg.norm(rays, axis=1, keepdims=True), focal_px)
+        return points * (ADULT_BONES_M / float(bone_lengths(points).sum()))
+
+    def _turned(self, points: Floats) -> Floats:
+        x, y = -self.upright.direction
+        across = -1 if self._mirrored else 1
+        return points @ np.array([[across * y, x, 0], [-across * x, y, 0], [0, 0, 1]])
 
 
 def _seen(visibility: Floats) -> Bools:

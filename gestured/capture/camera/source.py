@@ -11,6 +11,7 @@ from gestured.capture.camera.follower import Follower
 from gestured.capture.camera.hand import HandEstimator
 from gestured.capture.camera.hands import Hands
 from gestured.capture.camera.knocks import KnockWatch
+from gestured.capture.camera.networks import read_hand_network
 from gestured.capture.camera.preview import PREVIEW_EVERY_S, preview
 from gestured.capture.camera.settings import CameraSettings
 from gestured.capture.camera.space import Space
@@ -27,10 +28,13 @@ class CameraSource(Source):
     def __init__(self, cameras: Cameras, space: Space, settings: CameraSettings) -> None:
         self.live = cameras.live
         self._cameras = cameras
-        hands = Hands(HandEstimator(), space) if settings.hands else None
-        self._follower = Follower(PoseEstimator(), space, hands)
+        estimator, hands = PoseEstimator(), None
+        if settings.hands and (network := read_hand_network()):
+            hands = Hands(HandEstimator(network), space, cameras.count, is_photograph=cameras.is_photograph)
+        self.follower = Follower(estimator, space, hands)
         self._next_preview_t = -math.inf if settings.preview else math.inf
         self._slowness = ""
+        self._told_zone: dict[str, list[float]] | None = None
 
     @property
     def fraction_read(self) -> float:
@@ -44,7 +48,7 @@ class CameraSource(Source):
                     reported, frames = pictures, 0
                     yield reported
                     continue
-                frame = self._follower.see(pictures)
+                frame = self.follower.see(pictures)
                 frames += 1
                 if reported.state == "lost":
                     yield (reported := DeviceState("ok"))
@@ -68,7 +72,11 @@ class CameraSource(Source):
     def _notes(self, pictures: Pictures) -> Iterator[Note]:
         if pictures[0].t >= self._next_preview_t:
             self._next_preview_t = pictures[0].t + PREVIEW_EVERY_S
-            yield preview(pictures, self._follower.poses)
+            yield preview(pictures, self.follower.poses)
+        zone = self.follower.space.placed_zone()
+        if zone and zone != self._told_zone:
+            self._told_zone = zone
+            yield Note("zone", zone)
 
     def _trouble(self, pictures: Pictures) -> str:
         return ""
@@ -89,21 +97,13 @@ class CameraSource(Source):
 
 
 class StereoSource(CameraSource):
-    """Also watches for knocks, and tells subscribers where the interaction zone is."""
+    """Also watches for knocks."""
 
     def __init__(self, cameras: Cameras, space: StereoSpace, settings: CameraSettings) -> None:
         super().__init__(cameras, space, settings)
-        self._space = space
+        self._stereo = space
         self._knocks = KnockWatch()
-        self._told_zone: dict[str, list[float]] | None = None
-
-    def _notes(self, pictures: Pictures) -> Iterator[Note]:
-        yield from super()._notes(pictures)
-        zone = self._space.placed_zone()
-        if zone and zone != self._told_zone:
-            self._told_zone = zone
-            yield Note("zone", zone)
 
     def _trouble(self, pictures: Pictures) -> str:
-        self._knocks.observe(self._space.rig, pictures, self._follower.poses)
+        self._knocks.observe(self._stereo.rig, pictures, self.follower.poses)
         return self._knocks.trouble

@@ -4,14 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from gestured.arrays import Floats
 from gestured.capture.camera.hand import Hand
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import OTHER_SIDE, Pose, Region
+from gestured.capture.camera.settings import Zone
 
 ADULT_RADIUS_M = 0.85
 _MOST_OVERRULED = 12
 _TURN_EASING = 0.3
+#: Somebody who is being followed may lean this far out of the zone.
+_ZONE_SLACK_M = 0.15
 
 
 class Sighting(NamedTuple):
@@ -33,6 +38,8 @@ class Sighting(NamedTuple):
     overruled: int = 0
     #: The views whose pose has left and right the other way round from `body`.
     reversed_views: frozenset[int] = frozenset()
+    #: The lengths of this person's bones, where the space keeps them.
+    lengths: Floats | None = None
 
     def sided_poses(self) -> list[Pose]:
         """The poses, with left and right as in `body`."""
@@ -56,6 +63,23 @@ class Sighting(NamedTuple):
 
 
 class Space(ABC):
+    #: Whether a hand is followed without a body.
+    takes_lone_hands = False
+    #: The longest focal length among the cameras, once they have given pictures.
+    focal_px = 0.0
+
+    def __init__(self, zone: Zone | None) -> None:
+        self._zone = zone
+
+    @property
+    def up_in_picture(self) -> Floats:
+        return np.array([0.0, -1.0])
+
+    @property
+    @abstractmethod
+    def cameras_at(self) -> Floats | None:
+        """The middle of the cameras in the kiosk's axes, once those are known."""
+
     @abstractmethod
     def resize(self, sizes: Sequence[Size]) -> None:
         """Take note of the size of each camera's pictures."""
@@ -66,19 +90,35 @@ class Space(ABC):
 
     @abstractmethod
     def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
-        """(21, 3): the hand that some of the views show. `wrist` is where the body has it, or NaN."""
+        """(21, 3): the hand that some of the views show. `wrist` is about where it is, or NaN."""
 
-    def learn(self, sighting: Sighting, elapsed_s: float) -> None:
-        """Take note of the person who is being followed."""
-        return
+    @abstractmethod
+    def learn(self, sighting: Sighting, elapsed_s: float) -> bool:
+        """Learn the kiosk's axes from whoever is in control, and tell if they have turned at a stroke."""
 
     @abstractmethod
     def place(self, points: Floats) -> Floats:
         """The points of a frame, from the space's own axes and unit to the kiosk's."""
 
+    @abstractmethod
+    def standing_place(self, sighting: Sighting) -> Floats:
+        """From the cameras to the neck, in the kiosk's axes."""
+
     def admits(self, sighting: Sighting, *, followed: bool) -> bool:
         """Whether somebody who stands there may be taken up or, if `followed` already, kept."""
-        return True
+        if self._zone is None:
+            return True
+        x, _, z = self.standing_place(sighting)
+        slack = _ZONE_SLACK_M if followed else 0
+        spans = (x, self._zone.x), (z, self._zone.z)
+        return all(low - slack <= value <= high + slack for value, (low, high) in spans)
+
+    def placed_zone(self) -> dict[str, list[float]] | None:
+        """The zone in the coordinates of the frames, whose origin need not be at the cameras."""
+        if self._zone is None or (middle := self.cameras_at) is None:
+            return None
+        x, _, z = middle.round(1).tolist()
+        return {"x": [end + x for end in self._zone.x], "z": [end + z for end in self._zone.z]}
 
     def elsewhere(self, view: int, pose: Pose) -> dict[int, Region]:
         """Roughly where the other views should show the person that this view shows."""

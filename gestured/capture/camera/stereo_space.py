@@ -11,6 +11,7 @@ from gestured.capture.camera.axes import KioskAxes
 from gestured.capture.camera.hand import Hand
 from gestured.capture.camera.hand_geometry import along_rays, fused
 from gestured.capture.camera.matching import match
+from gestured.capture.camera.one_view import completed
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import Pose, Region
 from gestured.capture.camera.rig import Camera, Rig
@@ -18,22 +19,25 @@ from gestured.capture.camera.settings import Zone
 from gestured.capture.camera.space import ADULT_RADIUS_M, Sighting, Space
 from gestured.motion.body import no_points
 
-#: Somebody who is being followed may lean this far out of the zone.
-_ZONE_SLACK_M = 0.15
-
 
 class StereoSpace(Space):
     def __init__(self, rig: Rig, zone: Zone | None = None) -> None:
+        super().__init__(zone)
         self.rig = self._calibrated = rig
         self.axes = KioskAxes(rig)
-        self._zone = zone
+
+    @property
+    def cameras_at(self) -> Floats | None:
+        return self.axes(self.rig.middle) if self.axes.is_known else None
 
     def resize(self, sizes: Sequence[Size]) -> None:
         left, right = map(Camera.at_size, self._calibrated.cameras, sizes)
         self.rig = replace(self._calibrated, left=left, right=right)
+        self.focal_px = max(left.matrix[1, 1], right.matrix[1, 1])
 
     def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
-        return match(self.rig, poses[0], poses[1], previous)
+        sighting = match(self.rig, poses[0], poses[1], previous)
+        return sighting and completed(self.rig, sighting, previous)
 
     def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
         if np.isnan(wrist[0]):
@@ -46,23 +50,19 @@ class StereoSpace(Space):
             if hand
         ]
         centres = [camera.centre for camera, hand in zip(self.rig.cameras, views, strict=True) if hand]
-        return fused(seen, centres) if seen else None
+        return fused(seen, centres, [hand.is_stale for hand in views if hand]) if seen else None
 
-    def learn(self, sighting: Sighting, elapsed_s: float) -> None:
+    def learn(self, sighting: Sighting, elapsed_s: float) -> bool:
         self.axes.learn(sighting, elapsed_s)
+        return False
 
     def place(self, points: Floats) -> Floats:
         return self.axes(points) if self.axes.is_known else no_points()
 
-    def admits(self, sighting: Sighting, *, followed: bool) -> bool:
-        if self._zone is None:
-            return True
+    def standing_place(self, sighting: Sighting) -> Floats:
         if not self.axes.is_known:
             self.axes.learn(sighting, 0.01)
-        x, _, z = self.axes(sighting.neck) - self.axes(self.rig.middle)
-        slack = _ZONE_SLACK_M if followed else 0
-        spans = (x, self._zone.x), (z, self._zone.z)
-        return all(low - slack <= value <= high + slack for value, (low, high) in spans)
+        return self.axes(sighting.neck) - self.axes(self.rig.middle)
 
     def elsewhere(self, view: int, pose: Pose) -> dict[int, Region]:
         here, there = self.rig.cameras[view], self.rig.cameras[1 - view]
@@ -73,10 +73,3 @@ class StereoSpace(Space):
             return {}
         region = Region(*there.project(ends))
         return {1 - view: region} if region.radius_px < 4 * max(there.size) else {}
-
-    def placed_zone(self) -> dict[str, list[float]] | None:
-        """The zone in the coordinates of the frames, whose origin need not be between the cameras."""
-        if self._zone is None or not self.axes.is_known:
-            return None
-        x, _, z = self.axes(self.rig.middle).round(1).tolist()
-        return {"x": [end + x for end in self._zone.x], "z": [end + z for end in self._zone.z]}

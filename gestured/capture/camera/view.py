@@ -28,6 +28,8 @@ from gestured.motion.body import BODY_POINTS
 # Distances are in pixels of the network's crop, which are about 8 mm on an adult.
 #: Flow alone may carry a pose this far from the network's last answer, and for this long.
 _FLOW_REACH_PX, _FLOW_LIFE_S = 6.0, 0.2
+#: A bystander's exact pose matters to nobody.
+_LOOSE_FLOW_LIFE_S = 1.0
 #: The most weight that flow has in a blend, and the disagreement at which that falls away.
 _FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
 _ARMS = len(BODY_POINTS)
@@ -42,11 +44,12 @@ class ViewTracker:
         self._t, self._pose = picture.t, pose
         self._anchor(picture, pose)
 
-    def follow(self, picture: Picture, at_t: float) -> Pose | None:
+    def follow(self, picture: Picture, at_t: float, *, closely: bool) -> Pose | None:
         """The person's pose at `at_t`, which is the picture's time or, for a late shutter, just before."""
         window = self._window.onto(picture)
         pose, found = self._carried(window)
-        if not self._is_enough(picture.t, pose, found, window):
+        is_stale = picture.t - self._anchor_t >= (_FLOW_LIFE_S if closely else _LOOSE_FLOW_LIFE_S)
+        if is_stale or not self._is_enough(pose, found, window):
             answer = self._estimator.locate(picture, pose.region)
             if answer is None:
                 self.distrust()
@@ -76,12 +79,11 @@ class ViewTracker:
         moves = np.where(found[:, None], moves, (moves * found[:, None])[_CARRIER])
         return pose._replace(pixels=pose.pixels + moves), found
 
-    def _is_enough(self, t: float, carried: Pose, found: Bools, window: Window) -> bool:
+    def _is_enough(self, carried: Pose, found: Bools, window: Window) -> bool:
         seen = carried.visibility > VISIBLE
         moved_px = np.abs(carried.pixels - self._anchor_pose.pixels).max() / carried.region.scale
         return bool(
-            t - self._anchor_t < _FLOW_LIFE_S
-            and moved_px < _FLOW_REACH_PX
+            moved_px < _FLOW_REACH_PX
             and (found == seen)[_JOINTS].all()
             # Flow cannot see a hidden hand come into view.
             and (seen[WRISTS].all() or not self._window.differs(window))

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from gestured.capture.camera.networks import NETWORK_FILES, read_network
+from gestured.capture.camera.networks import (
+    HAND_LANDMARKS,
+    POSE_NETWORKS,
+    is_present,
+    read_hand_network,
+    read_network,
+)
 from gestured.capture.files import cache
 from gestured.capture.files.cache_key import cache_key
 from gestured.capture.files.tracking import track
@@ -62,8 +68,9 @@ def _track_all(files: Mapping[str, Path], report: Report) -> Iterator[tuple[str,
     def tell(path: Path, done: int, fraction: float) -> None:
         report(f"tracking {path}", (done + fraction) / len(files))
 
-    for network in NETWORK_FILES:  # One download, or one error, serves all the files.
+    for network in POSE_NETWORKS:  # One download, or one error, serves all the files.
         read_network(network)
+    read_hand_network()
     workers = min(usable_cores(), len(files))
     if workers == 1:
         for done, (key, path) in enumerate(files.items()):
@@ -85,10 +92,13 @@ def _attempt(key: str, path: Path, report: Callable[[float], None] | None = None
 
 
 def _keep(path: Path, key: str, recording: Recording) -> None:
-    """A file that changed while it was tracked, as one still being copied does, is not cached."""
+    """A file that changed while it was tracked, as one still being copied does, is not cached.
+
+    Nor are points that lack their fingers for want of the network.
+    """
     try:
         is_unchanged = cache_key(path) == key
     except InputError:
         return
-    if is_unchanged:
+    if is_unchanged and is_present(HAND_LANDMARKS):
         cache.store(key, recording)

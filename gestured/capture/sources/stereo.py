@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from gestured.capture.camera.settings import CameraSettings, Pixels, Zone
+from gestured.capture.camera.settings import CameraSettings, Pixels
 from gestured.capture.source import Source
 from gestured.errors import InputError
 
@@ -14,7 +14,6 @@ class Settings(CameraSettings):
     size: tuple[Pixels, Pixels] | None = Field(
         None, description="The width and height to ask of the cameras; by default, as calibrated."
     )
-    zone: Zone | None = Field(None, description="Where somebody must stand to be followed.")
 
 
 def two_targets(target: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+import cv2
 import numpy as np
 
 from gestured.capture.camera.rig import Camera, Rig
@@ -44,6 +45,12 @@ class Footage(NamedTuple):
     def track(self, folder, frames=None):
         """(frames, points, 3). Footage with a true calibration gives nothing but frames."""
         return Recording.of(islice(self.source(folder).read(), frames)).points
+
+
+def images(path):
+    capture = cv2.VideoCapture(str(path))
+    while (image := capture.read()[1]) is not None:
+        yield image
 
 
 def lengths(points, inner, outer):

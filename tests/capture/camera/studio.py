@@ -5,7 +5,7 @@ import numpy as np
 
 from gestured.capture.camera.pose import ANKLES, HEAD, HIPS, LANDMARKS, NOSE, SHOULDERS, Pose, Region
 from gestured.capture.camera.rig import Camera, Rig
-from gestured.motion.body import BODY_POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, JOINTS, ROW, SIDES
 
 SIZE = (640, 480)
 UP = np.array([0.0, 1.0, 0.0])
@@ -25,8 +25,8 @@ def kiosk_rig():
     return Rig(camera_at((-0.4, 1.5, 0), name="left"), camera_at((0.4, 1.5, 0), name="right"))
 
 
-def standing(x=0.0, z=2.0, scale=1.0):
-    """The landmarks of somebody who faces the screen, with the right hand raised."""
+def standing(x=0.0, z=2.0, scale=1.0, *, idle=False):
+    """The landmarks of somebody who faces the screen, with the right hand raised unless `idle`."""
     places = {
         "head": (0, 1.62, 0),
         "left_shoulder": (-0.18, 1.42, 0),
@@ -40,6 +40,8 @@ def standing(x=0.0, z=2.0, scale=1.0):
         "right_index": (0.49, 1.52, -0.19),
         "right_thumb": (0.44, 1.49, -0.19),
     }
+    if idle:
+        places |= {f"right_{joint}": np.multiply(places[f"left_{joint}"], (-1, 1, 1)) for joint in JOINTS}
     return with_legs(np.array([places[name] for name in BODY_POINTS])) * scale + (x, 0, z)
 
 

@@ -90,7 +90,9 @@ def test_the_nearest_is_followed_unless_they_stand_outside_the_zone(estimator):
 @pytest.mark.parametrize(("stays_s", "people"), [(9, 2), (1.2, 1)], ids=["steps up", "passes by"])
 def test_somebody_nearer_takes_over_only_if_they_stay(estimator, stays_s, people):
     def scene(t):
-        return [standing(x=0.45, z=2.4)] + [standing(x=-0.7, z=1.8)] * int(0.5 < t < 0.5 + stays_s)
+        return [standing(x=0.45, z=2.4, idle=True)] + [standing(x=-0.7, z=1.8, idle=True)] * int(
+            0.5 < t < 0.5 + stays_s
+        )
 
     frames = follow(estimator, scene, 3)
     places = {frame.person: frame.points[HEAD, 0] for frame in frames}

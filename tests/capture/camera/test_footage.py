@@ -6,8 +6,10 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from gestured.capture.camera.hand_geometry import bone_lengths
 from gestured.capture.camera.pose import ELBOWS, HEAD, INDEXES, SHOULDERS, WRISTS
 from gestured.capture.source import open_source
+from gestured.motion.body import HAND
 from gestured.motion.recording import Recording
 from gestured.protocol.client import Client
 from tests.capture.camera.footage import HANDS_IN_VIEW, caliscope, lengths, pose2sim, variation
@@ -22,7 +24,9 @@ def test_wrists_and_fingers_are_found_and_forearms_keep_their_length(shared, tmp
     assert np.isfinite(hands[:, WRISTS]).all(axis=(1, 2)).mean() >= 0.95
     assert np.isfinite(hands[:, INDEXES]).all(axis=(1, 2)).mean() >= 0.95
     assert variation(lengths(hands, ELBOWS, WRISTS)).mean() < 0.05
-    assert np.isnan(points[:4, WRISTS]).all()  # still below the picture
+    for rows in HAND.values():
+        assert np.isfinite(hands[:, rows]).all(axis=(1, 2)).mean() >= 0.95
+        assert variation(bone_lengths(hands[:, rows])).max() < 0.1
 
 
 def test_wrists_are_where_stock_mediapipe_puts_them(shared, tmp_path):
@@ -42,18 +46,21 @@ def test_no_frame_is_swapped_where_one_view_keeps_swapping(shared, tmp_path):
     # He faces along the world's x axis throughout, so his left is towards +y.
     for left, right in (SHOULDERS, ELBOWS, WRISTS):
         apart = points[:, left, 1] - points[:, right, 1]
-        assert np.isfinite(apart).mean() > 0.7
         assert np.nanmin(apart) > 0.15
+    assert np.isfinite(points[:, ELBOWS + WRISTS]).all(axis=(1, 2)).mean() >= 0.95
 
 
 def test_two_people_are_never_mixed(shared, tmp_path):
     assert np.isnan(pose2sim(shared, "multi", 1, 3).track(tmp_path)).all()
 
 
-def test_the_nearer_of_two_people_is_followed(shared, tmp_path):
-    heads = pose2sim(shared, "multi", 1, 2).track(tmp_path)[:, HEAD]
+def test_the_nearer_of_two_people_is_followed_until_the_other_raises_an_arm(shared, tmp_path):
+    frames = list(pose2sim(shared, "multi", 1, 2).source(tmp_path).read())
+    people, heads = np.array([frame.person for frame in frames]), Recording.of(frames).points[:, HEAD]
     assert np.isfinite(heads[:, 0]).mean() > 0.9
-    assert np.nanmax(np.abs(heads - (0.17, -0.4, 1.25))) < 0.25  # the man is 1.5 m from there
+    assert set(people[:12]) == {1} and set(people[30:]) == {2}  # she raises hers too, but after him
+    assert np.nanmax(np.abs(heads[people == 1] - (0.17, -0.4, 1.25))) < 0.25
+    assert np.nanmax(heads[people == 2, 0]) < -0.3
 
 
 @pytest.mark.parametrize("sign", ["book", "bird", "thanks", "night"])

@@ -1,0 +1,42 @@
+"""Whether somebody is using the kiosk, going by their hands."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gestured.arrays import Floats
+from gestured.capture.camera.pose import SHOULDERS, VISIBLE, WRISTS, Pose
+
+# Lengths are in body radii, of about 85 cm on an adult.
+#: A wrist that is less far below its shoulder than this is up. That is about the elbow's height.
+_UP = 0.35
+_MOVEMENT = 0.06
+#: The pause between two gestures, and how long a hand may rest in the air before it is just holding a cup.
+_LOWERED_S, _MOTIONLESS_S = 1.5, 8.0
+
+
+class Activity:
+    def __init__(self) -> None:
+        self.has_hand_up = False
+        #: When a hand that was up last moved.
+        self.moved_t = -math.inf
+        self._up_t = -math.inf
+        self._places: Floats | float = math.inf
+
+    def observe(self, t: float, poses: Sequence[Pose]) -> None:
+        """`poses` has each view, all with the same idea of left and right."""
+        is_up = np.array([(pose.visibility[WRISTS] > VISIBLE) & (pose.drops() < _UP) for pose in poses])
+        self.has_hand_up = bool(is_up.any())
+        if not self.has_hand_up:
+            return
+        self._up_t = t
+        places = np.array(
+            [(pose.pixels[WRISTS] - pose.pixels[SHOULDERS]) / pose.region.radius_px for pose in poses]
+        )
+        has_moved = is_up & (np.abs(places - self._places).max(axis=2) > _MOVEMENT)
+        if has_moved.any():
+            self.moved_t, self._places = t, np.where(has_moved[..., None], places, self._places)
+
+    def is_using(self, t: float) -> bool:
+        return t - self._up_t < _LOWERED_S and t - self.moved_t < _MOTIONLESS_S
