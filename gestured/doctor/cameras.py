@@ -72,7 +72,7 @@ def check_networks(*, needed: bool) -> tuple[Finding, PoseEstimator | None]:
     """Never downloads."""
     folder = networks.network_folder()
     if not os.environ.get(networks.FOLDER_VARIABLE) and not all(
-        map(networks.is_present, networks.NETWORK_FILES)
+        map(networks.is_present, networks.POSE_NETWORKS)
     ):
         text = (
             f"not in {folder} yet. The first use of a camera downloads them; with no network, "
@@ -83,3 +83,18 @@ def check_networks(*, needed: bool) -> tuple[Finding, PoseEstimator | None]:
         return Finding("ok", "pose networks", f"in {folder}, with the right checksums"), PoseEstimator()
     except InputError as error:
         return Finding("fault" if needed else "warning", "pose networks", str(error)), None
+
+
+def check_hand_network() -> Finding:
+    """Never downloads."""
+    network, folder = networks.HAND_LANDMARKS, networks.network_folder()
+    if networks.is_present(network):
+        return Finding("ok", "hand network", f"in {folder}, with the right checksum")
+    fix = f"Put {network.urls[0]} there as {network.name}"
+    if not os.environ.get(networks.FOLDER_VARIABLE):
+        return Finding(
+            "warning", "hand network", f"not in {folder} yet. The next run downloads it. Or: {fix}"
+        )
+    if (folder / network.name).exists():
+        return Finding("fault", "hand network", f"the one in {folder} is damaged or another version. {fix}")
+    return Finding("warning", "hand network", f"not in {folder}, so no fingers are tracked. {fix}")

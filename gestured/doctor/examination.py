@@ -6,6 +6,7 @@ from typing import Any
 
 from gestured.capture.camera.cameras import Cameras
 from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.networks import HAND_LANDMARKS, is_present
 from gestured.capture.camera.rig_file import load_rig
 from gestured.capture.source import open_source
 from gestured.capture.sources import polhemus, stereo, webcam
@@ -14,6 +15,7 @@ from gestured.doctor.cameras import attached_cameras, check_networks, check_rate
 from gestured.doctor.finding import Finding
 from gestured.doctor.stereo import check_alignment, describe_rig
 from gestured.doctor.trackers import check_frames, check_polhemus, list_ports
+from gestured.doctor.view import check_view
 from gestured.errors import InputError
 from gestured.motion.pitch import Pitch
 from gestured.protocol.control import Control, NoAnswer
@@ -126,11 +128,21 @@ def _check_source(config: Config, estimator: PoseEstimator | None, duration_s: f
         return
     if config.scheme == "webcam":
         settings = settings if isinstance(settings, webcam.Settings) else webcam.Settings()
-        targets = [target or "0"]
-        yield from check_rates(targets, Cameras(targets, [settings.size], settings.fps))
-        if estimator is None:
-            return
+        yield from _check_webcam(target or "0", settings, estimator, duration_s)
+        return
     yield from check_frames(config.source, open_source(config.source, settings), duration_s)
+
+
+def _check_webcam(
+    target: str, settings: webcam.Settings, estimator: PoseEstimator | None, duration_s: float
+) -> Iterator[Finding]:
+    yield from check_rates([target], Cameras([target], [settings.size], settings.fps))
+    if estimator is None:
+        return
+    has_hands = settings.hands and is_present(HAND_LANDMARKS)
+    source = webcam.open_source(target, settings.model_copy(update={"hands": has_hands}))
+    yield from check_frames(f"webcam:{target}", source, duration_s)
+    yield from check_view(source.follower, hands=settings.hands, up=settings.up)
 
 
 def _check_stereo(
@@ -148,4 +160,6 @@ def _check_stereo(
     cameras = Cameras(targets, [settings.size] * 2 if settings.size else calibrated, settings.fps)
     yield from check_rates(targets, cameras)
     if rig and estimator:
-        yield from _guarded("calibration", check_alignment(rig, cameras, estimator, duration_s))
+        yield from _guarded(
+            "calibration", check_alignment(rig, cameras, estimator, duration_s, hands=settings.hands)
+        )

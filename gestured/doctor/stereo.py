@@ -9,14 +9,18 @@ import numpy as np
 from gestured.capture.camera.cameras import Cameras
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
+from gestured.capture.camera.hand import HandEstimator
+from gestured.capture.camera.hands import Hands
 from gestured.capture.camera.knocks import MISALIGNED
 from gestured.capture.camera.matching import misalignment
+from gestured.capture.camera.networks import HAND_LANDMARKS, is_present, read_network
 from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.space import ADULT_RADIUS_M
 from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.doctor.cameras import watch
 from gestured.doctor.finding import Finding
 from gestured.doctor.pitch import check_pitch
+from gestured.doctor.view import check_view
 from gestured.motion.pitch import PitchEstimator
 
 _NARROWEST_M = 0.25
@@ -32,10 +36,13 @@ def describe_rig(path: Path, rig: Rig) -> Finding:
 
 
 def check_alignment(
-    rig: Rig, cameras: Cameras, estimator: PoseEstimator, duration_s: float
+    rig: Rig, cameras: Cameras, estimator: PoseEstimator, duration_s: float, *, hands: bool
 ) -> Iterator[Finding]:
     space = StereoSpace(rig)
-    follower, pitch = Follower(estimator, space), PitchEstimator()
+    fingers = None
+    if hands and is_present(HAND_LANDMARKS):
+        fingers = Hands(HandEstimator(read_network(HAND_LANDMARKS)), space, cameras.count)
+    follower, pitch = Follower(estimator, space, fingers), PitchEstimator()
     misses, followed, pairs, started_s = [], 0, 0, time.thread_time()
     for pictures in watch(cameras, duration_s):
         pitch.push(follower.see(pictures))
@@ -67,3 +74,4 @@ def check_alignment(
         else:
             yield Finding("ok", "tracking", text)
         yield from check_pitch(pitch)
+        yield from check_view(follower, hands=hands)

@@ -7,6 +7,7 @@ import subprocess
 from contextlib import closing
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -18,8 +19,8 @@ from gestured.doctor import cameras, trackers
 from gestured.doctor.examination import examine
 from gestured.motion.recording_file import write_recording
 from tests.capture.camera.fakes import FakeWebcam
-from tests.capture.camera.footage import caliscope
-from tests.capture.camera.studio import room
+from tests.capture.camera.footage import caliscope, images
+from tests.capture.camera.studio import room, write_video
 from tests.capture.polhemus.movement import circling
 from tests.commands import GESTURED
 from tests.service.harness import Daemon
@@ -122,6 +123,21 @@ def test_a_video_stands_in_for_one_webcam(doctor, shared, networks):
     report = doctor(f"webcam:{shared}/camera/intel_asl/eat.mkv")
     assert "ok camera" in report
     assert "ok source" in report
+    assert "ok up: the camera is upright" in report
+    assert "ok fingers" in report
+
+
+def test_it_says_which_way_is_up_and_catches_a_wrong_setting(doctor, shared, networks):
+    source = f"webcam:{shared}/faults/camera_on_its_side.mp4"
+    assert "ok up: the camera is on its side" in doctor(source)
+    assert "fault up: the camera is on its side" in doctor(source, **{"sources.webcam.up": "top"})
+
+
+def test_it_says_when_fingers_are_too_small_to_read(doctor, shared, networks, tmp_path):
+    small = [cv2.resize(image, (160, 120)) for image in images(shared / "camera" / "intel_asl" / "eat.mkv")]
+    report = doctor(f"webcam:{write_video(tmp_path / 'small.avi', small)}")
+    assert "warning fingers: they cannot be read" in report
+    assert "Raise the source's `size`" in report
 
 
 def test_damaged_networks_are_a_fault_only_for_cameras(doctor, tmp_path, monkeypatch):
