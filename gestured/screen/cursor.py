@@ -293,7 +293,7 @@ def _is_ready(hand: Record) -> bool:
 
 @inlined
 def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begins: bool) -> None:
-    """A press bends or straightens the arm, so the choice between box and ray waits until it drags or ends."""
+    """A press bends or straightens the arm, so box or ray is not chosen anew until it drags or ends."""
     points, arm = not math.isnan(aim[0]), aim[2]
     if points:
         noise = arm * hand.noise

@@ -22,8 +22,8 @@ OUTSTRETCHED = 0.75
 LONGEST_DROPOUT_S = 0.5
 
 _VECTOR = record("x y z")
-#: `x`, `y` and `z` are the wrist's from `origin`, the real shoulder as last seen. `shoulder` is from there too,
-#: so it is 0 unless imagined. In arms: `right` is from the middle of the box, `up` and `forward` (NaN without
+#: `x`, `y` and `z` are the wrist's from `origin`, the real shoulder as last seen. So is `shoulder`,
+#: which is 0 unless imagined. In arms: `right` is from the middle of the box, `up` and `forward` (NaN without
 #: depth) are from the shoulder, and `speed` is across the screen, with `peak` the top speed of the stroke.
 #: `lift` is positive while the hand is raised, and `height` while it is high enough to go on steering.
 #: `closure` grows as the fingers close, in palm lengths. The last three flags are the recogniser's to set.
@@ -54,7 +54,7 @@ _ARM_MEMORY_S, _RAISED_ARM_MEMORY_S = 1.0, 30.0
 _BODY_MEMORY_S = 3.0
 #: The shoulder's time constant for each arm of noise, and the deviations of movement that it follows at once.
 _SHOULDER_S, _SHOULDER_SDS = 10.0, 8.0
-#: An imagined shoulder is this far above the wrist's rest, and behind it. Being still for this long is a rest.
+#: An imagined shoulder is this far above the wrist's rest, and behind it. So long a stillness is a rest.
 _ABOVE_REST, _RESTING_FORWARD, _RESTING_S = 0.75, 0.2, 15.0
 #: An imagined shoulder is pulled along by a hand that is this many boxes from the middle.
 _LEASH = 0.65
@@ -238,7 +238,7 @@ def _imagine_behind(hand: Record, side: int, steers: bool) -> None:
 
 @inlined
 def _imagine_above(hand: Record, side: int, elapsed: float, cleaned: Floats) -> None:
-    """The rest is the lowest that either wrist has lately been. A wrist that is there takes the shoulder along."""
+    """The rest is the lowest that either wrist has lately been. A resting wrist takes the shoulder along."""
     shoulder, arm = hand.shoulder, hand.arm
     other = cleaned[_WRISTS[1 - side], PLACE + 1] - hand.origin.y
     height = _ABOVE_REST * arm + (other if other < hand.y.value else hand.y.value)
