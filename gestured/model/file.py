@@ -20,7 +20,11 @@ MAX_MODELS = 4096
 
 def load_models(folder: Path | str | None = None) -> dict[str, Model]:
     """Every gesture in a folder, by name. With no folder, the bundled ones."""
-    folder = Path(folder or BUNDLED_MODELS)
+    return {path.stem: load_model(path) for path in checked_model_files(Path(folder or BUNDLED_MODELS))}
+
+
+def checked_model_files(folder: Path) -> list[Path]:
+    """Refuses a folder that cannot be read, or that has no models or too many."""
     try:
         paths = model_files(folder)
     except OSError as error:
@@ -29,7 +33,7 @@ def load_models(folder: Path | str | None = None) -> dict[str, Model]:
         raise InputError(f"{folder} holds no models; make some with: gestured train LABELS --out {folder}")
     if len(paths) > MAX_MODELS:
         raise InputError(f"{folder} holds {len(paths)} models; the limit is {MAX_MODELS}")
-    return {path.stem: load_model(path) for path in paths}
+    return paths
 
 
 def model_files(folder: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """Names of gestures and parameters, which become file names, topics and OSC addresses."""
 
 import re
+import unicodedata
 
 from gestured.errors import InputError
 
@@ -14,7 +15,9 @@ def check_name(name: str) -> str:
     """Return `name` if it is safe in all of those places."""
     if len(name) > MAX_NAME_LENGTH or len(name.encode(errors="replace")) > _MAX_NAME_BYTES:
         raise InputError(f"the name {name[:20]!r}... is too long; use at most {MAX_NAME_LENGTH} characters")
-    if not _NAME.fullmatch(name):
+    # Many scripts write vowels and tones as marks on a letter, and `\w` leaves those out.
+    letters = name[:1] + "".join(each for each in name[1:] if not unicodedata.category(each).startswith("M"))
+    if not _NAME.fullmatch(letters):
         raise InputError(f"{name!r} cannot be a name; use only letters, digits, _ and -, as in swipe_left")
     if _WINDOWS_DEVICE.fullmatch(name):
         raise InputError(f"{name!r} cannot be a name, since Windows allows no such file; choose another")

@@ -4,7 +4,9 @@ from gestured.errors import InputError
 from gestured.motion.names import check_name
 
 
-@pytest.mark.parametrize("name", ["point", "swipe_left", "Wave-2", "größe", "挥手", "v"])
+@pytest.mark.parametrize(
+    "name", ["point", "swipe_left", "Wave-2", "größe", "gro\u0308ße", "挥手", "नमस्ते", "ไหว้", "வணக்கம்", "v"]
+)
 def test_ordinary_names_pass(name):
     assert check_name(name) == name
 
