@@ -4,9 +4,11 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 
+from gestured.capture.polhemus.handshake import SWITCH_ADVICE
 from gestured.capture.polhemus.line import on_native_usb
 from gestured.capture.polhemus.probe import probe, serial_ports
 from gestured.capture.polhemus.settings import Settings
@@ -23,8 +25,9 @@ def list_ports() -> Iterator[Finding]:
     """Nothing is opened: a port may lead to equipment that a tracker's commands would upset."""
     ports = serial_ports()
     for port in ports:
-        is_open_to_us = os.access(port.path, os.R_OK | os.W_OK)
-        fix = "" if is_open_to_us else "; to use it, add this user to the group `dialout`"
+        # A COM port is not a file.
+        is_barred = Path(port.path).exists() and not os.access(port.path, os.R_OK | os.W_OK)
+        fix = "; to use it, add this user to the group `dialout`" if is_barred else ""
         yield Finding("note", "serial port", f"{port.path} ({port.description}){fix}")
     if not ports:
         yield Finding("note", "serial ports", "none found")
@@ -40,6 +43,10 @@ def check_polhemus(port: str, settings: Settings) -> Iterator[Finding]:
     yield _of_state("tracker", state, f"{state.detail}, at {rate_hz:.0f} frames a second")
     for point, position in positions_m.items():
         yield Finding("note", "sensor", f"{point} is at {np.round(position, 2).tolist()} m")
+    for station, point in settings.stations.items():
+        if positions_m and point not in positions_m:
+            text = f"station {station}, for {point}, is silent. Plug its sensor in with the tracker off"
+            yield Finding("warning", "sensor", f"{text}. {SWITCH_ADVICE}")
 
 
 def check_frames(name: str, source: Source, duration_s: float) -> Iterator[Finding]:

@@ -14,14 +14,13 @@ from scipy.spatial.transform import Rotation
 
 from gestured.capture.camera.networks import FOLDER_VARIABLE
 from gestured.capture.polhemus import probe
-from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.doctor import cameras, trackers
 from gestured.doctor.examination import examine
 from gestured.motion.recording_file import write_recording
 from tests.capture.camera.fakes import FakeWebcam
 from tests.capture.camera.footage import caliscope, images
 from tests.capture.camera.studio import room, write_video
-from tests.capture.polhemus.movement import circling
+from tests.capture.polhemus.movement import WRISTS, circling
 from tests.commands import GESTURED
 from tests.service.harness import Daemon
 
@@ -148,11 +147,21 @@ def test_damaged_networks_are_a_fault_only_for_cameras(doctor, tmp_path, monkeyp
     assert "damaged or another version" in doctor("webcam:0").partition("fault pose networks")[2]
 
 
-def test_a_named_tracker_is_measured(doctor, tmp_path):
-    with Emulator("patriot", circling(), tmp_path / "port"):
-        report = doctor(f"polhemus:{tmp_path}/port")
+def test_a_named_tracker_is_measured(doctor, bench):
+    emulator, _ = bench.connect("patriot")
+    report = doctor(f"polhemus:{emulator.link}")
     assert "PATRIOT" in report.partition("ok tracker")[2].upper()
     assert "note sensor: right_wrist is at [" in report
+    assert "warning sensor" not in report
+
+
+def test_a_silent_fastrak_is_put_down_to_its_cable_and_a_silent_station_to_its_switch(doctor, bench):
+    one_wrist = circling()
+    one_wrist.points[:, WRISTS[1]] = np.nan
+    emulator, _ = bench.connect("fastrak", "silent", recording=one_wrist)
+    assert "null-modem cable" in doctor(f"polhemus:{emulator.link}").partition("fault tracker")[2]
+    emulator.faults = ()
+    assert "Select switches" in doctor(f"polhemus:{emulator.link}").partition("warning sensor: station 2")[2]
 
 
 def test_a_broken_model_does_not_stop_the_other_checks(doctor, tmp_path):

@@ -14,6 +14,7 @@ from gestured.capture.polhemus.tracking import Tracking
 from gestured.capture.source import DeviceState, Reading, Source
 
 _RETRY_S = 0.3
+_REPORT_EVERY_S = 0.5
 _SILENCE_S = 0.8
 _DRAIN_S = 0.1
 _CHECK_S = 1.0
@@ -46,7 +47,7 @@ class Polhemus(Source):
         """The handshake takes longer than a source may be quiet, so it runs aside."""
         with ThreadPoolExecutor(max_workers=1) as aside:
             handshake = aside.submit(connect, line, self._settings)
-            while not wait([handshake], timeout=0.5).done:
+            while not wait([handshake], timeout=_REPORT_EVERY_S).done:
                 yield meanwhile
             return handshake.result()
 

@@ -22,6 +22,8 @@ _RATES_HZ = {"patriot": 60, "liberty": 240}
 _FASTEST_POLL_HZ = 60
 _BITS_PER_BYTE = 10
 
+SWITCH_ADVICE = "If a FASTRAK has Select switches between its sockets, set each sensor's switch down"
+
 
 class Tracker(NamedTuple):
     """A tracker that is set up but not yet sending.
@@ -77,8 +79,8 @@ def _is_fastrak(line: Line, baud: int) -> bool:
     if heard + identity:
         raise TrackerLost(f"the replies make no sense; check that the tracker is set to {baud} baud")
     raise TrackerLost(
-        f"no tracker answers; check its power, its cable and that it is set to {baud} baud, "
-        "then switch it off and on"
+        f"no tracker answers; check its power, that it is set to {baud} baud, and its cable: a FASTRAK needs "
+        "a null-modem cable and a PATRIOT a straight one. Then switch it off and on"
     )
 
 
@@ -122,6 +124,6 @@ def _stations(reply: bytes, layout: Layout) -> frozenset[int]:
     if not stations:
         raise TrackerLost(
             "the tracker answers but reports no sensor; plug one in with the tracker off. The transmitter, "
-            "which is the larger cube, is not a sensor"
+            f"which is the larger cube, is not a sensor. {SWITCH_ADVICE}"
         )
     return stations

@@ -1,7 +1,7 @@
 """The serial line, with every way that it fails turned into one error that says what to do."""
 
 import errno
-import termios
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,8 +16,16 @@ _READ_TIMEOUT_S = 0.02
 _QUIET_S = 0.2
 _LONGEST_REPLY_S = 0.7
 _AFTER_SETTING_S = 0.05
-# pyserial lets termios.error through, and that is not an OSError.
-_PORT_ERRORS = (OSError, termios.error)
+
+if sys.platform == "win32":
+    _PORT_ERRORS = (OSError,)
+    _NAMING = "give the name that `gestured doctor` lists, such as COM3"
+else:
+    import termios
+
+    # pyserial lets termios.error through, and that is not an OSError.
+    _PORT_ERRORS = (OSError, termios.error)
+    _NAMING = "give the name that `gestured doctor` lists, which survives replugging"
 
 
 class TrackerLost(Exception):
@@ -83,11 +91,14 @@ def on_native_usb() -> bool:
 
 
 def _why_not_opened(error: Exception) -> str:
-    match getattr(error, "errno", None):
+    # On Windows, pyserial gives the cause only in words, and a port that is in use is "denied".
+    causes = {"FileNotFoundError": errno.ENOENT, "PermissionError": errno.EBUSY}
+    worded = next((code for name, code in causes.items() if name in str(error)), None)
+    match getattr(error, "errno", None) or worded:
         case errno.ENOENT if on_native_usb():
             return "the tracker is on its own USB socket, which is not a serial port; use its RS-232 socket"
         case errno.ENOENT:
-            return "no such port; plug the adapter in, and name it by its link in /dev/serial/by-id"
+            return f"no such port; plug the adapter in, and {_NAMING}"
         case errno.EACCES | errno.EPERM:
             return "no permission to open the port; add this user to its group, usually dialout"
         case errno.EAGAIN | errno.EBUSY:

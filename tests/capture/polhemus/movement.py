@@ -1,6 +1,6 @@
 """A known movement, and ways to compare what a source gives with it."""
 
-import time
+from itertools import islice
 
 import numpy as np
 
@@ -39,16 +39,14 @@ def distances_from_path(frames, recording, shift_m):
     return np.array(distances)
 
 
-def until(readings, wanted, timeout_s=30):
+def until(readings, wanted):
     """The readings up to and including the first that is `wanted`."""
-    deadline, taken = time.monotonic() + timeout_s, []
-    for reading in readings:
+    taken = []
+    for reading in islice(readings, 5000):
         taken.append(reading)
         if wanted(reading):
             return taken
-        states = {reading for reading in taken if isinstance(reading, DeviceState)}
-        assert time.monotonic() < deadline, f"gave up after seeing {states}"
-    raise AssertionError("the source ended")
+    raise AssertionError(f"gave up after seeing { {each for each in taken if not is_frame(each)} }")
 
 
 def state(name, detail=""):

@@ -6,8 +6,10 @@ import subprocess
 import numpy as np
 import pytest
 
+from gestured.capture.polhemus.emulator.playback import Playback
+from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording, write_recording
-from tests.capture.polhemus.movement import LOOP_S, WRISTS, circling
+from tests.capture.polhemus.movement import LOOP_S, WRISTS, circling, distances_from_path, frames_for
 from tests.commands import GESTURED
 
 
@@ -29,10 +31,19 @@ def errors_at_best_lag(played, recorded):
     ("model", "origin", "rate_hz"),
     [("fastrak", (0, 0, 0), 60), ("patriot", (-30, 2, -55), 60), ("liberty", (0.1, -1.2, 0.3), 240)],
 )
-def test_record_gets_back_what_emulate_plays(model, origin, rate_hz, tmp_path):
+def test_the_source_gives_the_played_movement_at_its_pace(bench, model, origin, rate_hz):
+    _, readings = bench.connect(model, recording=circling(origin))
+    recorded = Recording.of(frames_for(readings, 2))
+    assert len(recorded) == pytest.approx(2 * rate_hz, rel=0.02)
+    assert np.isfinite(recorded.points[:, WRISTS]).all()
+    assert np.median(errors_at_best_lag(circling(origin), recorded)) < 0.002
+
+
+def test_record_gets_back_what_emulate_plays(tmp_path):
+    """This one runs in real time, so it looks at where the wrists were and not at when."""
     played, link, out = tmp_path / "played.csv", tmp_path / "port", tmp_path / "out.csv"
-    write_recording(played, circling(origin))
-    with subprocess.Popen([*GESTURED, "emulate", model, played, "--link", link]) as emulator:
+    write_recording(played, circling())
+    with subprocess.Popen([*GESTURED, "emulate", "fastrak", played, "--link", link]) as emulator:
         try:
             source = f"polhemus:{link}"
             subprocess.run(
@@ -43,10 +54,8 @@ def test_record_gets_back_what_emulate_plays(model, origin, rate_hz, tmp_path):
     assert emulator.returncode == 0
     assert not link.is_symlink()
     recorded = read_recording(out)
-    assert len(recorded) == pytest.approx(2 * rate_hz, rel=0.15)
     assert np.isfinite(recorded.points[0, WRISTS]).any()
-    assert np.isfinite(recorded.points[:, WRISTS]).mean() > 0.95
-    assert np.median(errors_at_best_lag(circling(origin), recorded)) < 0.005
+    assert distances_from_path(recorded, circling(), Playback(circling()).shift_m).max() < 0.002
 
 
 def test_recording_with_no_wrist_is_refused_by_name(tmp_path):

@@ -1,17 +1,15 @@
 """The driver against the emulator, over a real pseudo-terminal."""
 
-import threading
-import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import numpy as np
 import psutil
 import pytest
+import serial
 
 from gestured.capture.polhemus import line
 from gestured.capture.polhemus.emulator.firmware import Fastrak
 from gestured.capture.polhemus.emulator.terminal import Terminal
-from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.capture.polhemus.probe import probe
 from gestured.capture.polhemus.settings import Settings
 from gestured.capture.source import open_source
@@ -29,27 +27,9 @@ from tests.capture.polhemus.movement import (
 MODELS = ["fastrak", "patriot", "liberty"]
 
 
-@pytest.fixture(autouse=True)
-def brisk_handshake(monkeypatch):
-    """The emulator needs none of the time that hardware is given. The command's tests use the real waits."""
-    monkeypatch.setattr(line, "_QUIET_S", 0.06)
-    monkeypatch.setattr(line, "_LONGEST_REPLY_S", 0.3)
-    monkeypatch.setattr(line, "_AFTER_SETTING_S", 0.002)
-
-
 @pytest.fixture
-def connect(tmp_path):
-    """Starts an emulator and a source. The test fails afterwards if a forbidden command was sent."""
-    with ExitStack() as stack:
-
-        def start(model, *faults, recording=None, **settings):
-            emulator = stack.enter_context(
-                Emulator(model, recording or circling(), tmp_path / "port", faults)
-            )
-            source = open_source(f"polhemus:{emulator.link}", Settings(**settings))
-            return emulator, stack.enter_context(closing(source.read()))
-
-        yield start
+def connect(bench):
+    return bench.connect
 
 
 def assert_tracks(emulator, readings, duration_s=0.25):
@@ -75,14 +55,12 @@ def test_liberty_keeps_its_full_rate_within_the_lines_capacity(connect):
 
 
 @pytest.mark.parametrize("model", ["fastrak", "patriot"])
-def test_closing_stops_the_tracker_and_a_second_connection_works(connect, model):
+def test_closing_stops_the_tracker_and_a_second_connection_works(bench, connect, model):
     emulator, readings = connect(model)
     assert_tracks(emulator, readings)
     readings.close()
-    deadline = time.monotonic() + 20
-    while emulator.firmware.streaming:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    bench.sleep(0.1)
+    assert not emulator.firmware.streaming
     with closing(open_source(f"polhemus:{emulator.link}").read()) as again:
         assert_tracks(emulator, again)
 
@@ -92,9 +70,9 @@ def test_closing_stops_the_tracker_and_a_second_connection_works(connect, model)
     [
         ("fastrak", "unplugged", "no such port"),
         ("fastrak", "busy", "another program"),
-        ("fastrak", "silent", "no tracker answers"),
+        ("fastrak", "silent", "a FASTRAK needs a null-modem cable"),
         ("patriot", "null-modem", "straight-through cable"),
-        ("fastrak", "no-sensor", "is not a sensor"),
+        ("fastrak", "no-sensor", "Select switches"),
         ("liberty", "no-sensor", "is not a sensor"),
     ],
 )
@@ -115,11 +93,12 @@ def test_tracker_that_falls_silent_is_set_up_again(connect, model, fault):
     assert_tracks(emulator, readings)
 
 
-def test_patriot_that_restarts_is_set_up_again_at_its_banner(connect):
+def test_patriot_that_restarts_is_set_up_again_at_its_banner(bench, connect):
     emulator, readings = connect("patriot")
     until(readings, is_frame)
     emulator.faults = {"power-cut"}
-    threading.Timer(0.2, setattr, (emulator, "faults", ())).start()
+    bench.sleep(0.2)
+    emulator.faults = ()
     assert "restarted" in until(readings, state("lost"))[-1].detail
     assert_tracks(emulator, readings)
 
@@ -136,10 +115,10 @@ def test_unplugged_port_is_let_go_and_then_found_again_by_its_link(connect):
     assert_tracks(emulator, readings)
 
 
-def test_records_that_piled_up_during_a_stall_are_not_passed_off_as_new(connect):
+def test_records_that_piled_up_during_a_stall_are_not_passed_off_as_new(bench, connect):
     _, readings = connect("patriot")
     before = frames_for(readings, 0.1)[-1]
-    time.sleep(1)
+    bench.sleep(1)
     after = until(readings, lambda reading: is_frame(reading) and reading.t > before.t + 0.1)[-1]
     assert after.t - before.t > 1
 
@@ -232,6 +211,22 @@ def test_fastrak_whose_status_is_lost_never_gets_the_other_dialect(connect, monk
     assert not emulator.forbidden
 
 
+@pytest.mark.parametrize(
+    ("cause", "advice"),
+    [
+        ("FileNotFoundError(2, 'The system cannot find the file specified.', None, 2)", "no such port"),
+        ("PermissionError(13, 'Access is denied.', None, 5)", "another program"),
+    ],
+)
+def test_the_errors_of_windows_are_explained(monkeypatch, cause, advice):
+    def refuse(*_, **__):
+        raise serial.SerialException(f"could not open port 'COM3': {cause}")
+
+    monkeypatch.setattr(serial, "Serial", refuse)
+    with pytest.raises(line.TrackerLost, match=advice):
+        line.Line("COM3", 115200)
+
+
 def test_port_must_be_named():
     with pytest.raises(InputError, match="polhemus:/dev/ttyUSB0"):
         open_source("polhemus")
@@ -240,6 +235,6 @@ def test_port_must_be_named():
 def test_probe_measures_the_rate_and_notices_a_wrong_place(connect):
     emulator, _ = connect("patriot")
     found = probe(str(emulator.link), Settings(shoulders_m=(0, 0.4, 3)), duration_s=1)
-    assert found.rate_hz == pytest.approx(60, rel=0.3)
+    assert found.rate_hz == pytest.approx(60, rel=0.02)
     assert set(found.positions_m) == {"right_wrist", "left_wrist"}
     assert "PATRIOT" in found.state.detail and "out of reach" in found.state.detail

@@ -16,7 +16,7 @@ class Fault(StrEnum):
     SECOND_READER = "second-reader"
     #: The port opens, and nothing passes either way.
     SILENT = "silent"
-    #: The banner arrives, but no command gets through.
+    #: A PATRIOT on a FASTRAK's cable: the banner arrives, but no command gets through.
     NULL_MODEM = "null-modem"
     #: Once its stream has been stopped, it ignores every command until it is switched off and on.
     ONE_CONNECTION = "one-connection"

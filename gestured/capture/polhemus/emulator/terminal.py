@@ -34,8 +34,8 @@ class Terminal:
         os.close(self._ours)
         os.close(self._theirs)
 
-    def read(self, timeout_s: float) -> bytes:
-        return os.read(self._ours, 4096) if select.select([self._ours], [], [], timeout_s)[0] else b""
+    def read(self) -> bytes:
+        return os.read(self._ours, 4096) if select.select([self._ours], [], [], 0)[0] else b""
 
     def write(self, data: bytes) -> None:
         """As on a serial line, what nobody has room for is lost."""

@@ -43,19 +43,21 @@ class Emulator:
         self._terminal: Terminal | None = None
         self._random = random.Random(0)
         self._played_from: float | None = None
-        self._line_free_at = self._banner_at = 0.0
+        self._due = self._line_free_at = self._banner_at = 0.0
         self._wedged = self._off = False
         self._leaving = threading.Event()
         self._thread = threading.Thread(target=self._run, name="emulator", daemon=True)
 
     def __enter__(self) -> Self:
         self._plug()
+        self._due = time.monotonic()
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._leaving.set()
         self._thread.join()
+        self._listen()  # a driver's last words count too
         if self._terminal:
             self._terminal.close()
         if self.forbidden:
@@ -77,16 +79,21 @@ class Emulator:
             firmware.thresholds_m = dict.fromkeys(firmware.thresholds_m, 0.05)
         return firmware
 
-    def _run(self) -> None:
-        due = time.monotonic()
-        while not self._leaving.is_set():
+    def catch_up(self) -> None:
+        """Measure and send every round that is due by now, and then answer the commands that have come."""
+        now = time.monotonic()
+        self._due = max(self._due, now - _LONGEST_BACKLOG_S)
+        while self._due <= now:
             self._plug()
-            self._power(due)
-            self._measure(due)
-            self._send_round(due)
-            due = max(due + 1 / self.firmware.rate_hz(), time.monotonic() - _LONGEST_BACKLOG_S)
-            self._listen(due)
-        self._listen(due)  # a driver's last words count too
+            self._power(self._due)
+            self._measure(self._due)
+            self._send_round(self._due)
+            self._due += 1 / self.firmware.rate_hz()
+        self._listen()
+
+    def _run(self) -> None:
+        while not self._leaving.wait(self._due - time.monotonic()):
+            self.catch_up()
 
     def _plug(self) -> None:
         if Fault.UNPLUGGED not in self._faults:
@@ -131,15 +138,12 @@ class Emulator:
             data += self.firmware.rejection(b"?", known=False)
         self._send(data)
 
-    def _listen(self, until: float) -> None:
-        while self._terminal and (data := self._terminal.read(max(until - time.monotonic(), 0.0))):
+    def _listen(self) -> None:
+        if self._terminal and (data := self._terminal.read()):
             if not self._terminal.is_raw():
                 self._object_to("echo or XON/XOFF on the port")
             if not (self._off or self._wedged or self._faults & {Fault.SILENT, Fault.NULL_MODEM}):
                 self._obey(data)
-            if time.monotonic() >= until:
-                return
-        time.sleep(max(until - time.monotonic(), 0.0))
 
     def _obey(self, data: bytes) -> None:
         was_streaming = self.firmware.streaming

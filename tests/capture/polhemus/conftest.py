@@ -1,0 +1,1 @@
+from tests.capture.polhemus.bench import bench  # noqa: F401
