@@ -117,7 +117,8 @@ class GestureState:
     """Where one gesture stands on the newest frame, and why it is not firing.
 
     It fires when `confidence` passes `threshold`. `score` is the engine's log-likelihood ratio. It is
-    inactive while the source lacks the points in `missing`.
+    inactive while the source lacks the points in `missing`. One that either arm can make stays active with
+    the other arm, and `unseen` has the points that it lacks on any.
     """
 
     active: bool
@@ -127,3 +128,4 @@ class GestureState:
     confidence: float
     threshold: float
     reason: str
+    unseen: tuple[str, ...] = ()

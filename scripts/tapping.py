@@ -10,7 +10,7 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.events import Cursor, Press, Select
 from gestured.model.file import load_models
-from gestured.screen.hands import BOX_HEIGHT, BOX_WIDTH
+from gestured.screen.box import BOX_HEIGHT, BOX_WIDTH
 from gestured.screen.pointer import Pointer
 from gestured.simulation import Person, Scene, Tracker, show
 from gestured.spotting.recognizer import Recognizer

@@ -1,8 +1,9 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from gestured.cli._options import Models, Sensitivity
+from gestured.cli._options import Models
 
 
 def command(
@@ -17,7 +18,10 @@ def command(
             help="Print the topics that start with this, such as hold or gesture.point. May be repeated.",
         ),
     ] = None,
-    sensitivity: Sensitivity = 0.5,
+    sensitivity: Annotated[
+        float | None,
+        Option(metavar="X", help="From 0, which fires least, to 1. [default: a snapshot's own, or 0.5]"),
+    ] = None,
 ) -> None:
     """Print what the daemon would publish for recordings, as JSON lines: detections, or the given topics."""
     import json
@@ -26,6 +30,7 @@ def command(
     from gestured.cli._progress import kernel_progress_bar, part_of
     from gestured.errors import InputError
     from gestured.evaluation.run import Player
+    from gestured.motion.snapshot import Tuning, as_tuned
     from gestured.protocol.messages import Detection, Message
     from gestured.service.playback import Playback, Subscription
     from gestured.teaching.in_use import models_in_use
@@ -34,18 +39,23 @@ def command(
         line = {"file": file, "topic": message.topic, **message.model_dump(mode="json")}
         print(json.dumps(line), flush=True)
 
+    def tune(tuning: Tuning) -> None:
+        player.recognizer.sensitivity = tuning.sensitivity if sensitivity is None else sensitivity
+        for name in loaded:
+            player.recognizer.enable(name, name.lower() not in tuning.disabled)
+
     loaded = models_in_use(models)
     subscription = Subscription(topic or [Detection.family], loaded, show)
     problems: list[InputError] = []
     with kernel_progress_bar("Detecting") as report:
         player = Player(loaded)
-        player.recognizer.sensitivity = sensitivity
+        tune(Tuning())
         playback = Playback(player.recognizer, subscription, on_screen=bool(topic))
         files = RecordingFiles(recordings, report)
         for done, file in enumerate(recordings):
             try:
                 pieces = files.stream(file, part_of(report, file, done, len(recordings)))
-                playback.play(player.watch(pieces))
+                playback.play(as_tuned(Path(file), player.watch(pieces), tune))
             except InputError as error:  # One bad file must not cost the others their results.
                 playback.lose()
                 problems.append(error)

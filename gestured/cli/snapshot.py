@@ -22,8 +22,7 @@ def command(
     if not frames:
         raise InputError("the daemon has had no frames yet; `gestured status` says why")
 
-    from gestured.motion.named_points import recording_of
-    from gestured.motion.recording_file import write_recording
+    from gestured.motion.snapshot import write_snapshot
 
-    write_recording(out, recording_of(frames), overwrite=force)
+    write_snapshot(out, frames, overwrite=force)
     print(f"Saved {frames[-1]['t'] - frames[0]['t']:.1f} s in {out}")

@@ -67,7 +67,10 @@ def _guarded(subject: str, findings: Iterable[Finding]) -> Iterator[Finding]:
 
 def _check_models(config: Config) -> Iterator[Finding]:
     """Also reads the screen's calibration and the keys, as the daemon does."""
-    yield Finding("ok", "models", ", ".join(load_setup(config).models))
+    setup = load_setup(config)
+    yield Finding("ok", "models", ", ".join(setup.models))
+    for reason in filter(None, (*setup.skipped, setup.screen_skipped)):
+        yield Finding("warning", "skipped", reason)
 
 
 def _daemon_status(config: Config) -> Status | None:

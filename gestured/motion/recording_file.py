@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -107,14 +107,21 @@ def _table_blocks(path: Path, mapping: FileMapping, say: Say) -> Iterator[Block]
             yield from landmarks.read_blocks(table, mapping, lambda remark: say(path, remark))
 
 
-def write_recording(path: Path | str, recording: Recording, *, overwrite: bool = False) -> None:
-    """Write a whole recording atomically, with columns only for the points and axes that it has."""
+def write_recording(
+    path: Path | str,
+    recording: Recording,
+    *,
+    overwrite: bool = False,
+    columns: Mapping[str, Sequence[float]] | None = None,
+) -> None:
+    """Write a whole recording atomically: the points and axes that it has, and then any other `columns`."""
+    columns = columns or {}
     points = with_every_row(recording.points)
     seen = np.isfinite(points)
     kept = np.outer(seen.any(axis=(0, 2)), seen.any(axis=(0, 1))).ravel() | ~seen.any()
-    coordinates = points.reshape(-1, len(COORDINATES))[:, kept]
-    header = _header([name for name, keep in zip(COORDINATES, kept, strict=True) if keep])
-    write_atomically(path, header + _rows(recording.t, coordinates), overwrite=overwrite)
+    values = np.column_stack([points.reshape(-1, len(COORDINATES))[:, kept], *columns.values()])
+    header = _header([name for name, keep in zip(COORDINATES, kept, strict=True) if keep] + [*columns])
+    write_atomically(path, header + _rows(recording.t, values), overwrite=overwrite)
 
 
 def as_written(recording: Recording) -> Recording:

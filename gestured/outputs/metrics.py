@@ -1,15 +1,17 @@
 """The newest status as Prometheus metrics, at http://ADDRESS/metrics."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from ipaddress import ip_address
 from typing import get_args
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
+from prometheus_client import CollectorRegistry, ProcessCollector, make_wsgi_app, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from gestured.errors import InputError
 from gestured.outputs import HostPort, Output, OutputSettings
-from gestured.protocol.endpoints import Address
+from gestured.protocol.endpoints import Address, host_name
 from gestured.protocol.messages import Message, State, Status
 
 _IDLE_CONNECTION_S = 5.0
@@ -17,6 +19,8 @@ _IDLE_CONNECTION_S = 5.0
 
 class Settings(OutputSettings):
     address: HostPort = Address("127.0.0.1", 5590)
+    #: Names by which it may be scraped, besides localhost and IP addresses.
+    hosts: tuple[str, ...] = ()
 
     def listens_on(self) -> Address:
         return self.address
@@ -25,7 +29,7 @@ class Settings(OutputSettings):
 class Metrics(Output, Collector):
     families = frozenset({Status.family})
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, hosts: Collection[str]) -> None:
         self._status: Status | None = None
         registry = CollectorRegistry()
         registry.register(self)
@@ -34,6 +38,8 @@ class Metrics(Output, Collector):
             self._server, _ = start_http_server(address.port, address.host, registry)
         except OSError as error:
             raise InputError(f"cannot serve metrics on {address}: {error.strerror}") from None
+        names = {"localhost", address.host, *map(str.lower, hosts)}
+        self._server.set_app(_guarded(make_wsgi_app(registry), names))
         # A client that connects and says nothing, or hangs up, must cost neither a thread nor a traceback.
         self._server.RequestHandlerClass.timeout = _IDLE_CONNECTION_S  # type: ignore[attr-defined]
         self._server.handle_error = lambda *_: None  # type: ignore[method-assign]
@@ -72,5 +78,26 @@ class Metrics(Output, Collector):
         yield from (states, detections, active)
 
 
+def _guarded(app: WSGIApplication, names: set[str]) -> WSGIApplication:
+    """A foreign page reaches loopback by pointing its own name there, which it cannot do with an address."""
+
+    def check(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        name = host_name(request.get("HTTP_HOST", "")) or ""
+        if name in names or _is_address(name):
+            return app(request, respond)
+        respond("403 Forbidden", [("Content-Type", "text/plain")])
+        return [b"This host name is not among `hosts` in the [outputs.metrics] table."]
+
+    return check
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
 def open_output(settings: Settings) -> Output:
-    return Metrics(settings.address)
+    return Metrics(settings.address, settings.hosts)

@@ -23,7 +23,7 @@ class _Request(BaseModel):
 
 
 class Ask(_Request):
-    request: Literal["status", "reload", "snapshot"]
+    request: Literal["status", "reload", "reload_screen", "snapshot"]
 
 
 class Enable(_Request):
@@ -76,6 +76,10 @@ class Control:
         result: dict[str, list[str]] = self._ask("reload", patience=12)
         return result
 
+    def reload_screen(self) -> None:
+        """Read the screen calibration again, and nothing else. It is never refused."""
+        self._ask("reload_screen")
+
     def enable(self, gesture: str, on: bool = True) -> None:
         self._ask("enable", gesture=gesture, on=on)
 
@@ -83,7 +87,7 @@ class Control:
         self._ask("sensitivity", value=value)
 
     def snapshot(self) -> list[dict[str, Any]]:
-        """The last 30 seconds of frames, each with `t` and `points` as in a `frame` message."""
+        """The last 30 seconds: each frame's `t` and `points`, and the `sensitivity` and `disabled` it met."""
         frames: list[dict[str, Any]] = self._ask("snapshot")
         return frames
 

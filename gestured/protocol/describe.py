@@ -47,6 +47,7 @@ def describe_status(status: Status) -> str:
         "problem": status.problem,
     }
     lines = [f"{name:<12} {value}" for name, value in rows.items() if value]
+    lines += [f"{'skipped':<12} {reason}" for reason in status.skipped]
     for name, gesture in status.gestures.items():
         off = "" if gesture.enabled else ", switched off"
         inactive = "" if gesture.active else f", inactive without {', '.join(gesture.missing)}"

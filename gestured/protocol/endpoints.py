@@ -5,6 +5,7 @@ import ipaddress
 import os
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from gestured.errors import InputError
 
@@ -37,6 +38,14 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def host_name(header: str) -> str | None:
+    """The name or address in an HTTP request's Host, in lower case. None if it is malformed."""
+    try:
+        return urlsplit(f"//{header}").hostname
+    except ValueError:
+        return None
 
 
 def tcp_address(endpoint: str) -> Address | None:

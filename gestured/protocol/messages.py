@@ -163,6 +163,7 @@ class Score(Part):
     confidence: float
     threshold: float
     reason: str
+    unseen: tuple[str, ...] = ()
 
 
 class Scores(Message):
@@ -188,7 +189,13 @@ class Gesture(Part):
     enabled: bool
     active: bool
     missing: tuple[str, ...]
+    unseen: tuple[str, ...] = Field(default=(), description="What it lacks on either arm, even if active.")
     detections: int = Field(description="In this run, which is the `seq` of the newest one.")
+
+
+class SimulatedPerson(Part):
+    auto: bool = Field(description="Whether they gesture unasked.")
+    requests: tuple[str, ...] = Field(description="The one under way, and then those that wait.")
 
 
 class Status(Message):
@@ -217,6 +224,8 @@ class Status(Message):
     inactive: tuple[str, ...]
     screen_calibrated: bool
     zone: dict[str, JsonValue] | None = Field(description="The interaction zone, if the source has one.")
+    skipped: tuple[str, ...] = Field(default=(), description="Each file that it runs without, and why.")
+    simulator: SimulatedPerson | None = None
     pitch_deg: float | None = Field(
         default=None, description="How far the tracker seems to look up, or down if negative; null if level."
     )

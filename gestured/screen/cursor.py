@@ -12,12 +12,10 @@ from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning
 from gestured.motion.body import SIDES, no_points
 from gestured.motion.cleaning import clean
+from gestured.screen.box import BOX_HEIGHT, BOX_UPWARD, BOX_WIDTH
 from gestured.screen.geometry import Screen
 from gestured.screen.hands import (
     AT_BODY,
-    BOX_HEIGHT,
-    BOX_UPWARD,
-    BOX_WIDTH,
     CALM_SPEED,
     HAND,
     LONGEST_DROPOUT_S,

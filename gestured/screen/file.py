@@ -10,17 +10,28 @@ from gestured.screen.geometry import Screen
 from gestured.storage import write_atomically
 
 
-class _Calibration(BaseModel):
+class Calibration(BaseModel):
     format: Literal[1]
     screen: Screen
+    #: The kind of source in whose space the screen was measured, such as "stereo".
+    source: str | None = None
+
+    def suits(self, source: str) -> bool:
+        """A replay does not say what recorded it, so it is taken to be this machine's real tracker."""
+        return self.source in (None, source) or (source == "replay" and self.source != "simulator")
+
+
+def read_calibration(path: Path) -> Calibration | None:
+    """None if the screen has not been calibrated."""
+    return read_document(path, Calibration, "screen calibration")
 
 
 def load_screen(path: Path) -> Screen | None:
-    """None if the screen has not been calibrated."""
-    stored = read_document(path, _Calibration, "screen calibration")
-    return stored.screen if stored else None
+    """The screen on which recordings are placed, if there is one."""
+    stored = read_calibration(path)
+    return stored.screen if stored and stored.suits("replay") else None
 
 
-def save_screen(path: Path, screen: Screen, *, overwrite: bool = False) -> None:
-    text = _Calibration(format=1, screen=screen).model_dump_json(indent=2)
+def save_screen(path: Path, screen: Screen, source: str | None = None, *, overwrite: bool = False) -> None:
+    text = Calibration(format=1, screen=screen, source=source).model_dump_json(indent=2, exclude_none=True)
     write_atomically(path, text + "\n", overwrite=overwrite)

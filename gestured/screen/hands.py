@@ -10,12 +10,10 @@ from gestured.arrays import Floats
 from gestured.jit import inlined
 from gestured.motion.body import BODY_POINTS, FINGERS, ROW, SIDES
 from gestured.motion.cleaning import CLOCK, METRE, NOISE, PLACE, squared_distance
+from gestured.screen.box import BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD, BOX_WIDTH
 from gestured.screen.records import Record, record
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
 
-#: The box that stands for the screen, in arms. Its middle is a little outside the shoulder, and above it.
-BOX_WIDTH, BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD = 0.9, 0.72, 0.08, 0.07
-BOX_BOTTOM = BOX_UPWARD - BOX_HEIGHT / 2
 #: An arm that reaches this far forward is outstretched.
 OUTSTRETCHED = 0.75
 #: A hand that is unseen for longer is gone.

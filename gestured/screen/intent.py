@@ -7,7 +7,8 @@ raised hand steers, but the less it looks meant for the screen, the longer its f
 import math
 
 from gestured.jit import inlined
-from gestured.screen.hands import AT_BODY, BOX_BOTTOM, BOX_UPWARD, OUTSTRETCHED, STOP_S
+from gestured.screen.box import BOX_BOTTOM, BOX_UPWARD
+from gestured.screen.hands import AT_BODY, OUTSTRETCHED, STOP_S
 from gestured.screen.records import Record, record
 
 #: `busy` says that a gesture other than a point is held, and `proven` that the hand has clicked.

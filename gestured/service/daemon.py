@@ -185,7 +185,8 @@ class Daemon:
                     self._pipeline.push_batch(item)
                     self._meter.count(len(recording), time.monotonic() - began)
                 case Note():
-                    self._pipeline.note(item)
+                    if self._pipeline.note(item):
+                        self._send_status()
                 case Changed(tracking):
                     if not tracking:
                         self._pipeline.lose()
@@ -225,6 +226,8 @@ class Daemon:
                 return self._reloader.request()
             case control.Ask(request="snapshot"):
                 return self._pipeline.history.as_json()
+            case control.Ask(request="reload_screen"):
+                self._pipeline.reload_screen()
             case control.TellSource():
                 return self._capture.tell(request.name, request.arguments)
             case control.Enable():
@@ -289,6 +292,7 @@ class Daemon:
             "gestures": gestures,
             "inactive": [name for name, gesture in gestures.items() if not gesture["active"]],
             "screen_calibrated": pipeline.screen_calibrated,
-            "zone": pipeline.zone,
+            "skipped": pipeline.skipped,
+            **pipeline.described,
             "pitch_deg": pipeline.pitch.status_deg(),
         }

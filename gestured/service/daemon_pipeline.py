@@ -7,14 +7,17 @@ from gestured.capture.source import Note
 from gestured.config import RecognitionSettings
 from gestured.errors import InputError
 from gestured.motion.body import Frame
+from gestured.motion.snapshot import Tuning
 from gestured.protocol import messages
 from gestured.service.capture_process import Batch
 from gestured.service.history import History
 from gestured.service.pipeline import Pipeline, Sink
-from gestured.service.setup import Setup, warm_pointer
+from gestured.service.setup import Setup, screen_in_use, warm_pointer
 from gestured.service.source_pitch import SourcePitch
 
 log = logging.getLogger(__name__)
+
+_STANDING_NOTES = ("zone", "simulator")
 
 
 class DaemonPipeline(Pipeline):
@@ -23,7 +26,9 @@ class DaemonPipeline(Pipeline):
         self.models = setup.models
         self.history = History()
         self.pitch = SourcePitch()
-        self.zone: dict[str, Any] | None = None
+        #: The newest of each note that describes the source, which the status repeats.
+        self.described: dict[str, dict[str, Any] | None] = dict.fromkeys(_STANDING_NOTES)
+        self.skipped: tuple[str, ...] = ()
         self._configured = RecognitionSettings()
         self._disabled: set[str] = set()
         self._lacked: set[str] = set()
@@ -48,13 +53,20 @@ class DaemonPipeline(Pipeline):
 
     def change_source(self) -> None:
         self.lose()
-        self.zone, self.pitch = None, SourcePitch()
+        self.described, self.pitch = dict.fromkeys(_STANDING_NOTES), SourcePitch()
 
-    def note(self, note: Note) -> None:
-        if note.topic == "zone":
-            self.zone = dict(note.body)
-        elif self._sink.wants(note.topic):
+    def note(self, note: Note) -> bool:
+        """Returns whether the status has changed."""
+        if note.topic in self.described:
+            before, self.described[note.topic] = self.described[note.topic], dict(note.body)
+            return before != note.body
+        if self._sink.wants(note.topic):
             self.send(messages.Note, **{**note.body, "note": note.topic})
+        return False
+
+    def reload_screen(self) -> None:
+        screen, reason = screen_in_use(self._setup.config)
+        self._configure(self._setup._replace(screen=screen, screen_skipped=reason))
 
     def enable(self, gesture: str, on: bool) -> None:
         if gesture not in self.models:
@@ -69,6 +81,7 @@ class DaemonPipeline(Pipeline):
         return {
             name: self._shapes[name]
             | {"enabled": state.enabled, "active": state.active, "missing": state.missing}
+            | {"unseen": state.unseen}
             | {"detections": self.stamper.sent[f"{messages.Detection.family}.{name}"]}
             for name, state in self.recognizer.states().items()
         }
@@ -84,7 +97,7 @@ class DaemonPipeline(Pipeline):
         self._lacked = set(lacking)
 
     def _remember(self, frame: Frame) -> None:
-        self.history.add(frame)
+        self.history.add(frame, Tuning(self.recognizer.sensitivity, tuple(sorted(self._disabled))))
         self.pitch.push(frame)
 
     def _configure(self, setup: Setup) -> None:
@@ -97,7 +110,11 @@ class DaemonPipeline(Pipeline):
             self.recognizer.enable(name, name not in self._disabled)
         self._configured, self.models, self.stamper.device = wanted, setup.models, config.device
         self._pointer.configure(config.screen, setup.screen)
-        self.screen_calibrated = setup.screen is not None
+        self._setup, self.screen_calibrated = setup, setup.screen is not None
+        logged, self.skipped = self.skipped, tuple(filter(None, (*setup.skipped, setup.screen_skipped)))
+        for reason in self.skipped:
+            if reason not in logged:
+                log.warning("running without a file: %s", reason)
         self._shapes = {
             name: {
                 "parameters": [

@@ -88,13 +88,16 @@ def shuffled_rounds(actor: Actor, gestures: Sequence[str]) -> Iterator[str]:
     return itertools.chain.from_iterable(rounds)
 
 
-def improvise(actor: Actor, name: str, everyday: float) -> None:
-    """One gesture, and whatever comes before the next. Some swipes come twice, and some held poses move."""
-    theta, side, then = random_theta(actor, name), actor.some_side(), None
+def improvise(actor: Actor, name: str, everyday: float, fixed: dict[str, float] | None = None) -> None:
+    """One gesture, and whatever comes before the next.
+
+    Some swipes come twice, and some held poses move, unless their θ is `fixed`.
+    """
+    theta, side, then = fixed or random_theta(actor, name), actor.some_side(), None
     if look_up(name).adjust is None:
         if actor.chance(0.12):
             enact(actor, name, side=side, rest=False)
-    elif actor.chance(0.2):
+    elif not fixed and actor.chance(0.2):
         then = {key: (2 * theta[key] + value) / 3 for key, value in random_theta(actor, name).items()}
     enact(actor, name, theta, side=side, then=then)
     if actor.chance(everyday):

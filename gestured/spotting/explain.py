@@ -1,5 +1,7 @@
 """Why a gesture is not firing."""
 
+from dataclasses import replace
+
 from gestured.events import GestureState
 from gestured.spotting.spotter import Spotter
 from gestured.spotting.stream import Gesture
@@ -14,6 +16,7 @@ def explain(spotter: Spotter, threshold: float, disabled: set[str], present: boo
     logits = scanner.verdicts[scanner.end - 1 - scanner.first, :, FIRE].tolist()
     judged = present and scanner.features.started
     states: dict[str, GestureState] = {}
+    unseen: dict[str, tuple[str, ...]] = {}
     for gesture, logit in zip(spotter.gestures, logits, strict=True):
         missing = scanner.features.lacking(gesture.variant.features) if judged else ()
         enabled = gesture.name not in disabled
@@ -28,7 +31,9 @@ def explain(spotter: Spotter, threshold: float, disabled: set[str], present: boo
             reason=reason if enabled else "switched off",
         )
         states[gesture.name] = max(states.get(gesture.name, state), state, key=_nearness)
-    return states
+        if missing:
+            unseen[gesture.name] = tuple(dict.fromkeys(unseen.get(gesture.name, ()) + missing))
+    return states | {name: replace(states[name], unseen=points) for name, points in unseen.items()}
 
 
 def _nearness(state: GestureState) -> tuple[int, bool, float, float]:

@@ -1,12 +1,11 @@
 """Who may connect. Any page open in the kiosk's browser can reach loopback, so every request is checked."""
 
 import logging
-from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from gestured.protocol.endpoints import Address
+from gestured.protocol.endpoints import Address, host_name
 from gestured.web.settings import WILDCARD_HOSTS, WebSettings
 
 log = logging.getLogger(__name__)
@@ -38,7 +37,7 @@ def guard(settings: WebSettings, address: Address) -> Middleware:
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         # With DNS rebinding a foreign page's Origin and Host agree, so Host is held against a list.
-        if _host_name(request) not in hosts:
+        if host_name(request.headers.get("Host", "")) not in hosts:
             raise web.HTTPForbidden(text="This host name is not among `hosts` in the [web] table.")
         origin = request.headers.get("Origin")
         reads = request.method in ("GET", "HEAD") and (
@@ -60,10 +59,3 @@ async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 async def add_content_policy(_: web.Request, response: web.StreamResponse) -> None:
     response.headers["Content-Security-Policy"] = _CONTENT_POLICY
-
-
-def _host_name(request: web.Request) -> str | None:
-    try:
-        return urlsplit(f"//{request.headers.get('Host', '')}").hostname
-    except ValueError:
-        return None

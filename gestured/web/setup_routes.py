@@ -11,8 +11,8 @@ from pydantic import Field
 from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import Arm
-from gestured.motion.named_points import points_of, recording_of
-from gestured.motion.recording_file import write_recording
+from gestured.motion.named_points import points_of
+from gestured.motion.snapshot import write_snapshot
 from gestured.screen.file import save_screen
 from gestured.screen.geometry import ray_origin
 from gestured.storage import explaining_write_errors
@@ -74,7 +74,7 @@ async def snapshot(request: web.Request) -> web.Response:
         raise InputError("nobody was tracked in the last 30 seconds")
     with TemporaryDirectory() as folder:
         path = Path(folder, "snapshot.csv")
-        write_recording(path, recording_of(frames))
+        write_snapshot(path, frames)
         return web.Response(body=path.read_bytes(), content_type="text/csv")
 
 

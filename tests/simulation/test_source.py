@@ -17,10 +17,10 @@ def watch(readings, seconds):
     frames, truths = [], []
     while len(frames) < seconds * 30:
         reading = next(readings)
-        if isinstance(reading, Note):
-            truths.append(reading.body)
-        else:
+        if isinstance(reading, Frame):
             frames.append(reading)
+        elif reading.topic == "truth":
+            truths.append(reading.body)
     return Recording.of(frames), truths
 
 
@@ -36,7 +36,7 @@ def test_it_opens_with_point_and_size_then_gestures_every_few_seconds():
 
 def test_a_truth_comes_just_before_the_first_frame_of_its_stroke():
     readings = itertools.islice(open_source("simulator").read(), 2000)
-    pairs = [(a, b) for a, b in itertools.pairwise(readings) if isinstance(a, Note)]
+    pairs = [(a, b) for a, b in itertools.pairwise(readings) if isinstance(a, Note) and a.topic == "truth"]
     assert len(pairs) > 8
     assert all(
         isinstance(frame, Frame) and -1e-3 < frame.t - note.body["start"] < 0.034 for note, frame in pairs
@@ -75,6 +75,24 @@ def test_without_auto_the_person_does_only_what_is_asked():
     assert moved.points[-1, ROW["head"], 0] == pytest.approx(0.6, abs=0.06)
     source.request("perform", {"auto": True})
     assert len(watch(readings, 20)[1]) >= 2
+
+
+def test_requests_in_quick_succession_are_all_performed_in_order_up_to_a_limit():
+    source = open_source("simulator")
+    wishes = [
+        {"gesture": "point", "hold_s": 600},
+        {"gesture": "swipe_up", "label": "lift"},
+        {"gesture": "size"},
+    ]
+    for wish in [*wishes, *[{"auto": False}] * 5]:
+        source.request("perform", wish)
+    with pytest.raises(InputError, match="8 requests to go"):
+        source.request("perform", {})
+    notes = [reading for reading in itertools.islice(source.read(), 900) if isinstance(reading, Note)]
+    truths, plans = ([note.body for note in notes if note.topic == topic] for topic in ("truth", "simulator"))
+    assert [truth["gesture"] for truth in truths] == ["point", "lift", "size"]
+    assert [len(plan["requests"]) for plan in plans] == list(range(8, -1, -1))
+    assert plans[1] == {"auto": False, "requests": ["lift", "size", *["rest"] * 5]}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """`simulator`: a simulated person who gestures every few seconds, for ever, and takes requests."""
 
 import itertools
+import math
+from collections import deque
 from collections.abc import Generator, Iterator, Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
@@ -13,7 +16,7 @@ from gestured.motion.body import Side
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, pinch_and_carry, show
 from gestured.simulation.actor import Performed
 from gestured.simulation.everyday import do_something, step_to
-from gestured.simulation.gestures import check_theta
+from gestured.simulation.gestures import check_theta, random_theta
 from gestured.simulation.grips import grip_named
 from gestured.simulation.scene import improvise, shuffled_rounds
 
@@ -22,6 +25,11 @@ _CHUNK_S = 4.0
 _OPENING = ("point", "size")
 _EVERYDAY = 0.15
 _SHOWN_S = 2.0
+#: Unasked, the person points at the screen in front of them, where the page's planets are.
+_AT_SCREEN = {"azimuth_deg": (-32.0, 32.0), "elevation_deg": (-14.0, 10.0)}
+#: The next request waits until a requested pose has been held for this long, if it is held at all.
+_LEAST_HELD_S = 1.5
+_MOST_REQUESTS = 8
 
 _Place = tuple[Annotated[float, Field(ge=-1, le=1)], Annotated[float, Field(ge=-1, le=1)]]
 
@@ -38,10 +46,12 @@ class Settings(SourceSettings):
 
 
 class Perform(Checked):
-    """The arguments of the request `perform`. It replaces whatever the person was about to do."""
+    """The arguments of the request `perform`. It waits for earlier ones, and replaces what is improvised."""
 
     #: A name in the repertoire, "everyday", "rest", "show" (a `shape`) or "carry" (from `start` to `end`).
     gesture: str = "rest"
+    #: The name under which its truth is published, for a movement that is taught as another gesture.
+    label: str | None = Field(None, min_length=1, max_length=200)
     theta: dict[str, float] = Field(default_factory=dict)
     arm: Side | Literal["both"] | None = None
     hold_s: float | None = Field(None, ge=0, le=600)
@@ -70,7 +80,10 @@ class Simulator(Source):
         self._auto = settings.auto
         #: Every frame and every truth before this time has been given out.
         self._given = 0.0
-        self._replanned = False
+        #: The first is under way until `_granted_until`, or is yet to begin if that is None.
+        self._requests: deque[Perform] = deque()
+        self._granted_until: float | None = None
+        self._told: Note | None = None
 
     def read(self) -> Generator[Reading, None, None]:
         while True:
@@ -78,19 +91,33 @@ class Simulator(Source):
 
     def _chunk(self) -> Iterator[Reading]:
         end = self._given + _CHUNK_S
-        self._replanned = False
         self._actor.forget(self._given)
+        if self._is_due():
+            self._take_turn()
         while self._auto and self._actor.now < end:
-            improvise(self._actor, next(self._script), _EVERYDAY)
+            self._improvise(next(self._script))
         coming = [done for done in self._actor.performed if done.label.start >= self._given]
         for frame in self._scene.record(self._given, end):
             # Past this frame, and short of the next at any rate.
             self._given = frame.t + 1e-4
+            if (plan := self._plan()) != self._told:
+                self._told = plan
+                yield plan
             while coming and coming[0].label.start < self._given:
                 yield _truth(coming.pop(0))
             yield frame
-            if self._replanned:
+            if self._is_due():
                 return
+
+    def _improvise(self, name: str) -> None:
+        """A held pose keeps its θ, so that the published truth stays true."""
+        theta = random_theta(self._actor, name)
+        theta |= {key: self._actor.between(*span) for key, span in _AT_SCREEN.items() if key in theta}
+        improvise(self._actor, name, _EVERYDAY, theta)
+
+    def _plan(self) -> Note:
+        names = [wish.label or wish.gesture for wish in self._requests]
+        return Note("simulator", {"auto": self._auto, "requests": names})
 
     def request(self, name: str, arguments: Mapping[str, Any]) -> None:
         if name != "perform":
@@ -100,30 +127,48 @@ class Simulator(Source):
             check_theta(self._actor.person, wish.gesture, wish.theta)
         if wish.shape is not None:
             grip_named(wish.shape)
+        if len(self._requests) >= _MOST_REQUESTS:
+            raise InputError(
+                f"the simulated person has {_MOST_REQUESTS} requests to go; ask again after those"
+            )
         self._auto = self._auto if wish.auto is None else wish.auto
-        self._replanned = True
-        self._actor.interrupt(self._given)
-        self._grant(wish)
+        self._requests.append(wish)
 
-    def _grant(self, wish: Perform) -> None:
+    def _is_due(self) -> bool:
+        return bool(self._requests) and (self._granted_until is None or self._given >= self._granted_until)
+
+    def _take_turn(self) -> None:
+        if self._granted_until is not None:
+            self._requests.popleft()
+        self._granted_until = self._grant(self._requests[0]) if self._requests else None
+
+    def _grant(self, wish: Perform) -> float:
+        """Plan it, and return the time from which another request may cut it short."""
         actor = self._actor
+        actor.interrupt(self._given)
         step_to(actor, wish.stand_x_m)
         side = actor.person.dominant if wish.arm in (None, "both") else wish.arm
         match wish.gesture:
             case "rest":
-                pass
+                shown_at = -math.inf
             case "everyday":
+                shown_at = actor.now
                 do_something(actor)
             case "show":
-                show(actor, side, wish.shape or "open")
+                shown_at = show(actor, side, wish.shape or "open").end
                 actor.wait(_SHOWN_S if wish.hold_s is None else wish.hold_s)
                 actor.rest()
             case "carry":
                 pinch_and_carry(actor, side, wish.start, wish.end)
+                shown_at = actor.now
                 actor.rest()
             case name:
-                enact(actor, name, wish.theta, side=side, hold_s=wish.hold_s, shape=wish.shape)
+                label = enact(actor, name, wish.theta, side=side, hold_s=wish.hold_s, shape=wish.shape)
+                shown_at, named = label.end, replace(label, gesture=wish.label or name)
+                actor.performed[-1] = actor.performed[-1]._replace(label=named)
+        done_at = actor.now
         actor.wait(1.5)
+        return min(done_at, shown_at + _LEAST_HELD_S)
 
 
 def _parse(arguments: Mapping[str, Any]) -> Perform:
