@@ -3,6 +3,9 @@
 The cache is in `NUMBA_CACHE_DIR` if that is set, else beside the source or in the user's cache folder. It
 replaces numba's own, which notices an edit only in the kernel's own file, crashes on a damaged file or a
 full disk, cannot be read from a read-only folder, and imports the whole compiler and SciPy to load anything.
+
+numba has no public way to store machine code. So every use of its internals is under `_or_compile`: a release
+that changes them makes starts slow, and breaks nothing.
 """
 
 import hashlib
@@ -19,10 +22,6 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
 
 from gestured.errors import InputError
 from gestured.storage import write_atomically
@@ -40,6 +39,8 @@ _OPTIONS = {
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) +([\w.]+)(?: +import +(\([^)]*|.*))?", re.MULTILINE)
 _STARTED = time.time()
 _listeners: list[Callable[[str], None]] = []
+
+log = logging.getLogger(__name__)
 
 
 def kernel(function: F) -> F:
@@ -69,11 +70,22 @@ def on_compile(listener: Callable[[str], None]) -> Iterator[None]:
 
 def _cached(function: F, **options: bool) -> F:
     dispatcher = numba.njit(**options, **_OPTIONS)(function)
-    dispatcher._cache = _Cache(function)
+    files = _Cache(function)
+    with _or_compile():
+        dispatcher._cache.load_overload, dispatcher._cache.save_overload = files.load, files.save
     return cast(F, dispatcher)
 
 
-class _Cache(NullCache):  # type: ignore[misc]
+@contextmanager
+def _or_compile() -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        log.debug("the cache of compiled code failed", exc_info=True)
+        _warn_once(f"This gestured cannot cache the code of numba {numba.__version__}", "Upgrade gestured")
+
+
+class _Cache:
     """One file per kernel, signature and processor: a checksum of the sources and the code, then the code."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -84,7 +96,14 @@ class _Cache(NullCache):  # type: ignore[misc]
         with suppress(OSError):  # Without sources to vouch for the code, every start compiles.
             self._fingerprint = _fingerprint(self._source)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load(self, *arguments: Any) -> Any:
+        if (result := self._read(*arguments)) is None:
+            for listener in _listeners:
+                listener(self._name)
+        return result
+
+    @_or_compile()
+    def _read(self, signature: Any, context: Any) -> Any:
         for path in self._paths(signature, context.codegen()):
             with suppress(OSError):
                 stored = path.read_bytes()
@@ -92,27 +111,31 @@ class _Cache(NullCache):  # type: ignore[misc]
                 if checksum == self._checksum(body):
                     symbols, code = pickle.loads(body)
                     _provide(symbols, context)
-                    return CompileResult._rebuild(context, *code)
-        for listener in _listeners:
-            listener(self._name)
+                    return numba.core.compiler.CompileResult._rebuild(context, *code)
         return None
 
-    def save_overload(self, signature: Any, result: Any) -> None:
+    @_or_compile()
+    def save(self, signature: Any, result: Any) -> None:
         if not self._fingerprint or result.library.has_dynamic_globals:
             return
         module = result.library._final_module
         symbols = [
             value.name for value in (*module.functions, *module.global_variables) if value.is_declaration
         ]
-        body = dumps(([name for name in symbols if not name.startswith("llvm.")], result._reduce()))
+        symbols = [name for name in symbols if not name.startswith("llvm.")]
+        body = numba.core.serialize.dumps((symbols, result._reduce()))
         for path in self._paths(signature, result.codegen):
             with suppress(InputError):
                 write_atomically(path, self._checksum(body) + body, overwrite=True)
                 return
-        _warn_of_no_room()
+        _warn_once(
+            "Compiled code cannot be saved", "Set NUMBA_CACHE_DIR to a writable folder with free space"
+        )
 
     def _paths(self, signature: Any, codegen: Any) -> Iterator[Path]:
-        captured = [dumps(cell.cell_contents) for cell in self._function.__closure__ or ()]
+        captured = [
+            numba.core.serialize.dumps(cell.cell_contents) for cell in self._function.__closure__ or ()
+        ]
         platform = (codegen.magic_tuple(), sys.implementation.cache_tag, numba.config.BOUNDSCHECK)
         variant = repr((self._function.__qualname__, captured, signature, platform))
         name = f"{self._name}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.kernel"
@@ -129,16 +152,13 @@ class _Cache(NullCache):  # type: ignore[misc]
 
 
 @cache
-def _warn_of_no_room() -> None:
-    logging.getLogger(__name__).warning(
-        "Compiled code cannot be saved, so every start will be slow. "
-        "Set NUMBA_CACHE_DIR to a writable folder with free space."
-    )
+def _warn_once(cause: str, remedy: str) -> None:
+    log.warning("%s, so every start will be slow. %s.", cause, remedy)
 
 
 def _provide(symbols: list[str], context: Any) -> None:
     """Load as little of numba as will define the symbols that cached code refers to."""
-    for load in (lambda: rtsys.initialize(context), context.refresh):
+    for load in (lambda: numba.core.runtime.rtsys.initialize(context), context.refresh):
         if not all(map(llvmlite.binding.address_of_symbol, symbols)):
             load()
 
@@ -158,8 +178,9 @@ def _fingerprint(source: Path) -> bytes:
 @cache
 def _read_source(path: Path, root: Path) -> tuple[bytes, list[Path]]:
     """A file's digest, and the files under `root` that its absolute imports name."""
-    text = path.read_bytes()
-    if _STARTED < path.stat().st_ctime <= time.time():
+    text, status = path.read_bytes(), path.stat()
+    # On Windows, st_ctime is when the file was made.
+    if any(_STARTED < changed <= time.time() for changed in (status.st_ctime, status.st_mtime)):
         raise OSError(f"{path} changed after this process started, which may be running the old text")
     names = []
     for module, members in _IMPORT.findall(text):

@@ -75,5 +75,5 @@ def test_unsupported_python_is_named(checkout, tmp_path):
     old.chmod(0o755)
     result, _ = set_up(checkout, python=old)
     assert result.returncode == 2
-    assert "3.11, 3.12 or 3.13 is needed" in result.stderr and "is Python 3.9.18" in result.stderr
+    assert "3.11 or newer is needed" in result.stderr and "is Python 3.9.18" in result.stderr
     assert not (checkout / ".venv").exists()

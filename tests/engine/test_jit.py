@@ -88,12 +88,15 @@ def test_an_upgrade_under_a_running_process_does_not_poison_the_cache(toy):
     assert not cache_files(toy)
 
 
-def test_a_damaged_cache_is_rebuilt(toy):
+def test_a_cache_that_is_damaged_or_that_numba_cannot_take_leaves_a_working_kernel(toy):
     start(toy)
     (path,) = cache_files(toy)
     path.write_bytes(path.read_bytes()[:2000])
     assert start(toy)[:2] == [20, COMPILED]
     assert start(toy)[:2] == [20, CACHED]
+
+    other_internals = "from numba.core.compiler import CompileResult as R; del R._reduce, R._rebuild"
+    assert start(toy, before=other_internals)[:2] == [20, COMPILED]
 
 
 def test_a_full_disk_leaves_a_working_kernel_and_no_file(toy):
