@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 
+from gestured.capture.camera.feed import open_video
 from gestured.capture.camera.suffixes import is_photograph
 from gestured.errors import InputError
 
@@ -45,19 +46,15 @@ class Pictures:
         """To a picture at or before `t`. OpenCV assumes a steady rate, and may land late."""
         back_s = 0.0
         while t - back_s > 0:
-            capture = self._capture or self._open()
+            capture = self._capture or open_video(self._path)
             has_moved = capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * (t - back_s)) and capture.grab()
             if has_moved and 0 < (landed := capture.get(cv2.CAP_PROP_POS_MSEC) / 1000) <= t:
                 return self._begin(capture, landed)
             back_s = 2 * back_s or _KEPT_S
         self._capture = None
-        if not (capture := self._open()).grab():
+        if not (capture := open_video(self._path)).grab():
             raise InputError(f"{self._path} has no pictures that OpenCV can read")
         return self._begin(capture, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-
-    def _open(self) -> cv2.VideoCapture:
-        # The absolute path keeps FFmpeg from reading a name with a colon as a network address.
-        return cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG)
 
     def _begin(self, capture: cv2.VideoCapture, t: float) -> None:
         self._recent = deque([(t, self._jpeg(capture.retrieve()[1]))], _KEPT_PICTURES)

@@ -55,13 +55,19 @@ def picture_from(t: float, size: Size, data: Image) -> Picture:
     return Picture.of(t, data) if data.ndim == 3 else Picture.of_jpeg(t, size, data)
 
 
+def open_video(path: Path, *properties: int) -> cv2.VideoCapture:
+    # The absolute path keeps FFmpeg from reading a name with a colon as a network address.
+    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, properties)
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # OpenCV 4.11 has it off.
+    return capture
+
+
 class VideoFeed(Feed):
     """Every picture of a file. Take what you need from each before asking for the next."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(str(path))
-        # The absolute path keeps FFmpeg from reading a name with a colon as a network address.
-        self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        self._capture = open_video(path, cv2.CAP_PROP_N_THREADS, 1)
         self._size = size_of(self._capture)
         if not self._capture.isOpened() or min(self._size) <= 0:
             raise InputError(f"{path} is not a video that OpenCV can read; convert it to H.264 in MP4")

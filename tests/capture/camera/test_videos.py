@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 
@@ -19,6 +21,19 @@ def test_a_video_gives_every_picture_on_its_own_clock(tmp_path, name, codec):
     assert not cameras.live
     np.testing.assert_allclose([t for t, _ in seen], np.arange(10) / 20)
     np.testing.assert_allclose([grey for _, grey in seen], 8 * np.arange(10), atol=4)
+
+
+def test_a_video_is_turned_as_a_phone_marks_it(tmp_path):
+    image = np.zeros((96, 128, 3), np.uint8)
+    image[:48] = 255
+    path = write_video(tmp_path / "a.mp4", [image], 30, "mp4v")
+    data = bytearray(path.read_bytes())
+    quarter_turn = (0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30)
+    struct.pack_into(">9i", data, data.index(b"tkhd") + 44, *quarter_turn)
+    path.write_bytes(data)
+    (turned,) = (picture.image().copy() for (picture,) in Cameras([str(path)]).read())
+    assert turned.shape == (128, 96, 3)
+    assert turned[:, :40].max() < 20 and turned[:, 56:].min() > 235
 
 
 def test_motion_jpeg_is_decoded_no_larger_than_needed(tmp_path):
