@@ -21,6 +21,7 @@ from gestured.motion.pitch import Pitch
 from gestured.protocol.control import Control, NoAnswer
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Status
+from gestured.protocol.private import is_endpoint
 from gestured.service.setup import load_setup
 
 
@@ -76,7 +77,7 @@ def _check_models(config: Config) -> Iterator[Finding]:
 def _daemon_status(config: Config) -> Status | None:
     try:
         path = config.control or control_path(config.publish)
-        return Control(path, timeout_s=1.0).status() if path.is_socket() else None
+        return Control(path, timeout_s=1.0).status() if is_endpoint(path) else None
     except (NoAnswer, InputError, PermissionError):
         return None
 

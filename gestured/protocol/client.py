@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+import warnings
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -142,9 +143,10 @@ class _Subscriber:
         if now - max(feed.heard_at, feed.dialled_at) > _REDIAL_S:
             # ZeroMQ redials by itself, except after a refused handshake or an oversized message.
             feed.dialled_at = now
+            address = socket.get_string(zmq.LAST_ENDPOINT)
             with suppress(zmq.ZMQError):
-                socket.disconnect(feed.endpoint)
-            socket.connect(feed.endpoint)
+                socket.disconnect(address)
+            socket.connect(address)
 
     def _accept(self, feed: _Feed, frames: list[bytes]) -> Message | None:
         try:
@@ -183,6 +185,10 @@ class Client(_Subscriber):
 
     def detections(self) -> Iterator[Detection]:
         return (message for message in self if isinstance(message, Detection))
+
+
+# On Windows, pyzmq helps asyncio's default loop out with a thread from tornado. That is nothing to warn of.
+warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
 
 
 class AsyncClient(_Subscriber):

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, Valid
 from pydantic_core import from_json, to_json
 
 from gestured.errors import InputError
+from gestured.protocol import private
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Status
 
@@ -23,7 +24,7 @@ class _Request(BaseModel):
 
 
 class Ask(_Request):
-    request: Literal["status", "reload", "reload_screen", "snapshot"]
+    request: Literal["status", "reload", "reload_screen", "snapshot", "stop"]
 
 
 class Enable(_Request):
@@ -80,6 +81,10 @@ class Control:
         """Read the screen calibration again, and nothing else. It is never refused."""
         self._ask("reload_screen")
 
+    def stop(self) -> None:
+        """Have the daemon end as it does on Ctrl-C."""
+        self._ask("stop")
+
     def enable(self, gesture: str, on: bool = True) -> None:
         self._ask("enable", gesture=gesture, on=on)
 
@@ -104,7 +109,10 @@ class Control:
         socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.REQ)
         with socket:
             socket.linger = 0
-            socket.connect(f"ipc://{self.path}")
+            try:
+                private.connect(socket, f"ipc://{self.path}")
+            except InputError:  # It is starting or stopping just now.
+                raise NoAnswer(f"no daemon can be reached at {self.path}") from None
             socket.send(to_json({"request": request, **arguments}))
             if not socket.poll(round(1000 * timeout_s)):
                 raise NoAnswer(f"no daemon answered at {self.path} within {timeout_s:g} s")

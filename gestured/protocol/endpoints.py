@@ -3,6 +3,7 @@
 import hashlib
 import ipaddress
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -70,6 +71,10 @@ def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
 
 
 def private_folder() -> Path:
+    if sys.platform == "win32":
+        from platformdirs import user_runtime_path
+
+        return user_runtime_path("gestured")
     # Not under the home, which may be read-only, nor XDG_RUNTIME_DIR, which cron and sudo do not set.
     # Nor `tempfile.gettempdir`, whose answer changes when the disk is full.
     base = os.environ.get("TMPDIR", "")

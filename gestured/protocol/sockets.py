@@ -6,6 +6,7 @@ from pathlib import Path
 import zmq
 
 from gestured.errors import InputError
+from gestured.protocol import private
 from gestured.protocol.endpoints import tcp_address
 from gestured.protocol.messages import MAX_MESSAGE_BYTES
 
@@ -32,7 +33,7 @@ def subscriber_socket(
             socket.curve_serverkey = read_public_key(Path(server_key))
         for prefix in prefixes:
             socket.subscribe(prefix)
-        socket.connect(endpoint)
+        private.connect(socket, endpoint)
     except (zmq.ZMQError, InputError) as error:
         socket.close()
         raise InputError(f"cannot subscribe to {endpoint}: {error}") from None

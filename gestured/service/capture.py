@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from gestured.capture.source import DeviceState, Note
 from gestured.config import Config
 from gestured.errors import InputError
+from gestured.processes.process import STOP_PATIENCE_S, Down, Job
+from gestured.processes.supervisor import Supervisor
 from gestured.protocol.messages import State
 from gestured.service.capture_process import Arrival, Batch, Finished, Opened, Start, Tell, Told, capture
-from gestured.service.child import Child, Down, Job
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class Capture:
         self.detail = ""
         self.finished = False
         self.dropped = 0
-        self.child = Child("capture", _job(config))
+        self.child = Supervisor("capture", _job(config))
 
     @property
     def opened(self) -> bool:
@@ -57,6 +58,10 @@ class Capture:
             self._released = True
             self.child.send(Start(0))
 
+    def close(self) -> None:
+        """Until its frames flow, a source holds no device, and may be too busy starting to notice a stop."""
+        self.child.stop(STOP_PATIENCE_S if self._open else 0)
+
     def use(self, config: Config) -> bool:
         """Take new settings. Returns whether the source had to be opened again for them."""
         old, self._config = self._config, config
@@ -64,8 +69,10 @@ class Capture:
             return False
         self._proven = self._proven or old
         self._delivered = self._delivered if config.source == old.source else 0
+        self.close()
         self._forget_process()
-        self.child.replace(_job(config))
+        self.child.job = _job(config)
+        self.child.start()
         self.state, self.detail = "starting", ""
         return True
 
@@ -110,7 +117,7 @@ class Capture:
             self._delivered += len(item.recording)
             yield item
             return
-        stale = time.monotonic() - item.at > self._config.capture.stale_s
+        stale = time.perf_counter() - item.at > self._config.capture.stale_s
         self._delivered += 1 + item.skipped
         if stale or item.skipped:
             self.dropped += stale + item.skipped
@@ -128,10 +135,7 @@ class Capture:
         # A device that has worked may work again. A file's fault will not go away.
         if down.refused and not (self._has_worked and self._live):
             raise InputError(down.reason)
-        headline, _, trace = down.reason.partition("\n")
-        if trace:
-            log.error("%s", trace)
-        yield from self._enter("lost", headline)
+        yield from self._enter("lost", down.reason)
 
     def _forget_process(self) -> None:
         self._open = False

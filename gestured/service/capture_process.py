@@ -1,22 +1,22 @@
 """The capture process: reads the source, keeps its pace, and hands everything to the daemon."""
 
 import math
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from gestured.capture.source import DeviceState, Reading, Source, SourceSettings, open_source
+from gestured.capture.source import DeviceState, Note, Reading, Source, SourceSettings, open_source
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.recording import Recording
-from gestured.service.child import Alive
-from gestured.service.link import Link
+from gestured.processes.link import Link
+from gestured.processes.supervisor import Alive
 
 #: A longer gap in a recording, or a jump of its clock, is played as this long.
 LONGEST_PAUSE_S = 2.0
 _ALIVE_EVERY_S = 0.5
-_MAX_BACKLOG_BYTES = 1 << 20
 _BATCH_FRAMES = 512
 _BATCH_S = 0.05
 
@@ -47,7 +47,7 @@ class Told(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    """`at` is on the monotonic clock, which processes share. `skipped` frames before it found no room."""
+    """`at` is on `perf_counter`, which processes share. `skipped` frames before it found no room."""
 
     frame: Frame
     at: float
@@ -88,19 +88,22 @@ class _Relay:
         self._source, self._link = source, link
         self.started = False
         self._skipped = 0
+        self._state: DeviceState | None = None
 
     def forward(self, reading: Reading) -> None:
-        room = self._link.backlog_bytes < _MAX_BACKLOG_BYTES
-        if not isinstance(reading, Frame):
-            if room or (
-                isinstance(reading, DeviceState) and self._link.backlog_bytes < 2 * _MAX_BACKLOG_BYTES
-            ):
-                self._link.send(reading)
-        elif room:
-            self._link.send(Arrival(reading, time.monotonic(), self._skipped))
-            self._skipped = 0
+        if isinstance(reading, DeviceState):
+            self._state = reading  # It waits for room, since it may not be said again.
+        if self._link.congested:
+            self._skipped += isinstance(reading, Frame)
         else:
-            self._skipped += 1
+            if self._state:
+                self._link.send(self._state)
+                self._state = None
+            if isinstance(reading, Frame):
+                self._link.send(Arrival(reading, time.perf_counter(), self._skipped))
+                self._skipped = 0
+            elif isinstance(reading, Note):
+                self._link.send(reading)
         self._obey()
 
     def finish(self) -> None:
@@ -122,6 +125,8 @@ class _Relay:
                 if order.resume_after and not self._source.live:
                     # A replay carries on where it was. A source that refuses starts over.
                     self._request("resume", {"frames": order.resume_after})
+        if self._link.ended:
+            sys.exit()  # On the way out, the source is closed.
 
     def _request(self, name: str, arguments: Mapping[str, Any]) -> str | None:
         try:

@@ -6,6 +6,7 @@ import zmq
 
 from gestured.config import CurveSettings
 from gestured.errors import InputError
+from gestured.protocol import private
 
 
 class CurveKeys(NamedTuple):
@@ -31,12 +32,13 @@ class Gate:
 
         self.clients = keys.clients
         self._authenticator = ThreadAuthenticator(socket.context)
-        self._authenticator.configure_curve_callback(credentials_provider=self)
+        for domain in ("*", private.DOMAIN):
+            self._authenticator.configure_curve_callback(domain, self)
         self._authenticator.start()
         socket.curve_publickey, socket.curve_secretkey, socket.curve_server = keys.public, keys.secret, True
 
     def callback(self, domain: str, key: bytes) -> bool:
-        return key in self.clients
+        return domain == private.DOMAIN or key in self.clients
 
     def close(self) -> None:
         self._authenticator.stop()

@@ -17,13 +17,13 @@ import zmq
 
 from gestured.capture.source import Note
 from gestured.config import Config, load_config
+from gestured.processes.supervisor import START_PATIENCE_S
 from gestured.protocol import control
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Presence, Status
 from gestured.service import systemd
 from gestured.service.capture import Capture, Changed, Refused
 from gestured.service.capture_process import Arrival, Batch
-from gestured.service.child import START_PATIENCE_S
 from gestured.service.control_server import ControlServer
 from gestured.service.curve import read_curve_keys
 from gestured.service.daemon_pipeline import DaemonPipeline
@@ -66,7 +66,7 @@ def run_daemon(
     wait_for_subscriber: bool = False,
     on_ready: Callable[[Status], None] = lambda status: None,
 ) -> None:
-    """Run until SIGINT or SIGTERM, the end of the source, or `duration_s` after the first frame.
+    """Run until it is told to stop, the end of the source, or `duration_s` after the first frame.
 
     The first two arguments are those of `load_config`. Call it on the main thread.
     """
@@ -91,8 +91,10 @@ def _signals(orders: Orders) -> Iterator[Callable[[], None]]:
     def reload(*_: object) -> None:
         orders.reload = True
 
-    handlers = {signal.SIGINT: stop, signal.SIGTERM: stop, signal.SIGHUP: reload}
-    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    handlers = {"SIGINT": stop, "SIGTERM": stop, "SIGBREAK": stop, "SIGHUP": reload}
+    previous = {
+        each: signal.signal(each, handlers[each.name]) for each in signal.Signals if each.name in handlers
+    }
     try:
         yield lambda: looping.append(True)
     finally:
@@ -116,7 +118,7 @@ class Daemon:
         self._publisher.use_outputs(config.outputs)
         self._publisher.wait_for_slow_subscribers(config.capture.speed == 0)
         self._capture = Capture(config)
-        cleanup.callback(self._capture.child.stop)
+        cleanup.callback(self._capture.close)
         self._page = Page(self._page_setup(config))
         cleanup.callback(self._page.close)
         self._pipeline = DaemonPipeline(load_setup(config), self._publisher)
@@ -179,11 +181,11 @@ class Daemon:
             match item:
                 case Arrival(frame, at):
                     self._pipeline.push_arrival(frame)
-                    self._meter.count(1, time.monotonic() - at)
+                    self._meter.count(1, time.perf_counter() - at)
                 case Batch(recording):
-                    began = time.monotonic()
+                    began = time.perf_counter()
                     self._pipeline.push_batch(item)
-                    self._meter.count(len(recording), time.monotonic() - began)
+                    self._meter.count(len(recording), time.perf_counter() - began)
                 case Note():
                     if self._pipeline.note(item):
                         self._send_status()
@@ -228,6 +230,8 @@ class Daemon:
                 return self._pipeline.history.as_json()
             case control.Ask(request="reload_screen"):
                 self._pipeline.reload_screen()
+            case control.Ask(request="stop"):
+                self._orders.stop = True
             case control.TellSource():
                 return self._capture.tell(request.name, request.arguments)
             case control.Enable():

@@ -4,7 +4,6 @@ import os
 import signal
 import socket
 import sys
-import webbrowser
 from collections.abc import Mapping
 from threading import Thread
 from typing import Any
@@ -15,6 +14,7 @@ from gestured.protocol.endpoints import DEFAULT_ENDPOINT
 from gestured.protocol.messages import Status
 from gestured.service.binding import Taken
 from gestured.service.daemon import run_daemon
+from gestured.web.opening import open_in_browser
 
 _HOST, _PAGE_PORT = "127.0.0.1", 5580
 
@@ -33,8 +33,8 @@ def run_demo(
     def on_ready(status: Status) -> None:
         printers.append(Thread(target=_print_detections, args=[status.publish], daemon=True))
         printers[0].start()
-        if open_browser and status.web and _has_a_display():
-            Thread(target=webbrowser.open, args=[status.web], daemon=True).start()
+        if open_browser and status.web:
+            open_in_browser(status.web)
 
     def run(endpoint: str) -> None:
         addresses = {"publish": endpoint, "web.listen": web or f"{_HOST}:{_free_or_any(_PAGE_PORT)}"}
@@ -77,8 +77,3 @@ def _free_or_any(port: int) -> int:
     except OSError:
         return 0
     return port
-
-
-def _has_a_display() -> bool:
-    """Without one, `webbrowser` would start a text browser in the terminal that is printing detections."""
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -1,16 +1,15 @@
 """The process that serves the page and the installer's app. Whatever happens to it, detections go on."""
 
 import logging
-import threading
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gestured.errors import InputError
+from gestured.processes.link import Link
+from gestured.processes.process import Down
+from gestured.processes.supervisor import Alive, Supervisor
 from gestured.protocol.endpoints import Address
-from gestured.service.child import Alive, Child, Down
-from gestured.service.link import Link
 from gestured.web.settings import SITES, WebSettings, url_of
 
 log = logging.getLogger(__name__)
@@ -35,7 +34,7 @@ class Page:
     def __init__(self, setup: PageSetup) -> None:
         self._setup: PageSetup | None = None
         self._has_listened = False
-        self.child: Child | None = None
+        self.child: Supervisor | None = None
         self._urls: dict[str, str] = {}
         self.use(setup)
 
@@ -55,7 +54,7 @@ class Page:
             self.child.stop(patience_s=0)  # Frames are waiting, and the page has nothing to release.
         self._has_listened = self._setup is not None
         self._setup, self._urls = setup, {}
-        self.child = Child("page", partial(_serve, setup)) if setup.settings.addresses() else None
+        self.child = Supervisor("page", partial(_serve, setup)) if setup.settings.addresses() else None
 
     def poll(self) -> None:
         for item in self.child.poll() if self.child else ():
@@ -87,14 +86,12 @@ class Page:
 def _serve(setup: PageSetup, link: Link) -> None:
     from gestured.web.server import serve
 
-    def beat() -> None:
-        while True:
-            time.sleep(1.0)
+    def attend(addresses: dict[str, Address]) -> None:
+        link.send(Listening(addresses))
+        while not link.ended:
+            link.wait(1.0)
+            link.receive()
             link.send(Alive())
 
-    def ready(addresses: dict[str, Address]) -> None:
-        link.send(Listening(addresses))
-        threading.Thread(target=beat, daemon=True).start()
-
     arguments: dict[str, Any] = setup._asdict()
-    serve(arguments.pop("settings"), **arguments, ready=ready)
+    serve(arguments.pop("settings"), **arguments, attend=attend)

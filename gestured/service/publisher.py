@@ -46,8 +46,7 @@ class Publisher:
         return bind(self.socket, endpoint, self._cleanup)
 
     def bind_for_page(self, path: Path) -> str:
-        """A second way in, without encryption. A listener keeps the options that it was bound with."""
-        self.socket.curve_server = False
+        """A second way in, which needs no client's key."""
         return bind_privately(self.socket, path, self._cleanup)
 
     def allow(self, keys: CurveKeys | None) -> None:

@@ -1,6 +1,6 @@
-"""What the training process says, as one line of JSON each."""
+"""What the training process says."""
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 
 class Step(BaseModel):
@@ -19,10 +19,3 @@ class Trained(BaseModel):
     #: Measured on takes that were held out.
     figures: list[Figure]
     notes: list[str]
-
-
-class Failed(BaseModel):
-    error: str
-
-
-REPORT: TypeAdapter[Step | Trained | Failed] = TypeAdapter(Step | Trained | Failed)

@@ -1,20 +1,21 @@
 """Train a taught gesture in a process of low priority, and put it to use."""
 
 import asyncio
-import sys
 from collections.abc import AsyncGenerator
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from gestured.errors import InputError
+from gestured.processes.process import Down, Process
 from gestured.protocol.control import Control
 from gestured.storage import write_atomically
 from gestured.teaching.folders import taught_models
 from gestured.teaching.lesson import FEWEST_TAKES
-from gestured.teaching.reports import REPORT, Failed, Step, Trained
+from gestured.teaching.reports import Step, Trained
 from gestured.teaching.takes import TakeFolder
+from gestured.teaching.worker import train_gesture
 
-_LONGEST_REPORT_BYTES = 1 << 26
+_LOOK_EVERY_S = 0.05
 
 
 class NameTaken(InputError):
@@ -37,29 +38,23 @@ async def train_and_use(
     if not overwrite:
         await check_name_is_free(name, models, control)
     yield Step(what="starting", fraction=0.0)
-    worker = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "gestured.teaching.worker", takes.labels_path, name),
-        *(["--mirror"] if takes.lesson.mirror else []),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        limit=_LONGEST_REPORT_BYTES,
-    )
+    worker = Process("training", partial(train_gesture, takes.labels_path, name, takes.lesson.mirror))
     try:
-        assert worker.stdout
-        async for line in worker.stdout:
-            report = REPORT.validate_json(line)
-            if isinstance(report, Failed):
-                raise InputError(report.error)
-            if isinstance(report, Trained):
-                await _use(name, report.model, _model_path(name, models), control, overwrite)
-                yield report
-                return
-            yield report
-        raise InputError(f"training stopped with status {await worker.wait()}; the takes are kept")
+        while True:
+            for report in worker.receive():
+                match report:
+                    case Step():
+                        yield report
+                    case Trained():
+                        await _use(name, report.model, _model_path(name, models), control, overwrite)
+                        yield report
+                        return
+                    case Down(reason, refused):
+                        raise InputError(reason if refused else f"{reason}; the takes are kept")
+            await asyncio.sleep(_LOOK_EVERY_S)
     finally:
-        with suppress(ProcessLookupError):
-            worker.kill()
-        await worker.communicate(b"")
+        worker.kill()
+        await asyncio.to_thread(worker.wait)
 
 
 async def _use(name: str, model: str, path: Path, control: Control, overwrite: bool) -> None:

@@ -1,7 +1,6 @@
 """The server of the page, and of the installer's own app."""
 
 import asyncio
-import signal
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -30,11 +29,13 @@ def serve(
     control: str,
     models: Path | None,
     screen_file: Path,
-    ready: Callable[[dict[str, Address]], None],
+    attend: Callable[[dict[str, Address]], None],
 ) -> None:
-    """Serve until SIGTERM or SIGINT. `ready` is given the settings' addresses once they can be opened."""
+    """Once the settings' addresses can be opened, call `attend` on a thread, and serve until it returns."""
     context = Context(settings, messages, Control(control), models, screen_file)
-    asyncio.run(_serve(context, ready))
+    # ZeroMQ needs this kind of loop, which is not the default on Windows.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(_serve(context, attend))
 
 
 def _site(context: Context, address: Address) -> web.Application:
@@ -71,10 +72,7 @@ async def _index(_: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "index.html")
 
 
-async def _serve(context: Context, ready: Callable[[dict[str, Address]], None]) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+async def _serve(context: Context, attend: Callable[[dict[str, Address]], None]) -> None:
     taken = {}
     async with AsyncExitStack() as cleanup:
         for setting, address in context.settings.addresses().items():
@@ -89,5 +87,4 @@ async def _serve(context: Context, ready: Callable[[dict[str, Address]], None]) 
                     f"cannot serve the {SITES[setting]} on {address}: {error.strerror}"
                 ) from None
             taken[setting] = address._replace(port=runner.addresses[0][1])
-        ready(taken)
-        await stop.wait()
+        await asyncio.to_thread(attend, taken)

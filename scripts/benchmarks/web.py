@@ -6,11 +6,11 @@ subscriber and a healthy WebSocket reader. Run it from the checkout: `python -m 
 
 import asyncio
 import socket
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from threading import Thread
 from urllib.parse import urlsplit
@@ -22,14 +22,16 @@ import zmq
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
+from gestured.processes.process import Process
 from gestured.simulation import Person, perform
+from gestured.teaching.reports import Step
+from gestured.teaching.worker import train_gesture
 from scripts.benchmarks._rig import (
     EVENTS,
     Arrivals,
     delays_ms,
     play,
     row,
-    running,
     running_daemon,
 )
 
@@ -108,10 +110,13 @@ def _teaching(folder: Path, take: Take) -> Iterator[None]:
     for copy in takes[1:]:
         (folder / copy.name).hardlink_to(folder / "take0.csv")
     write_labels(folder / "labels.csv", takes)
-    with running(sys.executable, "-m", "gestured.teaching.worker", folder / "labels.csv", "point") as worker:
+    worker = Process("training", partial(train_gesture, folder / "labels.csv", "point", False))
+    try:
         yield
-        if worker.poll() is not None:
+        if not all(isinstance(report, Step) for report in worker.receive()):
             raise RuntimeError("the training ended before the measurement did")
+    finally:
+        worker.stop(patience_s=0)
 
 
 if __name__ == "__main__":

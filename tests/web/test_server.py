@@ -181,8 +181,10 @@ SERVER_ALONE = f"""
 import sys
 from gestured.web.server import WebSettings, serve
 settings = WebSettings(listen="127.0.0.1:0", origins=["{APP}"], app=sys.argv[2], app_listen="127.0.0.1:0")
-ready = lambda addresses: print(*("http://" + str(address) for address in addresses.values()))
-serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, ready=ready)
+def attend(addresses):
+    print(*("http://" + str(address) for address in addresses.values()))
+    sys.stdin.read()
+serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, attend=attend)
 """
 
 
@@ -202,13 +204,13 @@ def test_camera_pictures_reach_only_the_own_page():
         camera.linger, camera.xpub_verbose, camera.rcvtimeo = 0, 1, 60_000
         camera.bind("tcp://127.0.0.1:*")
         command = [sys.executable, "-uc", SERVER_ALONE, camera.last_endpoint, KIOSK]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
             try:
                 own, app = server.stdout.readline().split()
                 firsts = [asyncio.run(first_topic(own, origin)) for origin in (own, APP, None)]
                 firsts.append(asyncio.run(first_topic(app, app)))
             finally:
-                server.terminate()
+                server.stdin.close()
     assert (firsts, server.returncode) == (["preview", "zone", "zone", "zone"], 0)
 
 

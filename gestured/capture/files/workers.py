@@ -5,9 +5,11 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import joblib
+import psutil
 
 T = TypeVar("T")
 
@@ -36,11 +38,12 @@ def run_in_workers(job: Callable[..., T], arguments: Iterable[tuple[Any, ...]], 
 
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends the workers.
-    if os.name == "posix":
-        threading.Thread(target=_exit_once_orphaned, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_once_orphaned, args=(parent,), daemon=True).start()
 
 
 def _exit_once_orphaned(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(_LOOK_EVERY_S)
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_LOOK_EVERY_S)
     os._exit(1)
