@@ -37,7 +37,7 @@ class Loading:
             from gestured.labelling.pictures import Pictures
 
             self.pictures = Pictures(file.video)
-        self._report("scoring", 1.0)
+        self._report("scoring", 0.0)
         return analyse(file.name, recording, models)
 
     def _report(self, doing: str, fraction: float) -> None:

@@ -21,7 +21,7 @@ export async function open(file) {
   const wanted = () => state.file === file && !state.recording;
   try {
     const recording = await loadRecording(file.id, ({ doing, fraction }) => {
-      if (wanted()) wait(`${sentence(doing).slice(0, -1)} ${file.name}${doing === "tracking" ? `, ${percent(fraction)}` : ""}`, fraction);
+      if (wanted()) wait(`${sentence(doing).slice(0, -1)} ${file.name}${fraction ? `, ${percent(fraction)}` : ""}`, fraction);
       return wanted();
     });
     if (!wanted()) return false;
@@ -42,6 +42,7 @@ function wait(text, fraction) {
   say(byId("waiting-text"), text);
   Object.assign(byId("waiting"), { hidden: false }).dataset.tone = fraction === null ? "bad" : "";
   Object.assign(byId("waiting-bar"), { hidden: fraction === null, value: fraction ?? 0 });
+  if (!fraction) byId("waiting-bar").removeAttribute("value"); // It then shows activity, and no measure.
 }
 
 export const neighbour = (way) => state.files[state.files.indexOf(state.file) + way];

@@ -63,7 +63,7 @@ function showChosen() {
   let text = "Press I where it starts and O where it ends, then its number. Or drag across the Labels lane.\n\nA number alone marks the moment at which it should fire.";
   if (marked) text = `${when(...markedSpan())}\n\nPress a gesture’s number, or G for a new one.`;
   if (chosen) text = when(chosen.start, chosen.end);
-  if (chosen && !isRow(chosen)) text += `\n${[`${percent(chosen.confidence)} sure`, namedValues(chosen.theta)].join("\n")}`;
+  if (chosen && !isRow(chosen)) text += `\n${[`confidence ${percent(chosen.confidence)}`, namedValues(chosen.theta)].join("\n")}`;
   say(byId("chosen-text"), text);
   byId("chosen-actions").hidden = !chosen;
   byId("accept").hidden = !["proposed", "rejected"].includes(chosen?.state);
