@@ -81,7 +81,7 @@ def judge_axes(points: Floats, *, in_studio: bool = False, live: bool = False) -
     hand = 0 if is_flat else _handedness(backward[np.isfinite(backward)], is_strict)
     back = _Z if is_flat else np.cross(right, up) * (hand or 1)
     axes = ",".join(map(_name, (right, up, back)))
-    if is_facing and hand >= 0:
+    if axes == OUR_AXES:
         return AxesVerdict(None, is_flat or hand > 0)
     if is_reversed and (hand < 0 or not (hand or is_strict)):
         return AxesVerdict(_mirror(hand))

@@ -68,7 +68,7 @@ def read_rows(path: Path) -> list[LabelRow]:
     if not _is_header(table.columns):
         mapping = read_mapping(path)
         if boris.is_header(table.columns):
-            return _exported(path, boris.read_annotations(table, rows), mapping)
+            return _exported(path, boris.read_annotations(table, rows, mapping), mapping)
         return _exported(path, elan.read_table(table, rows, mapping), mapping)
     fixed = {
         name: table.position(name) for name in FIXED_COLUMNS if name != "subject" or name in table.columns

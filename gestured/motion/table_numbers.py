@@ -26,6 +26,8 @@ def read_numbers(
         recent = recent[-50:] + lines[-50:]
         if not lines[-1].endswith("\n") and parser.is_cut_off(recent[-1], recent[:-1]):
             lines.pop()
+        if not has_clock:  # Time is counted in rows, so an empty one is a frame in which nothing was tracked.
+            lines = [f"nan{line}" if line == parser.empty_row else line for line in lines]
         values, numbers = parser.parse(lines, first_line)
         parser.check_range(values, numbers, has_clock)
         if len(numbers):
@@ -36,6 +38,7 @@ class _Parser:
     def __init__(self, table: Table, positions: Sequence[int], codes: Codes) -> None:
         self.table, self.positions, self.codes = table, positions, codes
         self.names = [table.columns[position] for position in positions]
+        self.empty_row = table.separator * (len(table.columns) - 1) + "\n"
 
     def parse(self, lines: list[str], first_line: int) -> tuple[Floats, Ints]:
         values, numbers = None, np.arange(first_line, first_line + len(lines))
@@ -57,9 +60,9 @@ class _Parser:
         return cells[last] in ("-", "+") or _decimals(cells[last]) < min(usual, default=-1)
 
     def _is_grid(self, lines: list[str], text: str) -> bool:
-        """Whether each line has a cell for every column, and none is quoted or a remark."""
+        """Whether each line has a cell for every column, and none is empty, quoted or a remark."""
         separator, width = self.table.separator, len(self.table.columns)
-        if '"' in text or "#" in text:
+        if '"' in text or "#" in text or self.empty_row in lines:
             return False
         counts = {line.count(separator) for line in lines}
         return counts == {width - 1} or (counts == {width} and text.count(f"{separator}\n") == len(lines))

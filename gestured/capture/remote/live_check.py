@@ -1,6 +1,5 @@
 """The check of units, axes and clock on frames as they come. Frames that look right are never delayed."""
 
-import logging
 import math
 from collections import deque
 from statistics import median
@@ -23,14 +22,11 @@ _STEPS, _FEWEST_STEPS = 15, 3
 _LATEST_S = 1e11
 _SETTINGS_PLACE = "[sources.zmq]"
 
-log = logging.getLogger(__name__)
-
 
 class LiveCheck:
     def __init__(self, stated: Conventions) -> None:
         self._clock, self._body = _Clock(stated), _Body(stated)
         self._waiting: deque[tuple[Frame, float]] = deque(maxlen=_MOST_WAITING)
-        self._said: set[str] = set()
 
     @property
     def problem(self) -> str:
@@ -42,9 +38,6 @@ class LiveCheck:
         self._clock.push(frame.t, arrived_s)
         self._body.push(frame.points, self._clock.seconds(frame.t, arrived_s))
         self._waiting.append((frame, arrived_s))
-        if (problem := self.problem) and problem not in self._said and len(self._said) < 20:
-            self._said.add(problem)
-            log.warning("%s", problem)
         if self._clock.is_unsure or self._body.is_unsure:
             return []
         ready = [

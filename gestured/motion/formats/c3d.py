@@ -1,10 +1,13 @@
 """C3D: binary motion capture, read by the `c3d` package."""
 
+import os
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -19,17 +22,17 @@ from gestured.motion.recording import Recording
 from gestured.motion.table import explaining_read_errors
 from gestured.motion.table_numbers import BLOCK_LINES, MAX_COORDINATE
 
+_LARGEST_COUNT = 0xFFFF
+
 
 def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
-    import c3d
-
     with explaining_read_errors(path), path.open("rb") as file:
         with _explaining_damage(path):
-            reader = c3d.Reader(file)
+            reader = _reader(file)
             # A parameter holds up to 255 names, and a file may have names for markers that it lacks.
             groups = [reader.get(f"POINT:LABELS{number}") for number in ("", *range(2, 10))]
             labels = [str(label).strip("\0 ") for group in groups if group for label in group.string_array]
-            labels, rate_hz, count = labels[: reader.point_used], float(reader.point_rate), reader.frame_count
+            labels, rate_hz = labels[: reader.point_used], float(reader.point_rate)
             unit = reader.get("POINT:UNITS")
             origin = Origin(metres_in(unit.string_value if unit else ""), in_studio=True)
             # The first frame is number 1, though some programs write 0.
@@ -40,7 +43,7 @@ def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
             )
         names = find_points(path, labels, mapping)
         frames = (points[names.used] for _, points, _ in reader.read_frames(copy=False))
-        done = 0
+        done, size = 0, os.fstat(file.fileno()).st_size
         while True:
             with _explaining_damage(path):
                 markers = np.array(list(islice(frames, BLOCK_LINES)), dtype=np.float64)
@@ -50,9 +53,21 @@ def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
             positions[(residuals < 0) | (np.abs(positions) > MAX_COORDINATE).any(axis=-1)] = np.nan
             numbers = first + done + np.arange(len(markers))
             done += len(markers)
-            yield Block(
-                Recording(numbers / rate_hz, names.gather(positions)), numbers + 1, done / count, origin
-            )
+            recording = Recording(numbers / rate_hz, names.gather(positions))
+            yield Block(recording, numbers + 1, file.tell() / size, origin)
+
+
+def _reader(file: BinaryIO) -> Any:
+    import c3d
+
+    class Reader(c3d.Reader):  # type: ignore[misc]
+        @property
+        def last_frame(self) -> int:
+            """Some programs leave a count that has overflowed at its largest, and write frames to the end."""
+            last = int(super().last_frame)
+            return sys.maxsize - 1 if last == _LARGEST_COUNT and self.point_used else last
+
+    return Reader(file)
 
 
 @contextmanager

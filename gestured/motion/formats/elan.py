@@ -202,11 +202,8 @@ def _gesture_tiers(path: Path, values: dict[str, list[str]], mapping: FileMappin
     if mapping.tiers is not None:
         chosen = [tier for tier in values if tier in mapping.tiers]
     else:
-        short = [
-            t for t, listed in values.items() if all(len(v.split()) <= _LONGEST_NAME_WORDS for v in listed)
-        ]
-        named = [tier for tier in short if re.search("gesture(?!.*(phase|unit))", tier, re.IGNORECASE)]
-        chosen = named or short
+        named = [tier for tier in values if re.search("gesture(?!.*(phase|unit))", tier, re.IGNORECASE)]
+        chosen = named or [tier for tier, listed in values.items() if _are_names(listed)]
     advice = f'choose others with tiers = ["NAME"] in {mapping_path(path).name}'
     if not chosen:
         raise InputError(f"{path}: none of the tiers {[*values]!r:.300} is read as gestures; {advice}")
@@ -215,3 +212,8 @@ def _gesture_tiers(path: Path, values: dict[str, list[str]], mapping: FileMappin
             "%s: gestures are read from the tiers %.200r of %d; %s", path, chosen, len(values), advice
         )
     return chosen
+
+
+def _are_names(values: list[str]) -> bool:
+    """Nearly all are short, as a transcript's are not."""
+    return 10 * sum(len(value.split()) > _LONGEST_NAME_WORDS for value in values) <= len(values)

@@ -29,6 +29,8 @@ class FileMapping(Conventions):
     #: For exported labels: the recording that they describe, and the ELAN tiers that hold gestures.
     recording: str | None = None
     tiers: list[str] | None = None
+    #: For each behavior in BORIS, the parameters that its modifiers are, in order. "" skips one.
+    modifiers: dict[str, list[str]] = Field(default_factory=dict)
 
     @field_validator("points")
     @classmethod

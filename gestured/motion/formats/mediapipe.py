@@ -109,9 +109,8 @@ def find_picture(points: Floats, size: tuple[int, int] | None) -> Picture | None
     if centre.max() > 3:
         deepest = np.nanmax(np.abs(points[..., 2]), initial=0)
         stretch = np.array([1, 1, 1 if deepest > 5 else size[0] if size else np.nan])
-        what = (
-            "pixels" if np.isfinite(stretch[2]) else "pixels, with no depth unless `picture` gives its size"
-        )
+        loses_depth = deepest > 0 and np.isnan(stretch[2])
+        what = "pixels, with no depth unless `picture` gives its size" if loses_depth else "pixels"
     else:
         width, height = size or min(
             _PICTURES, key=lambda shape: _fit(points, bones, *shape)[1] + _RARER * _PICTURES.index(shape)

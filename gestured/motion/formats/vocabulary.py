@@ -7,7 +7,7 @@ from gestured.motion.body import FINGERS
 
 HEAD = (
     "leftear+rightear lear+rear earleft+earright head lfhd+rfhd+lbhd+rbhd headl+headr lhead+rhead "
-    "lfhd+rfhd nose"
+    "lfhd+rfhd ltemple+rtemple nose headtop tophead"
 )
 
 #: Trackers of joints and the usual marker sets: Plug-in Gait, OpenSim, Qualisys and OptiTrack.

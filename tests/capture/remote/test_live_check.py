@@ -20,11 +20,11 @@ def played(t=T, points=POINTS, arrivals=T, check=None):
 
 
 @pytest.mark.parametrize("arrivals", [T, T / 1000], ids=["in real time", "flat out"])
-def test_right_frames_pass_at_once_and_unchanged(caplog, arrivals):
+def test_right_frames_pass_at_once_and_unchanged(arrivals):
     given, recording, problem = played(arrivals=arrivals)
     assert {len(frames) for frames in given} == {1}
     assert_allclose(recording.points, POINTS, rtol=0)
-    assert (recording.t.tolist(), problem, caplog.messages) == (T.tolist(), "", [])
+    assert (recording.t.tolist(), problem) == (T.tolist(), "")
 
 
 @pytest.mark.parametrize(
@@ -40,12 +40,11 @@ def test_right_frames_pass_at_once_and_unchanged(caplog, arrivals):
         ({"points": Z_UP}, '"x,z,-y"'),
     ],
 )
-def test_what_is_plain_is_corrected_with_no_frame_lost(caplog, changes, cause):
+def test_what_is_plain_is_corrected_with_no_frame_lost(changes, cause):
     _, recording, problem = played(**changes)
     assert_allclose(recording.points, POINTS, atol=1e-9)
     assert_allclose(np.diff(recording.t[1:]), np.diff(T[1:]), atol=1e-6)
     assert cause in problem
-    assert sum(problem in message for message in caplog.messages) == 1
 
 
 def test_left_handed_axes_are_corrected_from_the_first_reach_and_through_a_long_rest():

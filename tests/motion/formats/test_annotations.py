@@ -121,6 +121,33 @@ def test_a_bad_observation_gets_its_line_and_cause(folder, old, new, cause):
         read_rows(written(folder, EXPORTS["BORIS, tabular"].replace(old, new)))
 
 
+def test_an_offset_that_is_no_number_is_refused(folder):
+    with pytest.raises(InputError, match="line 2: the time offset is '10 s'"):
+        read_rows(written(folder, EXPORTS["BORIS, aggregated"].replace(",10.0,", ",10 s,")))
+
+
+@pytest.mark.parametrize(("columns", "between"), [("Modifiers", "|"), ("Modifier #1,Modifier #2", ",")])
+def test_a_mapping_makes_parameters_of_modifiers(tmp_path, caplog, columns, between):
+    rows = [
+        f"Time,Behavior,Status,{columns}",
+        f"1,size,START,both{between}0.4",
+        "2,size,STOP",
+        "3,nod,POINT,a",
+    ]
+    path = written(tmp_path, "\n".join(rows))
+    (tmp_path / "clip.csv").touch()
+    assert [row.theta for row in read_rows(path)] == [{}, {}]
+    assert 'modifiers.size = ["NAME"] in clip.mapping.toml' in caplog.text
+    (tmp_path / "clip.mapping.toml").write_text('modifiers.size = ["", "size_m"]')
+    assert [row.theta for row in read_rows(path)] == [{"size_m": 0.4}, {}]
+
+
+@pytest.mark.parametrize(("tier", "names"), [("Gesture", 1), ("arm", 10)])
+def test_one_long_annotation_does_not_lose_its_tier(folder, tier, names):
+    text = "".join(f"{tier},{n}.1,{n}.2,{'nod' if n else 'a nod or perhaps not'}\n" for n in range(names + 1))
+    assert len(read_rows(written(folder, text))) == names + 1
+
+
 def test_a_first_row_that_is_damaged_is_not_taken_for_a_title(folder):
     with pytest.raises(InputError, match="line 1: a row of ELAN's"):
         read_rows(written(folder, EXPORTS["ELAN, in milliseconds"].replace("40", "")))

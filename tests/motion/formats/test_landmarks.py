@@ -207,3 +207,16 @@ def test_a_damaged_table_gives_sound_frames_or_a_message(read, layout, at, lengt
     else:
         assert np.isfinite(recording.t).all()
         assert not np.isinf(recording.points).any()
+
+
+def test_an_empty_row_is_a_lost_frame_only_where_rows_count_the_time(read):
+    header = [f"{name}_{axis}" for name in MEDIAPIPE_POSE for axis in "xyzv"]
+    rows = [cells(frame) for frame in POSE]
+    rows[5] = [""] * len(header)
+    counted = read(csv_text(header, rows), "rate = 30")
+    assert np.flatnonzero(np.isnan(counted.points[:, ROW["head"], 0])).tolist() == [5]
+    assert len(counted) == len(T)
+    indexed = [
+        [n, t, *row] if any(row) else ["", "", *row] for n, (t, row) in enumerate(zip(T, rows, strict=True))
+    ]
+    assert_allclose(read(csv_text(["", "time", *header], indexed)).t, np.delete(T, 5))

@@ -85,6 +85,14 @@ def test_a_lost_marker_loses_its_point_and_moves_no_other(tmp_path, suffix):
     assert_body(read_recording(export(tmp_path / f"take{suffix}", gappy)), gappy)
 
 
+def test_a_c3d_file_is_read_past_the_largest_count_of_frames(tmp_path):
+    path = export(tmp_path / "take.c3d", TAKE)
+    content, start = bytearray(path.read_bytes()), 0xFFFF - 9
+    content[6:10] = np.array([start, 0xFFFF], "<u2").tobytes()  # The header's first and last frame.
+    path.write_bytes(content.replace(b"ACTUAL_START_FIELD", b"UNUSED_START_FIELD"))
+    assert_body(Recording(TAKE.t, read_recording(path).points[: len(TAKE)]), TAKE)
+
+
 def test_a_wrong_unit_in_a_heading_gives_way_to_the_body(tmp_path):
     (tmp_path / "take.trc").write_text(trc_text(TAKE.t, markers(TAKE), unit="m"))
     assert_body(read_recording(tmp_path / "take.trc"), TAKE)
@@ -129,6 +137,14 @@ def test_usual_names_are_our_points(tmp_path, names, expected):
     joints = np.array(expected.split())
     wanted = {ROW[f"left_{joint}"]: np.flatnonzero(joints == joint).mean() + 1 for joint in {*joints} - {"-"}}
     assert {row: points[row] for row in np.flatnonzero(np.isfinite(points))} == wanted
+
+
+def test_the_head_of_opensims_walker_is_between_its_temples(tmp_path):
+    assert find_points(tmp_path, ["R.Wrist", "Top.Head", "R.Temple", "L.Temple"], FileMapping()).used == [
+        0,
+        2,
+        3,
+    ]
 
 
 def test_our_own_names_are_usual(tmp_path):
