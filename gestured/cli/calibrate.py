@@ -27,9 +27,12 @@ def command(
     marker_mm: Annotated[float | None, Option(metavar="MM", help="If not 3/4 of a square.")] = None,
     dictionary: Annotated[str | None, Option(metavar="NAME", help="If not 4X4, such as 5X5_100.")] = None,
     baseline_m: Annotated[float | None, Option(metavar="M", help="No board: from lens to lens.")] = None,
-    arm_m: Annotated[float | None, Option(metavar="M", help="No board: from shoulder to wrist.")] = None,
+    arm_m: Annotated[float | None, Option(metavar="M", help="No board: also from shoulder to wrist.")] = None,
     field_of_view_deg: Annotated[
         float | None, Option(metavar="DEG", help="No board: along the picture's longer side, if known.")
+    ] = None,
+    existing: Annotated[
+        Path | None, Option("--from", metavar="FILE", help="Only find up and forward for this calibration.")
     ] = None,
     size: Annotated[str, Option(metavar="WxH", help="The picture size to ask of cameras.")] = "1280x720",
     duration: Annotated[
@@ -49,7 +52,9 @@ def command(
     )
     if _any_given(*printed) and _any_given(*measured):
         raise InputError("describe a board, or give measurements in place of one, but not both")
-    using = Measurements(*measured) if _any_given(*measured) else _board(*printed)
+    if existing and _any_given(*printed, *measured, print_to):
+        raise InputError("--from keeps the cameras as they were calibrated; leave out the board and lengths")
+    using = Measurements(baseline_m or 0, *measured[1:]) if _any_given(*measured) else _board(*printed)
     if print_to:
         from gestured.capture.calibration.printing import print_board
 
@@ -67,14 +72,21 @@ def command(
         )
     check_writable(out, overwrite=force)
 
-    from gestured.capture.calibration.procedure import calibrate
+    from gestured.capture.calibration.procedure import calibrate, orient_calibration
+    from gestured.capture.camera.rig_file import save_rig
 
-    with progress_bar("Calibrating") as report:
-        calibration = calibrate(
-            left, right, using, size=_pair("--size", size), duration_s=duration, report=report
-        )
-    calibration.save(out, overwrite=force)
-    print(_summary(calibration))
+    if existing:
+        with progress_bar("Calibrating") as report:
+            rig = orient_calibration(left, right, existing, duration_s=duration, report=report)
+        save_rig(out, rig, overwrite=force)
+        print(f"{rig.left.name} and {rig.right.name} are {rig.baseline:.3f} m apart, in the person's axes")
+    else:
+        with progress_bar("Calibrating") as report:
+            calibration = calibrate(
+                left, right, using, size=_pair("--size", size), duration_s=duration, report=report
+            )
+        calibration.save(out, overwrite=force)
+        print(_summary(calibration))
     source = "stereo:LEFT,RIGHT" if Path(left).is_dir() else f"stereo:{left},{right}"
     start = shlex.join(["gestured", "run", "--source", source, "--calibration", str(out)])
     print(f"Wrote {out}. Next: {start}", file=sys.stderr)
@@ -126,6 +138,8 @@ def _summary(calibration: "Calibration") -> str:
         "lengths": f"uncertain by {calibration.length_doubt:.1%} or more",
         "baseline": f"{rig.baseline:.3f} m",
         "lenses": " and ".join(f"{field_of_view_deg(camera):.0f}°" for camera in rig.cameras) + " wide",
-        "axes": "found from the person" if rig.oriented else "nobody stood there; the daemon will learn them",
+        "axes": "found from the person"
+        if rig.oriented
+        else "nobody stood there; the first visitor sets them",
     }
     return "\n".join(f"{name:<9} {value}" for name, value in rows.items())

@@ -8,6 +8,7 @@ from gestured.capture.camera.cameras import Cameras
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.networks import HAND_LANDMARKS, is_present
 from gestured.capture.camera.rig_file import load_rig
+from gestured.capture.camera.settled_axes import with_settled_axes
 from gestured.capture.source import open_source
 from gestured.capture.sources import polhemus, stereo, webcam
 from gestured.config import Config, load_config
@@ -110,7 +111,7 @@ def _survey(config: Config, attached: list[str]) -> Iterator[Finding]:
     settings = config.sources.get("stereo")
     if isinstance(settings, stereo.Settings) and settings.calibration:
         try:
-            yield describe_rig(settings.calibration, load_rig(settings.calibration))
+            yield describe_rig(settings.calibration, with_settled_axes(load_rig(settings.calibration)))
         except InputError as error:
             yield Finding("fault", "calibration", str(error))
     elif len(working) > 1:
@@ -156,7 +157,7 @@ def _check_stereo(
     try:
         if settings.calibration is None:
             raise InputError("none was given. `gestured calibrate` makes one, for --calibration FILE")
-        rig = load_rig(settings.calibration)
+        rig = with_settled_axes(load_rig(settings.calibration, targets))
         yield describe_rig(settings.calibration, rig)
     except InputError as error:
         yield Finding("fault", "calibration", str(error))

@@ -32,7 +32,9 @@ def describe_rig(path: Path, rig: Rig) -> Finding:
     if rig.metric and rig.baseline < _NARROWEST_M:
         advice = "Depth will be noisy; mount them 0.5 m or more apart, and calibrate again"
         return Finding("warning", "calibration", f"{text}. {advice}")
-    return Finding("ok", "calibration", text if rig.oriented else f"{text}; axes are learnt from visitors")
+    if not rig.oriented:
+        text += ". The first visitor will set up and forward, unless `gestured calibrate --from` does"
+    return Finding("ok", "calibration", text)
 
 
 def check_alignment(

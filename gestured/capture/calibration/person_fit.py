@@ -12,8 +12,10 @@ from gestured.capture.calibration.adjustment import adjust
 from gestured.capture.calibration.coverage import covered
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
+from gestured.capture.camera.matching import match
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import ELBOWS, HEAD, HIPS, NOSE, SHOULDERS, VISIBLE, WRISTS, Pose
+from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.single_space import SingleSpace
 
 FEWEST_VIEWS = 15
@@ -33,9 +35,9 @@ _USUAL_LOG_LENGTHS = np.log([bone[2] for bone in _BONES])
 
 # Standard deviations. The first is a share of the body's radius, which makes it about 1 cm.
 # Bones are held loosely: held tightly, they favour rigs that squash the noise in depth, and depth with it.
-_JOINT_SD, _BONE_SD_M = 0.012, 0.04
+_JOINT_SD, _BONE_SD_M = 0.012, 0.025
 #: The network's own depths are rough, but two views alone hardly tell a deep scene from a flat one.
-_DEPTH_SD_M = 0.09
+_DEPTH_SD_M = 0.18
 _BUILD_SD, _STATURE_SD = 0.05, 0.05
 _BASELINE_SD_M, _ARM_SD_M = 0.003, 0.01
 _FOCAL_SD, _KNOWN_FOCAL_SD, _TWIN_FOCAL_SD = 0.25, 0.02, 0.08
@@ -44,8 +46,11 @@ _PLAIN = 0.1
 #: The network repeats its mistakes, so any number of views is worth only this many independent ones.
 _INDEPENDENT_VIEWS = 20
 _WORST_ERROR, _WORST_DOUBT = 0.03, 0.08
-#: In standard deviations from what was measured, or is usual.
-_WORST_SURPRISE = 3.5
+#: In standard deviations from what was measured, or is usual. A wrong rig can still make the rays meet, but
+#: only by bending the lenses or the body. On real footage, the rigs that were right stayed under 1.6.
+_WORST_SURPRISE = 1.75
+#: The share of the views in which the tracker must find the person with the new rig.
+_LEAST_FOLLOWED = 0.7
 _LEAST_SWEEP = 0.03
 
 
@@ -89,14 +94,15 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
     errors_px = np.where(seen[:, None], np.linalg.norm(offsets_px(*adjusted[:2]), axis=3), np.nan)
     # A robust fit can suit half of the points whatever they are, so the median would pass almost anything.
     wrist_error = np.nanpercentile((errors_px / radii_px).mean(axis=1)[:, np.isin(_JOINTS, WRISTS)], 75)
+    rig = unknowns.rig_of(adjusted.shared, sizes)
     _check_fit(float(wrist_error), np.abs(_beliefs(adjusted.shared, lens, known)).max())
+    _check_followed(rig, views)
     doubt = length_doubt(adjusted, sizes, np.median(adjusted.own.reshape(len(views), -1, 3)[seen], axis=0))
     if doubt > _WORST_DOUBT:
         raise PoorCalibration(
             f"the views leave lengths uncertain by {doubt:.0%}, and {_WORST_DOUBT:.0%} is the limit. Wave "
-            "wider, step forwards and sideways; or give both --baseline-m and --arm-m; or use a board"
+            "wider, step forwards and sideways; or give --arm-m too; or use a board"
         )
-    rig = unknowns.rig_of(adjusted.shared, sizes)
     coverage = covered(list(np.where(seen[:, None, :, None], pixels, np.nan)), sizes)
     return Calibration(rig, "person", len(views), float(np.nanmedian(errors_px)), doubt, coverage)
 
@@ -128,8 +134,7 @@ def _beliefs(shared: Floats, lens: Floats, known: Measurements) -> Floats:
         doubts.append((np.exp(log_lengths[:2]).sum() - known.arm_m) / _ARM_SD_M)
     else:
         doubts.append(_stature(shared) / _STATURE_SD)
-    if known.baseline_m:
-        doubts.append((unknowns.baseline_in(shared) - known.baseline_m) / _BASELINE_SD_M)
+    doubts.append((unknowns.baseline_in(shared) - known.baseline_m) / _BASELINE_SD_M)
     return np.array(doubts)
 
 
@@ -182,5 +187,15 @@ def _check_fit(wrist_error: float, surprise: float) -> None:
     if surprise > _WORST_SURPRISE:
         raise PoorCalibration(
             "what was measured does not agree with what the cameras see; measure it again. Anybody who is "
-            "not of a usual adult's size must give --arm-m, and two unlike cameras need a board"
+            "not of a usual adult's size must give --arm-m. Stand with your hips in view of both cameras. "
+            "Unlike cameras, and very wide lenses, need a board"
+        )
+
+
+def _check_followed(rig: Rig, views: Sequence[Sequence[Pose]]) -> None:
+    followed = sum(match(rig, *view) is not None for view in views)
+    if followed < _LEAST_FOLLOWED * len(views):
+        raise PoorCalibration(
+            f"the two views make one body in only {followed} of {len(views)} poses. Cameras that face each "
+            "other cannot be used: put both on the screen's side, and stand there alone"
         )

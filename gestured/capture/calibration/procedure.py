@@ -18,7 +18,8 @@ from gestured.capture.camera.axes import orient
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.picture import Size
 from gestured.capture.camera.pose import SHOULDERS
-from gestured.capture.camera.rig import Rig
+from gestured.capture.camera.rig import Camera, Rig
+from gestured.capture.camera.rig_file import load_rig
 from gestured.errors import InputError
 from gestured.reporting import Report, unreported
 
@@ -53,6 +54,22 @@ def calibrate(
             log.warning("up and forward are left open: %s", error)
             return calibration
     return replace(calibration, rig=_oriented(calibration.rig, footage, estimator, report))
+
+
+def orient_calibration(
+    left: str, right: str, path: Path, *, duration_s: float = 120.0, report: Report = unreported
+) -> Rig:
+    """A calibration that exists, in metres and in the axes of somebody who stands facing the screen."""
+    rig = load_rig(path, (left, right))
+    footage = Footage(left, right, rig.left.size, duration_s)
+    bodies = collect_standing(footage, rig, PoseEstimator(), report)
+    if bodies is None:
+        raise PoorCalibration(
+            f"with {path}, the two views showed nobody who stood facing the screen. Stand where both cameras "
+            "see you, and check that they are named in the file's order and have not been moved"
+        )
+    first, second = map(Camera.at_size, rig.cameras, footage.sizes)
+    return orient(replace(rig, left=first, right=second), bodies)
 
 
 def _oriented(rig: Rig, footage: Footage, estimator: PoseEstimator, report: Report) -> Rig:

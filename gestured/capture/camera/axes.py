@@ -1,5 +1,6 @@
 """Finding the unit, up and forward of a calibration from a person who stands facing the screen."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,9 @@ _BODY_SIZE_SPREAD = 1.45
 _SAME_DIRECTION = np.cos(np.radians(12))
 _EVIDENCE_S = 3.0
 _EASING_S = 0.4
+
+#: Takes the rotation, origin and scale for `Rig.reframed`.
+OnSettled = Callable[[Floats, Floats, float], None]
 
 
 def orient(rig: Rig, bodies: Floats) -> Rig:
@@ -44,8 +48,8 @@ def metres_per_unit(shoulder_width: float) -> float:
 class KioskAxes:
     """From a rig's world to the kiosk's. What the calibration leaves open is learnt from visitors."""
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
+    def __init__(self, rig: Rig, on_settled: OnSettled | None = None) -> None:
+        self._rig, self._on_settled = rig, on_settled
         self._rotation, self._offset = np.eye(3), np.zeros(3)
         #: Metres to the rig's unit. Until somebody is seen, a guess from the cameras' spacing.
         self.scale = 1.0 if rig.metric or rig.baseline < 20 else 0.001
@@ -77,6 +81,8 @@ class KioskAxes:
         # Later corrections turn about the person, so that they do not look like a step.
         self._offset -= self(sighting.neck) - neck if self.is_known else self(self._rig.middle)
         self.is_known = True
+        if self._on_settled and self._evidence_s >= _EVIDENCE_S:
+            self._on_settled(self._rotation, -self._offset @ self._rotation / self.scale, self.scale)
 
     def _snapped(self, across: Floats, up: Floats) -> Floats:
         rotation = _axes(across, up)

@@ -13,6 +13,8 @@ from gestured.errors import InputError
 
 # Some tools round a width up to a multiple of 16, so 1080 is calibrated as 1088.
 _SIZE_SLACK_PX = 16
+#: How far from the middle of the picture an optical centre may lie, as a share of half its size.
+_CENTRE_SLACK = 0.15
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3)
 # OpenCV 5 gave undistortPoints the stopping rule that OpenCV 4 has under another name.
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
@@ -30,6 +32,8 @@ class Camera:
     rotation: Floats
     translation: Floats
     fisheye: bool = False
+    #: Some tools do not know the size, and write twice the optical centre in its place.
+    size_is_guessed: bool = False
 
     @cached_property
     def centre(self) -> Floats:
@@ -57,9 +61,15 @@ class Camera:
 
     def at_size(self, size: Size) -> "Camera":
         """The same camera when it delivers pictures of another size."""
-        if np.abs(np.subtract(size, self.size)).max() < _SIZE_SLACK_PX:
-            return replace(self, size=size)
+        slack_px = _CENTRE_SLACK * max(self.size) if self.size_is_guessed else _SIZE_SLACK_PX
+        if np.abs(np.subtract(size, self.size)).max() < slack_px:
+            return replace(self, size=size, size_is_guessed=False)
         scale = max(size) / max(self.size)
+        if self.size_is_guessed:
+            raise InputError(
+                f"camera {self.name!r} gives {size[0]}x{size[1]} pictures, and its calibration only guesses "
+                f"that it was made at about {self.size[0]}x{self.size[1]}. Write the true `size` in the file"
+            )
         if np.abs(np.divide(size, scale) - self.size).max() >= _SIZE_SLACK_PX:
             raise InputError(
                 f"camera {self.name!r} was calibrated at {self.size[0]}x{self.size[1]} but gives "

@@ -1,14 +1,14 @@
-"""Calibration files, in the TOML layout of Anipose, Pose2Sim and FreeMoCap."""
+"""Calibration files, in the TOML layout of Anipose, Pose2Sim and FreeMoCap. Caliscope's are read too."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import cv2
 import numpy as np
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from gestured.capture.camera.rig import Camera, Rig
 from gestured.documents import read_text
@@ -20,7 +20,7 @@ _LARGEST_BYTES = 1 << 20
 
 _Number = Annotated[float, Field(gt=-1e9, lt=1e9)]
 _Triple = tuple[_Number, _Number, _Number]
-_Pixels = Annotated[int, Field(gt=0, le=1 << 14)]
+_Pixels = Annotated[float, Field(ge=1, le=1 << 14)]
 
 
 class _CameraTable(BaseModel):
@@ -33,6 +33,18 @@ class _CameraTable(BaseModel):
     rotation: _Triple
     translation: _Triple
     fisheye: bool = False
+
+    @field_validator("rotation", mode="before")
+    @classmethod
+    def _as_a_vector(cls, rotation: Any) -> Any:
+        """Caliscope used to write a matrix."""
+        try:
+            matrix = np.array(rotation, np.float64).reshape(3, 3)
+        except (TypeError, ValueError, OverflowError):
+            return rotation
+        if not (np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3) and np.linalg.det(matrix) > 0):
+            raise ValueError("this matrix is not a rotation")
+        return cv2.Rodrigues(matrix)[0].ravel().tolist()
 
     @model_validator(mode="after")
     def _is_a_lens(self) -> Self:
@@ -53,8 +65,8 @@ class _Metadata(BaseModel):
     axes: Literal["kiosk", "unknown"] = "unknown"
 
 
-def load_rig(path: Path) -> Rig:
-    """The first two cameras of a calibration."""
+def load_rig(path: Path, targets: Sequence[str] = ()) -> Rig:
+    """The first two cameras of a calibration. Of more than two, those that the `targets` are named after."""
     tables = _read_tables(path)
     metadata = _validated(_Metadata, tables.pop("metadata", {}), f"{path} [metadata]")
     if metadata.gestured_format > FORMAT:
@@ -64,9 +76,12 @@ def load_rig(path: Path) -> Rig:
         )
     cameras = [
         _camera(_validated(_CameraTable, table, f"{path} [{key}]"), key)
-        for key, table in tables.items()
+        for key, table in (tables | _caliscope_tables(tables)).items()
         if table.keys() & {"matrix", "distortions", "rotation", "translation"}
     ]
+    by_name, names = {camera.name: camera for camera in cameras}, [Path(target).stem for target in targets]
+    if len(cameras) > 2 and len(by_name.keys() & names) == 2:
+        cameras = [by_name[name] for name in names]
     if len(cameras) < 2:
         raise InputError(
             f"{path} describes {len(cameras)} of the 2 cameras needed. Each is a table with name, size, "
@@ -100,6 +115,15 @@ def _read_tables(path: Path) -> dict[str, dict[str, Any]]:
     return {key: table for key, table in document.items() if isinstance(table, dict)}
 
 
+def _caliscope_tables(tables: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Those of `[cameras.N]` that are in use and have been placed, named as Caliscope names their videos."""
+    return {
+        f"cameras.{number}": {"name": f"cam_{number}", **table}
+        for number, table in tables.get("cameras", {}).items()
+        if isinstance(table, dict) and isinstance(table.get("rotation"), list) and not table.get("ignore")
+    }
+
+
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -115,7 +139,10 @@ def _validated(model: type[_Model], table: dict[str, Any], where: str) -> _Model
 def _camera(table: _CameraTable, key: str) -> Camera:
     rotation = np.asarray(cv2.Rodrigues(np.array(table.rotation))[0], np.float64)
     matrix, distortions, translation = map(np.array, (table.matrix, table.distortions, table.translation))
-    return Camera(table.name or key, table.size, matrix, distortions, rotation, translation, table.fisheye)
+    size = round(table.size[0]), round(table.size[1])
+    is_guessed = size != table.size and np.allclose(table.size, 2 * matrix[:2, 2], atol=0.01)
+    name = table.name or key
+    return Camera(name, size, matrix, distortions, rotation, translation, table.fisheye, is_guessed)
 
 
 def _table(camera: Camera) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from gestured.arrays import Floats
-from gestured.capture.camera.axes import KioskAxes
+from gestured.capture.camera.axes import KioskAxes, OnSettled
 from gestured.capture.camera.hand import Hand
 from gestured.capture.camera.hand_geometry import along_rays, fused
 from gestured.capture.camera.matching import match
@@ -21,10 +21,10 @@ from gestured.motion.body import no_points
 
 
 class StereoSpace(Space):
-    def __init__(self, rig: Rig, zone: Zone | None = None) -> None:
+    def __init__(self, rig: Rig, zone: Zone | None = None, on_settled: OnSettled | None = None) -> None:
         super().__init__(zone)
         self.rig = self._calibrated = rig
-        self.axes = KioskAxes(rig)
+        self.axes = KioskAxes(rig, on_settled)
 
     @property
     def cameras_at(self) -> Floats | None:

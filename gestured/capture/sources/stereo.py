@@ -1,5 +1,6 @@
 """`stereo:LEFT,RIGHT`: two calibrated cameras, or two videos."""
 
+from functools import partial
 from pathlib import Path
 
 from pydantic import Field
@@ -28,12 +29,13 @@ def two_targets(target: str) -> list[str]:
 def open_source(target: str, settings: Settings) -> Source:
     from gestured.capture.camera.cameras import Cameras
     from gestured.capture.camera.rig_file import load_rig
+    from gestured.capture.camera.settled_axes import keep_axes, with_settled_axes
     from gestured.capture.camera.source import StereoSource
     from gestured.capture.camera.stereo_space import StereoSpace
 
     targets = two_targets(target)
     if settings.calibration is None:
         raise InputError("stereo needs --calibration FILE; `gestured calibrate` makes one")
-    rig = load_rig(settings.calibration)
+    rig = with_settled_axes(load_rig(settings.calibration, targets))
     cameras = Cameras(targets, [settings.size or camera.size for camera in rig.cameras], settings.fps)
-    return StereoSource(cameras, StereoSpace(rig, settings.zone), settings)
+    return StereoSource(cameras, StereoSpace(rig, settings.zone, partial(keep_axes, rig)), settings)

@@ -36,7 +36,7 @@ def test_opencvs_chessboards_calibrate_to_under_a_third_of_a_pixel(shared, netwo
     rig = load_rig(tmp_path / "calibration.toml")
     assert rig.baseline == pytest.approx(0.0833, abs=0.0005)
     assert not rig.oriented
-    assert "the daemon will learn them" in done.stdout
+    assert "the first visitor sets them" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,10 @@ def test_an_existing_file_is_kept(refusal, tmp_path, name, arguments):
         ("a b --dictionary 9x9", "5X5_100"),
         ("a b --board 20x20 --square-mm 10 --dictionary 4x4_50", "too few markers"),
         ("a b --baseline-m 63", "metres, not 63"),
-        ("a b --field-of-view-deg 70", "one length"),
+        ("a b --field-of-view-deg 70", "--baseline-m"),
+        ("a b --arm-m 0.55", "--baseline-m"),
+        ("a b --from rig.toml --square-mm 30", "leave out the board"),
+        ("a b --from rig.toml", "cannot read rig.toml"),
         ("a b --arm-m 0.55 --square-mm 30", "not both"),
         ("--print board.doc", ".pdf"),
         ("--print board.pdf --square-mm 400", "does not fit"),

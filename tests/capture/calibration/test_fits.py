@@ -89,13 +89,13 @@ def test_a_board_that_was_never_tilted_or_moved_far_is_refused_though_it_fits_we
         fit_board(PLACES_M, corner_pixels(kiosk_rig(), PLACES_M, poses, noise_px=0.1), SIZES)
 
 
-@pytest.mark.parametrize("known", [{"baseline_m": 0.8}, {"arm_m": scenes.ARM_M}])
-def test_a_waving_person_and_one_length_give_the_rig(known):
+@pytest.mark.parametrize("known", [{"baseline_m": 0.8}, {"baseline_m": 0.8, "arm_m": scenes.ARM_M}])
+def test_a_waving_person_and_the_baseline_give_the_rig(known):
     bodies = waving(50)
     result = fit_person(noisy_views(kiosk_rig(), bodies), SIZES, Measurements(**known))
     wrists = np.array(bodies)[:, WRISTS].reshape(-1, 3)
     assert scenes.turn_error_deg(result.rig, kiosk_rig()) < 2
-    assert result.rig.baseline == pytest.approx(0.8, rel=0.01 if "baseline_m" in known else 0.1)
+    assert result.rig.baseline == pytest.approx(0.8, rel=0.01)
     assert np.median(scenes.misplacements_of(wrists, result.rig, kiosk_rig())) < 0.02
 
 
@@ -118,6 +118,12 @@ def test_views_of_a_person_at_different_moments_are_refused():
     lefts, rights = zip(*noisy_views(kiosk_rig(), waving(45)), strict=True)
     with pytest.raises(PoorCalibration, match="same moment"):
         fit_person(list(zip(lefts, rights[5:], strict=False)), SIZES, Measurements(0.8))
+
+
+def test_cameras_that_face_each_other_are_refused():
+    truth = Rig(camera_at((0.2, 1.5, 0), (0, 1.2, 2.1)), camera_at((0.2, 1.5, 4.2), (0, 1.2, 2.1)))
+    with pytest.raises(PoorCalibration, match="face each other"):
+        fit_person(noisy_views(truth, waving(30)), SIZES, Measurements(truth.baseline))
 
 
 def test_a_length_that_makes_a_giant_is_refused():

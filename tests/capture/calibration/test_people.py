@@ -9,7 +9,7 @@ from gestured.capture.calibration import person_views, procedure
 from gestured.capture.calibration.board import Charuco, Chessboard
 from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.measurements import Measurements
-from gestured.capture.calibration.procedure import calibrate
+from gestured.capture.calibration.procedure import calibrate, orient_calibration
 from gestured.capture.calibration.result import PoorCalibration
 from gestured.capture.camera.axes import orient
 from gestured.capture.camera.estimator import PoseEstimator
@@ -87,9 +87,7 @@ def test_the_saved_file_gives_frames_in_the_kiosks_axes(by_board, tracked):
     assert np.nanmedian(tracked[:, WRISTS, 2]) < neck[2] - 0.1
 
 
-@pytest.mark.parametrize(
-    "known", [{"baseline_m": 0.626}, {"arm_m": 0.566}, {"baseline_m": 0.626, "arm_m": 0.566}]
-)
+@pytest.mark.parametrize("known", [{"baseline_m": 0.626}, {"baseline_m": 0.626, "arm_m": 0.566}])
 def test_with_no_board_the_wrists_are_near_where_the_board_puts_them(
     footage, by_board, tracked, waving, known, monkeypatch
 ):
@@ -99,9 +97,25 @@ def test_with_no_board_the_wrists_are_near_where_the_board_puts_them(
     turn_deg, baseline, wrists_m = compare(known, by_person, by_board.rig, tracked, by_board.rig)
     assert by_person.rig.oriented
     assert turn_deg < 6
-    # An arm sizes the person, but a longer lens further away shows nearly the same, so the baseline is rough.
-    assert abs(baseline) < (0.02 if "baseline_m" in known else 0.3)
+    assert abs(baseline) < 0.02
     assert wrists_m < 0.03
+
+
+def test_with_no_board_unlike_lenses_are_refused(shared, footage):
+    """Accepted, this pair would make the gap between the wrists 30% too wide."""
+    unlike = caliscope(shared, 0, 3)
+    with pytest.raises(PoorCalibration, match="need a board"):
+        calibrate(unlike.left, unlike.right, Measurements(unlike.rig.baseline))
+
+
+def test_caliscopes_own_file_is_given_the_persons_axes(footage, by_board, monkeypatch):
+    monkeypatch.setattr(person_views, "_MOST_BODIES", 20)
+    rig = orient_calibration(
+        str(footage.left), str(footage.right), footage.left.with_name("camera_array.toml")
+    )
+    assert (rig.left.name, rig.right.name, rig.metric, rig.oriented) == ("cam_2", "cam_3", True, True)
+    assert rig.baseline == pytest.approx(footage.rig.baseline)
+    np.testing.assert_allclose(rig.left.rotation, by_board.rig.left.rotation, atol=0.12)
 
 
 def test_a_wrong_scale_shows_in_the_person(footage, by_board, monkeypatch):

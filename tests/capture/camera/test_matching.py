@@ -1,6 +1,7 @@
 """Stereo geometry against exact ground truth."""
 
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from gestured.capture.camera.matching import match
 from gestured.capture.camera.pose import HEAD, SHOULDERS
 from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.search import pair_up
+from gestured.capture.camera.settled_axes import keep_axes, with_settled_axes
 from gestured.capture.camera.smoothing import smoothed
 from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.errors import InputError
@@ -105,6 +107,19 @@ def test_somebody_who_walks_past_side_on_does_not_fix_the_axes():
     for body in [side_on] * 150 + [BODY] * 150:
         points = placed(space, poses_of(RIG, body), 1 / 30)
     np.testing.assert_allclose(points - points[HEAD], (BODY - BODY[HEAD])[: len(BODY_POINTS)], atol=0.02)
+
+
+def test_axes_are_learnt_once_and_the_next_start_has_them_whoever_comes_first():
+    rig = foreign(turn(0.4, 2, -1), 1000)
+    turned = (BODY - BODY[HEAD]) @ turn(0, 0.3, 0).T + BODY[HEAD]
+    first = StereoSpace(with_settled_axes(rig), None, partial(keep_axes, rig))
+    for _ in range(150):
+        placed(first, [LEFT, RIGHT], 1 / 30)
+    second = StereoSpace(with_settled_axes(rig))
+    np.testing.assert_allclose(
+        *(placed(space, poses_of(RIG, turned), 1 / 30) for space in (second, first)), atol=1e-6
+    )
+    assert not with_settled_axes(foreign(turn(0.4, 2, -1), 100)).oriented
 
 
 def test_smoothing_halves_the_jitter_at_rest_and_never_lags_by_more_than_eleven_millimetres():

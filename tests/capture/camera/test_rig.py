@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from gestured.capture.camera.rig import Rig
 from gestured.capture.camera.rig_file import load_rig, save_rig
 from gestured.errors import InputError
+from tests.capture.camera.footage import caliscope
 from tests.capture.camera.studio import kiosk_rig, standing
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "calibration-v1.toml"
@@ -81,9 +83,44 @@ def test_another_tools_file_gives_its_first_two_cameras_with_unit_and_axes_open(
     assert (rig.left.size, rig.metric, rig.oriented) == ((1088, 1920), False, False)
 
 
+def test_a_size_that_pose2sim_guessed_from_the_optical_centre_gives_way_to_the_pictures_own(tmp_path):
+    path = tmp_path / "Calib.toml"
+    path.write_text(
+        POSE2SIM.replace("1088.0, 1920.0", "1030.6, 1990.2")
+        .replace("540.0", "515.3")
+        .replace("960.0", "995.1")
+    )
+    camera = load_rig(path).left
+    np.testing.assert_array_equal(camera.at_size((1080, 1920)).matrix, camera.matrix)
+    with pytest.raises(InputError, match="Write the true `size`"):
+        camera.at_size((540, 960))
+    path.write_text(POSE2SIM.replace("1088.0", "1087.984375"))
+    assert load_rig(path).left.at_size((544, 960)).matrix[0, 0] == 840
+
+
+def test_caliscopes_file_gives_the_cameras_that_the_videos_are_named_after(shared):
+    footage = caliscope(shared, 3, 2)
+    path = footage.left.with_name("camera_array.toml")
+    assert [camera.name for camera in load_rig(path, ["0", "2"]).cameras] == ["cam_0", "cam_1"]
+    for read, true in zip(
+        load_rig(path, footage.target.split(",")).cameras, footage.rig.cameras, strict=True
+    ):
+        np.testing.assert_allclose(read.project(BODY), true.project(BODY), rtol=1e-6)
+
+
+def test_cameras_that_caliscope_ignores_or_has_not_placed_are_passed_over(tmp_path):
+    first, second, third = (
+        re.sub(r"\[int_cam(.)_img]\nname.*", r"[cameras.\1]", table) for table in POSE2SIM.split("\n\n")[:3]
+    )
+    path = tmp_path / "camera_array.toml"
+    path.write_text(f"[cameras.0]\nsize = [640, 480]\n{first}\nignore = true\n{second}\n{third}")
+    assert [camera.name for camera in load_rig(path).cameras] == ["cam_1", "cam_2"]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
+        (POSE2SIM.replace("[ 1.7, 1.0, -0.4]", "[[1, 0, 0], [0, 1, 0], [0, 0, -1]]"), "not a rotation"),
         (POSE2SIM + "[metadata]\ngestured_format = 2", "format 2.*Upgrade"),
         (POSE2SIM.replace("1680.0", "nan", 1), r"\[int_cam3_img\] matrix\[0\]\[0\]"),
         (POSE2SIM.replace("1680.0", "0", 1), "positive fx"),
