@@ -12,8 +12,6 @@ from gestured.capture.camera.picture import Picture
 from gestured.motion.body import HAND_JOINTS
 
 CROP_PX = 224
-#: All the convolutions but the first three, where rounding would cost the most accuracy.
-EIGHT_BIT_LAYERS = range(3, 58)
 #: The network gives depth in this share of the unit of x and y.
 _DEPTH_UNIT = 0.4
 #: It also guesses the hand's shape in metres. That is far less exact, but errs in other ways.
@@ -49,7 +47,7 @@ class HandEstimator:
     """Holds nothing between calls, so one serves any number of hands on one thread."""
 
     def __init__(self, network: bytes) -> None:
-        self._network = Network(network, black=0, eight_bit=EIGHT_BIT_LAYERS)
+        self._network = Network(network, black=0)
 
     def locate(self, picture: Picture, crop: Crop) -> Hand:
         """The network's answer for the crop. Its `presence` says whether to believe it."""

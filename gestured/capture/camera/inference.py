@@ -11,18 +11,13 @@ from gestured.capture.camera.picture import Image
 from gestured.errors import InputError
 
 
-def _rewritten(content: bytes, outputs: Sequence[int] | None, eight_bit: range) -> bytes:
+def _pruned(content: bytes, outputs: Sequence[int]) -> bytes:
     """The network with only these outputs, and without the operators that feed none of them."""
     from ai_edge_litert.schema_py_generated import ModelT
 
-    from gestured.capture.camera.quantisation import quantise
-
     model = ModelT.InitFromPackedBuf(content, 0)
-    if eight_bit:
-        quantise(model, eight_bit)
     graph = model.subgraphs[0]
-    if outputs:
-        graph.outputs = [graph.outputs[index] for index in outputs]
+    graph.outputs = [graph.outputs[index] for index in outputs]
     needed, kept = set(graph.outputs), []
     for operator in reversed(graph.operators):
         if needed.intersection(operator.outputs):
@@ -37,17 +32,10 @@ def _rewritten(content: bytes, outputs: Sequence[int] | None, eight_bit: range) 
 class Network:
     """A network whose one input is an RGB picture, with black at `black` and white at 1.
 
-    It computes only the `outputs`, if any are named, and the layers in `eight_bit` with small integers.
+    It computes only the `outputs`, if any are named.
     """
 
-    def __init__(
-        self,
-        content: bytes,
-        *,
-        black: float,
-        outputs: Sequence[int] | None = None,
-        eight_bit: range = range(0),
-    ) -> None:
+    def __init__(self, content: bytes, *, black: float, outputs: Sequence[int] | None = None) -> None:
         try:
             from ai_edge_litert.interpreter import Interpreter
         except ImportError as error:
@@ -55,8 +43,8 @@ class Network:
                 f"cameras need the package ai-edge-litert, which is not usable here ({error}). "
                 "Track on another machine and read its frames with the zmq: source"
             ) from error
-        if outputs or eight_bit:
-            content = _rewritten(content, outputs, eight_bit)
+        if outputs:
+            content = _pruned(content, outputs)
         self._interpreter = Interpreter(model_content=content, num_threads=1)
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])

@@ -8,18 +8,13 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera import hand as module
 from gestured.capture.camera.hand import Hand, HandEstimator
-from gestured.capture.camera.hand_geometry import ADULT_BONES_M, bone_lengths
-from gestured.capture.camera.hand_search import HandSearch
 from gestured.capture.camera.networks import (
     FOLDER_VARIABLE,
     HAND_LANDMARKS,
     POSE_NETWORKS,
     network_folder,
-    read_network,
 )
-from gestured.capture.camera.picture import Picture
 from gestured.capture.camera.settings import Zone
 from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.capture.sources import webcam
@@ -144,17 +139,6 @@ def test_a_hand_with_no_body_is_found_unless_there_is_a_zone(palm, hand_box, tmp
 def test_an_empty_room_shows_no_hand(networks, tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), room())
     assert np.isnan(track(tmp_path / "a.png", 1)).all()
-
-
-def test_eight_bit_arithmetic_moves_the_points_by_under_two_millimetres(palm, hand_box, monkeypatch):
-    picture, quick = Picture.of(0, palm[hand_box]), HandEstimator(read_network(HAND_LANDMARKS))
-    monkeypatch.setattr(module, "EIGHT_BIT_LAYERS", range(0))
-    crop = HandSearch(quick).look(picture, np.array([0.0, -1.0])).crop
-    rounded, exact = (
-        each.locate(picture, crop) for each in (quick, HandEstimator(read_network(HAND_LANDMARKS)))
-    )
-    metres_per_px = ADULT_BONES_M / bone_lengths(exact.pixels).sum()
-    assert 0 < metres_per_px * np.linalg.norm(rounded.pixels - exact.pixels, axis=1).mean() < 0.002
 
 
 def test_two_views_mend_a_wrong_guess_at_depth():
