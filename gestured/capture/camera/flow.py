@@ -5,14 +5,12 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from gestured.arrays import Bools, Floats
+from gestured.arrays import Floats
 from gestured.capture.camera.picture import Box, Image, Picture
 
 _MARGIN_PX = 20
 _PATCH_PX = (11, 11)
 _UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
-#: The mean difference in grey levels above which a patch has not been found again.
-_MISMATCH = 12.0
 _CHANGE_GREY_LEVELS, _HAND_AREA_PX = 30, 60
 
 
@@ -37,8 +35,8 @@ class Window(NamedTuple):
         height, width = self.grey.shape
         return Window(self.box, _grey(picture.part(self.box, (width, height))))
 
-    def flow(self, later: "Window", pixels: Floats) -> tuple[Floats, Bools]:
-        """How far each of the (n, 2) points has moved in the picture, and whether it was found again."""
+    def flow(self, later: "Window", pixels: Floats) -> tuple[Floats, Floats]:
+        """How far each of the (n, 2) points has moved, and by how many grey levels its patch differs."""
         left, top, right, bottom = self.box
         height, width = self.grey.shape
         reduction = np.array([(right - left) / width, (bottom - top) / height])
@@ -53,8 +51,7 @@ class Window(NamedTuple):
             criteria=_UNTIL,
             minEigThreshold=0,
         )
-        found = (tracked[:, 0] > 0) & (mismatch[:, 0] < _MISMATCH)
-        return (ends - starts) * reduction, found
+        return (ends - starts) * reduction, np.where(tracked[:, 0], mismatch[:, 0], np.inf)
 
     def differs(self, later: "Window") -> bool:
         """Whether as much has changed as a hand would change by coming into view."""

@@ -1,100 +1,77 @@
 """Following one hand through one camera's pictures, with as few runs of the network as its changes allow.
 
-A hand keeps its last shape, and goes where the arm takes it, for as long as it looks as it did.
+Optical flow carries its points through small changes. After a larger one the hand is stale: it keeps its
+shape, and goes where the arm takes it, until the network has read it again.
 """
 
 import math
-from typing import NamedTuple, cast
 
-import cv2
 import numpy as np
 
 from gestured.arrays import Floats
 from gestured.capture.camera.crop import Crop
+from gestured.capture.camera.flow import Window
 from gestured.capture.camera.hand import CROP_PX, Hand, HandEstimator
-from gestured.capture.camera.picture import Image, Picture
+from gestured.capture.camera.picture import Picture
 
 #: The least time between runs. At 30 or 60 pictures a second, a change then waits for 33 ms at most.
 _REST_S = 0.045
 #: The most time between runs, however still the hand is.
 _LONGEST_S = 0.5
-#: A blur is soon over, and a glove is not. So a missing hand is sought at once, and later seldom.
-_EAGER_S, _RETRY_S = 0.5, 0.2
-#: A pixel of a patch is about 7 mm, so this is a fingertip that has moved by its own width.
-_PATCH_PX, _CHANGE_GREY_LEVELS, _CHANGED_PIXELS = 40, 14, 4
-
-
-class _Look(NamedTuple):
-    """The place that the network last saw, where the arm has carried that since, and how it looked."""
-
-    t: float
-    crop: Crop
-    carried: Crop
-    patch: Image
+#: A blur is soon over, and a glove is not. So a hand that has been missing this long is sought only so often.
+_EAGER_S, _RETRY_S = 0.3, 0.2
+#: Flow sees the network's crop at this size, where a pixel is about 4 mm.
+_FLOW_CROP_PX = 64
+#: In those pixels, how far flow may move a point against the rest of the hand.
+_FLOW_REACH_PX = 4.0
+#: The difference in grey levels at which flow has lost a point.
+_MISMATCH = 18.0
 
 
 class HandTracker:
     def __init__(self, estimator: HandEstimator) -> None:
         self._estimator = estimator
         self.hand: Hand | None = None
-        self._look: _Look | None = None
-        self._sought_t = 0.0
+        #: When the network last ran.
+        self.read_t = -math.inf
+        self._sought_t = -math.inf
+        #: The hand as it was then read, and how it looked.
+        self._anchor: tuple[Hand, Window] | None = None
 
-    @property
-    def looked_t(self) -> float:
-        return self._look.t if self._look else -math.inf
-
-    def is_due(self, t: float) -> bool:
-        """Whether a change in the picture at `t` would be worth a run of the network."""
-        if self._look is None:
-            return True
-        retry_s = _RETRY_S if t - self._sought_t > _EAGER_S else 0
-        return t - self._look.t > (_REST_S if self.hand else retry_s)
+    def is_rested(self, t: float) -> bool:
+        is_eager = self.hand or t - self._sought_t < _EAGER_S
+        return t - self.read_t > (_REST_S if is_eager else _RETRY_S)
 
     def prepare(self, picture: Picture) -> None:
-        if self.hand and self._look and self.is_due(picture.t):
-            picture.image(self._look.crop.side_px / CROP_PX)
+        if self.hand:
+            needed_px = CROP_PX if self.is_rested(picture.t) else _FLOW_CROP_PX
+            picture.image(self.hand.crop.side_px / needed_px)
 
     def forget(self) -> None:
-        self.hand = self._look = None
+        self.hand, self.read_t = None, -math.inf
 
-    def carry(self, by_px: Floats) -> None:
-        self.hand = self.hand and self.hand.moved(by_px)
-        if look := self._look:
-            self._look = look._replace(carried=look.carried.moved(by_px))
+    def carry(self, picture: Picture, wrist_moved_px: Floats) -> None:
+        """Bring the hand into this picture without the network."""
+        if self.hand:
+            flowed = None if self.hand.is_stale else self._flowed(picture)
+            self.hand = flowed or self.hand.moved(wrist_moved_px)._replace(is_stale=True)
 
-    def follow(self, picture: Picture, expected: Crop | None = None) -> None:
-        """Look where the hand was, or else where it is `expected`, unless nothing has changed."""
-        if self._has_changed(picture) and (crop := self.hand.crop if self.hand else expected):
-            if self.hand or self._look is None:
-                self._sought_t = picture.t
-            self.hand = self._estimator.settle(picture, crop)
-            self._remember(picture, self.hand.crop if self.hand else crop)
+    def read(self, picture: Picture, crop: Crop) -> None:
+        if self.hand or self.read_t == -math.inf:
+            self._sought_t = picture.t
+        self.start(picture, self._estimator.settle(picture, crop))
 
-    def wait(self, picture: Picture) -> None:
-        """Leave this picture to another view, and only note whether the hand is still as it was read."""
-        if self.hand and not self.hand.is_stale and self._has_changed(picture):
-            self.hand = self.hand._replace(is_stale=True)
+    def start(self, picture: Picture, hand: Hand | None) -> None:
+        self.hand, self.read_t = hand, picture.t
+        self._anchor = hand and (hand, Window.around(picture, hand.pixels, hand.crop.side_px / _FLOW_CROP_PX))
 
-    def start(self, picture: Picture, hand: Hand) -> None:
-        self.hand = hand
-        self._remember(picture, hand.crop)
-
-    def _has_changed(self, picture: Picture) -> bool:
-        look = self._look
-        if look is None or picture.t - look.t >= _LONGEST_S or (self.hand and self.hand.is_stale):
-            return True
-        # The body's wrist jitters, so a hand that has not moved at all may have been carried too.
-        return all(
-            np.count_nonzero(cv2.absdiff(look.patch, _patch(picture, crop)) > _CHANGE_GREY_LEVELS)
-            >= _CHANGED_PIXELS
-            for crop in (look.crop, look.carried)
-        )
-
-    def _remember(self, picture: Picture, crop: Crop) -> None:
-        self._look = _Look(picture.t, crop, crop, _patch(picture, crop))
-
-
-def _patch(picture: Picture, crop: Crop) -> Image:
-    grey = cv2.cvtColor(crop.cut(picture, 2 * _PATCH_PX), cv2.COLOR_BGR2GRAY)
-    return cast(Image, cv2.resize(grey, (_PATCH_PX, _PATCH_PX), interpolation=cv2.INTER_AREA))
+    def _flowed(self, picture: Picture) -> Hand | None:
+        if self._anchor is None or picture.t - self.read_t >= _LONGEST_S:
+            return None
+        hand, window = self._anchor
+        moves, mismatches = window.flow(window.onto(picture), hand.pixels)
+        whole = moves.mean(axis=0)
+        reach_px = _FLOW_REACH_PX * hand.crop.side_px / _FLOW_CROP_PX
+        if mismatches.max() > _MISMATCH or np.abs(moves - whole).max() > reach_px:
+            return None
+        return hand._replace(pixels=hand.pixels + moves, crop=hand.crop.moved(whole))

@@ -137,7 +137,7 @@ class _FollowedHand:
         self.trackers = [HandTracker(estimator) for _ in range(views)]
         self._side, self._rows = side, HAND[SIDES[side]]
         self._bones = Bones()
-        self._wrists_px: list[Floats | None] = [None] * views
+        self._wrists_px = np.full((views, 2), np.nan)
         #: Whether it was found by a search, and no arm has come to it yet.
         self._is_alone = False
         #: The wrist as last given, whether that was the hand's own or the body's, and what was added to it.
@@ -154,24 +154,25 @@ class _FollowedHand:
         self._is_alone = not any(self._is_on_arm(hand, pose) for pose in poses)
 
     def follow(self, pictures: Sequence[Picture], poses: Sequence[Pose]) -> None:
-        turn = self._turn(pictures[0].t)
+        on_arms = []
         for view, (tracker, picture) in enumerate(zip(self.trackers, pictures, strict=True)):
             pose = poses[view] if poses else None
             row = WRISTS[self._side]
-            wrist_px = pose.pixels[row] if pose and pose.visibility[row] > VISIBLE else None
-            before_px, self._wrists_px[view] = self._wrists_px[view], wrist_px
-            if pose and wrist_px is not None and not self._is_alone:
-                if before_px is not None:
-                    tracker.carry(wrist_px - before_px)
-                self._follow_arm(tracker, picture, pose, has_turn=tracker in turn)
-            elif tracker.hand:
-                tracker.follow(picture)
-                if tracker.hand and pose and not self._is_alone and not self._is_readable(pose, tracker.hand):
-                    tracker.forget()
-            if self._is_alone:
-                self._is_alone = tracker.hand is not None and not (
-                    pose and self._is_on_arm(tracker.hand, pose)
-                )
+            wrist_px = pose.pixels[row] if pose and pose.visibility[row] > VISIBLE else np.full(2, np.nan)
+            moved_px, self._wrists_px[view] = wrist_px - self._wrists_px[view], wrist_px
+            if pose is None or self._is_alone or math.isnan(wrist_px[0]):
+                self._follow_without_arm(tracker, picture, pose)
+                continue
+            tracker.carry(picture, np.nan_to_num(moved_px))
+            if self._is_readable(pose, tracker.hand):
+                on_arms.append(view)
+            else:
+                tracker.forget()
+        for view in self._due(on_arms, pictures[0].t):
+            tracker, pose = self.trackers[view], poses[view]
+            tracker.read(pictures[view], tracker.hand.crop if tracker.hand else self._expected(pose))
+            if tracker.hand and not self._is_on_arm(tracker.hand, pose):
+                tracker.hand = None
 
     def add_to(self, points: Floats, space: Space, elapsed_s: float) -> None:
         """The wrist is the body's where there is one, so that it stays put as fingers come and go."""
@@ -194,23 +195,25 @@ class _FollowedHand:
         if self._is_alone:
             points[ELBOWS[self._side]] = np.nan
 
-    def _turn(self, t: float) -> list[HandTracker]:
-        """The trackers that may run now. Views that have the hand take turns, and others go on looking."""
-        holding = [tracker for tracker in self.trackers if tracker.hand]
-        seeking = [tracker for tracker in self.trackers if not tracker.hand and tracker.is_due(t)]
-        if holding and all(tracker.is_due(t) for tracker in holding):
-            return [min(holding, key=lambda tracker: tracker.looked_t), *seeking]
-        return seeking
+    def _due(self, views: Sequence[int], t: float) -> list[int]:
+        """The views to read now. Those that have the hand take turns, and others go on looking."""
+        trackers = {view: self.trackers[view] for view in views}
+        due = [view for view, each in trackers.items() if not each.hand and each.is_rested(t)]
+        stale = [view for view, each in trackers.items() if each.hand and each.hand.is_stale]
+        if stale and all(each.is_rested(t) for each in trackers.values() if each.hand):
+            due.append(min(stale, key=lambda view: trackers[view].read_t))
+        return due
 
-    def _follow_arm(self, tracker: HandTracker, picture: Picture, pose: Pose, *, has_turn: bool) -> None:
-        if not self._is_readable(pose, tracker.hand):
+    def _follow_without_arm(self, tracker: HandTracker, picture: Picture, pose: Pose | None) -> None:
+        """Nothing else says where this hand has gone, so the network cannot rest."""
+        tracker.carry(picture, np.zeros(2))
+        if tracker.hand and tracker.hand.is_stale:
+            tracker.read(picture, tracker.hand.crop)
+        hand = tracker.hand
+        if self._is_alone:
+            self._is_alone = hand is not None and not (pose and self._is_on_arm(hand, pose))
+        elif hand and pose and not self._is_readable(pose, hand):
             tracker.forget()
-        elif has_turn:
-            tracker.follow(picture, self._expected(pose))
-            if tracker.hand and not self._is_on_arm(tracker.hand, pose):
-                tracker.hand = None
-        elif tracker.is_due(picture.t):
-            tracker.wait(picture)
 
     def _is_readable(self, pose: Pose, hand: Hand | None) -> bool:
         slack = _SLACK if hand else 1

@@ -32,6 +32,8 @@ _FLOW_REACH_PX, _FLOW_LIFE_S = 6.0, 0.2
 _LOOSE_FLOW_LIFE_S = 1.0
 #: The most weight that flow has in a blend, and the disagreement at which that falls away.
 _FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
+#: The difference in grey levels at which flow has lost a point.
+_MISMATCH = 12.0
 _ARMS = len(BODY_POINTS)
 _JOINTS = [HEAD, *SHOULDERS, *ELBOWS, *WRISTS]
 _CARRIER = np.full(len(OTHER_SIDE), HEAD)
@@ -73,7 +75,8 @@ class ViewTracker:
         """The anchor's pose as flow has moved it, and the rows that flow has found."""
         pose = self._anchor_pose
         moves, found = np.zeros_like(pose.pixels), np.zeros(len(pose.pixels), bool)
-        moves[:_ARMS], found[:_ARMS] = self._window.flow(window, pose.pixels[:_ARMS])
+        moves[:_ARMS], mismatches = self._window.flow(window, pose.pixels[:_ARMS])
+        found[:_ARMS] = mismatches < _MISMATCH
         found &= pose.visibility > VISIBLE
         # Fingers blur and turn, so flow often loses them. They go with the wrist, the rest with the head.
         moves = np.where(found[:, None], moves, (moves * found[:, None])[_CARRIER])
