@@ -37,10 +37,12 @@ class Footage(NamedTuple):
             path.write_text(path.read_text().partition("[metadata]")[0])
         return path
 
-    def source(self, folder):
+    def source(self, folder, **settings):
         """The stereo source, told to keep the footage's own axes."""
         kept = self._replace(rig=replace(self.rig, oriented=True))
-        return stereo.open_source(self.target, stereo.Settings(calibration=kept.calibration(folder)))
+        return stereo.open_source(
+            self.target, stereo.Settings(calibration=kept.calibration(folder), **settings)
+        )
 
     def track(self, folder, frames=None):
         """(frames, points, 3). Footage with a true calibration gives nothing but frames."""
