@@ -131,7 +131,8 @@ def centre_and_half_range(track: Track) -> tuple[Floats, Floats]:
 
 def in_lanes(values: Floats) -> Floats:
     """Cut the first axis into vectors: (units, …) becomes (chunks, …, WIDTH), padded with zeros."""
-    return np.stack([_side_by_side(list(values[i : i + WIDTH])) for i in range(0, len(values), WIDTH)])
+    padded = np.concatenate([values, np.zeros((-len(values) % WIDTH, *values.shape[1:]))])
+    return np.moveaxis(padded.reshape(-1, WIDTH, *values.shape[1:]), 1, -1)
 
 
 def _side_by_side(arrays: Sequence[Floats], shape: tuple[int, ...] = ()) -> Floats:

@@ -80,7 +80,7 @@ def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 def _define(function: Any, result: Any, operands: tuple[Any, ...], emit: Callable[..., Any]) -> None:
     """Teach numba `function` over `operands`, where a plain number may stand for `LANES`."""
-    is_builtin = function.__module__ != __name__
+    is_builtin = not function.__module__.startswith(__package__)
 
     def fits(given: Any, wanted: Any) -> bool:
         return given == wanted or (wanted == LANES and isinstance(given, types.Integer | types.Float))
@@ -122,7 +122,7 @@ _define(operator.or_, MASK, (MASK, MASK), lambda builder, a, b: builder.or_(a, b
 _define(operator.invert, MASK, (MASK,), lambda builder, a: builder.not_(a))
 
 
-def _primitive(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
+def primitive(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
     """Turn a function that emits LLVM instructions into one that compiled code can call."""
 
     def decorate(emit: Callable[..., Any]) -> Any:
@@ -132,32 +132,39 @@ def _primitive(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], An
     return decorate
 
 
-@_primitive(LANES, LANES)
+@primitive(LANES, LANES)
 def _splat(builder: Any, a: Any) -> Any:
     return a
 
 
-@_primitive(LANES, MASK, LANES, LANES)
+@primitive(LANES, MASK, LANES, LANES)
 def _where(builder: Any, mask: Any, a: Any, b: Any) -> Any:
     return builder.select(mask, a, b)
 
 
-@_primitive(LANES, LANES, LANES)
+@primitive(LANES, LANES, LANES)
 def _maximum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-@_primitive(LANES, LANES, LANES)
+@primitive(LANES, LANES, LANES)
 def _minimum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
-@_primitive(types.boolean, MASK)
+@primitive(types.boolean, MASK)
 def _any_lane(builder: Any, mask: Any) -> Any:
     return call_llvm(builder, f"llvm.vector.reduce.or.v{WIDTH}i1", ir.IntType(1), mask)
 
 
-@_primitive(LANES, LANES)
+@primitive(types.float32, LANES)
+def _lane_sum(builder: Any, a: Any) -> Any:
+    for half in (WIDTH >> step for step in range(1, WIDTH.bit_length())):
+        a = builder.fadd(a, builder.shuffle_vector(a, a, INTEGERS([i ^ half for i in range(WIDTH)])))
+    return builder.extract_element(a, ir.IntType(32)(0))
+
+
+@primitive(LANES, LANES)
 def _low_bits_as_exponent(builder: Any, a: Any) -> Any:
     return builder.bitcast(builder.shl(builder.bitcast(a, INTEGERS), INTEGERS([23] * WIDTH)), VECTOR)
 
@@ -167,4 +174,5 @@ where: Callable[[Mask, Lanes | float, Lanes | float], Lanes] = _where
 maximum: Callable[[Lanes, Lanes | float], Lanes] = _maximum
 minimum: Callable[[Lanes, Lanes | float], Lanes] = _minimum
 any_lane: Callable[[Mask], bool] = _any_lane
+lane_sum: Callable[[Lanes], float] = _lane_sum
 low_bits_as_exponent: Callable[[Lanes], Lanes] = _low_bits_as_exponent

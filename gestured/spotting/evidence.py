@@ -77,27 +77,35 @@ def stroke_rows(scores: Singles, index: int, plan: Ints) -> float:
 
 
 @inlined
-def gather(rows: Singles, row: int, scores: Singles, index: int, plan: Ints, out: Singles) -> None:
+def unbroken_rows(rows: Singles, row: int, plan: Ints, before: int) -> int:
+    """How many rows before `row` were tracked without a break, given that count for the row before."""
+    return 0 if row == 0 or math.isnan(rows[row - 1, plan[_LEAD]]) else before + 1
+
+
+@inlined
+def gather(
+    rows: Singles, row: int, unbroken: int, scores: Singles, index: int, plan: Ints, out: Singles
+) -> None:
     """Fill `out` (evidence_size,) for `rows[row]`, whose engine output is `scores[index]`.
 
     A view never reaches back over a loss of tracking: the oldest row since then stands in for earlier ones.
     """
     lane, states = plan[LANE], plan[STATES]
-    out[0] = _squash(scores[index, plan[SCORE], lane] / states)
+    out[0] = _squash(scores[index, plan[SCORE], lane] / np.float32(states))
     for state in range(states):
-        occupancy = max(scores[index, plan[_OCCUPANCY] + state, lane], 0.5)
+        occupancy = max(scores[index, plan[_OCCUPANCY] + state, lane], np.float32(0.5))
         out[1 + state] = math.sqrt(occupancy)
         out[1 + states + state] = _squash(scores[index, plan[_RATIO] + state, lane] / occupancy)
-    at, view, oldest = 1 + 2 * states, _FIELDS, row
+    at, view = 1 + 2 * states, _FIELDS
     for _ in range(plan[_VIEWS]):
         features, lags = plan[view], plan[view + 1]
+        columns = plan[view + 2 :]
         for lag in range(lags):
-            wanted = max(row - plan[view + 2 + features + lag], 0)
-            while oldest > wanted and not math.isnan(rows[oldest - 1, plan[_LEAD]]):
-                oldest -= 1
-            past = rows[max(wanted, oldest)]
+            past, part = rows[max(row - min(columns[features + lag], unbroken), 0)], out[at:]
             for feature in range(features):
-                out[at + feature] = past[plan[view + 2 + feature]]
+                part[feature] = past[
+                    np.uint64(columns[feature])
+                ]  # A signed index would be checked for its sign.
             at += features
         view += 2 + features + lags
 
@@ -111,9 +119,13 @@ def gate_many(scores: Singles, plan: Ints, gate: float, out: Bools) -> None:
 
 @realtime_kernel
 def gather_many(rows: Singles, scores: Singles, indices: Ints, plan: Ints, out: Singles) -> None:
-    """`scores[i]` belongs to `rows[i]`; `out` has one row for each of `indices`."""
+    """`scores[i]` belongs to `rows[i]`; `out` has one row for each of `indices`, which rise."""
+    row = unbroken = 0
     for n in range(len(indices)):
-        gather(rows, indices[n], scores, indices[n], plan, out[n])
+        while row < indices[n]:
+            row += 1
+            unbroken = unbroken_rows(rows, row, plan, unbroken)
+        gather(rows, row, unbroken, scores, row, plan, out[n])
 
 
 @inlined

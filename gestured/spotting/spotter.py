@@ -82,8 +82,7 @@ class Spotter:
         self.scanner.scan(np.zeros(1), no_points()[None])
         self.decide()
         self.scanner.rows[self.scanner.first] = 0
-        for gesture in self.gestures:
-            self.scanner.read(gesture.place, self.scanner.first)
+        self.scanner.read(max(self.gestures, key=lambda g: len(g.variant.readouts)).place, self.scanner.first)
         self.forget()
 
     def _fire(self, gesture: Gesture, row: int) -> list[Event]:

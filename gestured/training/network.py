@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.hmm.probability import normalised
 from gestured.model.model import Pattern, Verifier
-from gestured.spotting.verifier import CLIP, FIRE, UNDER_WAY
+from gestured.spotting.network import CLIP
+from gestured.spotting.verifier import FIRE, UNDER_WAY
 from gestured.training.samples import EITHER, YES, Samples
 from gestured.training.settings import Settings
 
@@ -89,7 +90,7 @@ def fit_networks(pattern: Pattern, samples: Samples, folds: Ints, settings: Sett
 
 
 def _standardise(x: Singles, fires: Bools, optional: Bools) -> tuple[Floats, Floats]:
-    """In place, as `spotting.verifier` does it. Rows that fire and the rest count alike toward the scale.
+    """In place, as `spotting.network` does it. Rows that fire and the rest count alike toward the scale.
 
     A missing input stands at its centre. An optional one is centred on 0, so that a hand that is not seen is
     not taken for an average one.

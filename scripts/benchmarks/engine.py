@@ -49,7 +49,7 @@ def make_tracks(kind: str, count: int, stream: Singles) -> list[Track]:
     return [Track(chain, background, tuple(range(FEATURES)), stride=1) for chain in chains]
 
 
-def dynamax_push(tracks: list[Track]) -> Push:
+def dynamax_push(tracks: list[Track], steps: int = PEER_STEPS) -> Push:
     """The same windowed EM with cached terms, in float32, as one jitted call mapped over the models."""
     import jax
     import jax.numpy as jnp
@@ -73,7 +73,7 @@ def dynamax_push(tracks: list[Track]) -> Push:
         z = (model["whiteners"] * (row - model["means"])[:, None]).sum(axis=-1)
         c = jnp.concatenate([c[1:], (model["constants"] - 0.5 * (z * z).sum(axis=-1))[None]])
         u = jnp.concatenate([u[1:], (model["slopes"] * z[..., None]).sum(axis=1)[None]])
-        for _ in range(PEER_STEPS):
+        for _ in range(steps):
             log_b = c + u @ theta - 0.5 * model["q"] @ theta @ theta
             posterior = hmm_smoother(
                 model["start"], model["a"], log_b

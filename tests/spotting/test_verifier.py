@@ -5,8 +5,9 @@ import numpy as np
 from gestured.motion.features import as_kernel_input
 from gestured.simulation import perform
 from gestured.spotting.evidence import build_engine
+from gestured.spotting.network import CLIP
 from gestured.spotting.scanner import BATCH_FRAMES, Scanner
-from gestured.spotting.verifier import CLIP, FIRE, GATED, LENGTH, RESTLESS
+from gestured.spotting.verifier import FIRE, GATED, LENGTH, RESTLESS
 from tests.performances import without
 
 
@@ -39,6 +40,8 @@ def plain_logits(variant, columns, history, scores, layout):
     fire, under_way = net.output_biases + net.output_weights @ np.maximum(
         net.hidden_weights @ x + net.hidden_biases, 0
     )
+    hint = np.nansum([logits * history[-1, columns[name]] for name, logits in variant.hints.items()])
+    fire, under_way = fire + hint, under_way + hint
     restless = variant.stillness and not is_still(variant.stillness, columns, history)
     return min(fire, RESTLESS) if restless else fire, under_way
 
