@@ -2,7 +2,8 @@
 
 A variant is *armed*, *rising* while its logit is over the threshold, or *spent*. It fires when it has risen
 for two rows and is either sure or no longer climbing. That spends every variant, and each is armed again
-once it has stayed under the threshold for its `rearm_rows`.
+once it has stayed under the threshold for its `rearm_rows`. One that is ready too soon after the last is the
+same movement going on, such as an arm swung to and fro. It spends every variant again, and does not fire.
 """
 
 from collections.abc import Sequence
@@ -18,8 +19,8 @@ WINNER, LEADER = range(2)
 NOBODY = -1
 
 _SURE, _LEVELLING = 2.5, 0.15
-#: Nothing fires, or is under way, this soon after a gesture.
-_REFRACTORY_ROWS = 9
+#: Nothing fires, or is under way, this soon after a gesture. People take longer from one to the next.
+_REFRACTORY_ROWS = 15
 _LONG_AGO = 1e9
 
 # The state has a row for each variant. The times are in rows.
@@ -49,15 +50,18 @@ class Trigger:
 def _push(state: Floats, verdicts: Singles, decisions: Ints) -> bool:
     eventful = False
     for row in range(len(verdicts)):
-        winner, leader, best, lead = NOBODY, NOBODY, 0.0, 0.0
+        winner, leader, best, lead, any_ready = NOBODY, NOBODY, 0.0, 0.0, False
         for variant in range(len(state)):
             own, verdict = state[variant], verdicts[row, variant]
             margin, under_way = verdict[FIRE] - own[_THRESHOLD], verdict[UNDER_WAY] - own[_THRESHOLD]
-            if _advance(own, margin, verdict[LENGTH]) and margin > best:
+            ready = _advance(own, margin)
+            any_ready |= ready
+            # A stroke that was half over when the last gesture fired is that same movement.
+            if ready and own[_SINCE_FIRED] >= max(verdict[LENGTH] / 2, _REFRACTORY_ROWS) and margin > best:
                 winner, best = variant, margin
             if under_way > lead and not own[_SPENT] and own[_SINCE_FIRED] > _REFRACTORY_ROWS:
                 leader, lead = variant, under_way
-        if winner != NOBODY:
+        if any_ready:
             for own in state:
                 own[_SPENT], own[_SINCE_FIRED] = 1, 0
         decisions[row, WINNER], decisions[row, LEADER] = winner, leader
@@ -66,7 +70,7 @@ def _push(state: Floats, verdicts: Singles, decisions: Ints) -> bool:
 
 
 @inlined
-def _advance(own: Floats, margin: float, length: float) -> bool:
+def _advance(own: Floats, margin: float) -> bool:
     """Move one variant on by a row, and say whether it is ready to fire."""
     own[_SINCE_ABOVE] += 1
     own[_SINCE_FIRED] += 1
@@ -76,8 +80,4 @@ def _advance(own: Floats, margin: float, length: float) -> bool:
     if not margin > 0:
         return False
     risen, own[_SINCE_ABOVE] = own[_SINCE_ABOVE] == 1, 0
-    if own[_SPENT] or not (risen and (margin > _SURE or margin < previous + _LEVELLING)):
-        return False
-    # A stroke that was half over when the last gesture fired is that same movement.
-    own[_SPENT] = own[_SINCE_FIRED] < max(length / 2, _REFRACTORY_ROWS)
-    return not own[_SPENT]
+    return bool(risen and not own[_SPENT] and (margin > _SURE or margin < previous + _LEVELLING))

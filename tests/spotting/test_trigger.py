@@ -42,9 +42,15 @@ def test_the_surest_rival_wins_and_spends_the_others():
 
 
 def test_a_stroke_that_was_half_over_at_the_last_gesture_is_the_same_movement():
-    first, second = [3, 3] + QUIET * 18, QUIET * 14 + [3] * 6
+    first, second = [3, 3] + QUIET * 18, QUIET * 16 + [3] * 4
     assert fired(first, second, length=40) == [(1, 0)]
-    assert fired(first, second, length=20) == [(1, 0), (15, 1)]
+    assert fired(first, second, length=20) == [(1, 0), (17, 1)]
+
+
+def test_an_arm_swung_to_and_fro_fires_once():
+    to, fro = ([3, 3] + QUIET * 22) * 3, (QUIET * 12 + [3, 3] + QUIET * 10) * 3
+    assert fired(to, fro) == [(1, 0)]
+    assert fired(to) == [(1, 0), (25, 0), (49, 0)]
 
 
 def test_a_variant_that_is_switched_off_neither_fires_nor_leads_nor_blocks():
@@ -55,7 +61,7 @@ def test_a_variant_that_is_switched_off_neither_fires_nor_leads_nor_blocks():
 
 @given(st.integers(0, 1000), st.integers(2, 40))
 def test_however_the_rows_are_split_gestures_keep_apart(seed, pieces):
-    logits = np.random.default_rng(seed).normal(-1, 3, (3, 100)).repeat(2, axis=1)
+    logits = np.random.default_rng(seed).normal(-5, 3, (3, 200)).repeat(2, axis=1)
     rows = [row for row, _ in fired(*logits, rearm_rows=1)]
     assert fired(*logits, rearm_rows=1, pieces=pieces) == fired(*logits, rearm_rows=1)
-    assert np.diff(rows).min() >= 10
+    assert np.diff(rows).min() >= 15
