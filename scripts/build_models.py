@@ -11,6 +11,7 @@ import numpy as np
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.cli._progress import progress_bar
 from gestured.model.file import save_models
+from gestured.model.model import Model
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
@@ -47,6 +48,28 @@ GESTURING_S, EVERYDAY_S = 60.0, 80.0
 #: Training requires only the points that nearly every example has, so most people lack some of these.
 UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow", "index", "thumb"))
 
+_SIGNS = dict.fromkeys(("thumb_up", "thumb_down", "victory", "pinch"), -8.0)
+#: A sweeping hand is blurred and seen edge on, so its shape is less sure.
+_SWEEPING = {"open": 0.5, "fist": -2.0, **dict.fromkeys(_SIGNS, -3.0)}
+#: The logits that a hand's shape adds, where fingers are seen. They are set by what the shapes mean, since
+#: the simulator cannot say how people hold their hands.
+HINTS = {
+    "point": {**_SIGNS, "index": 1.0, "open": -0.5, "fist": -1.0, "victory": -2.0},
+    "size": {**_SIGNS, "fist": -3.0},
+    "wave": {**_SIGNS, "open": 1.0, "fist": -4.0, "index": -4.0},
+    **{name: _SWEEPING for name in BUNDLED if name.startswith("swipe")},
+}
+
+
+def with_hints(name: str, model: Model) -> Model:
+    """Two hands share a gesture's hints."""
+    variants = []
+    for variant in model.variants:
+        sides = SIDES if variant.arm == "both" else (variant.arm,)
+        hints = {f"{s}_wrist.{shape}": x / len(sides) for s in sides for shape, x in HINTS[name].items()}
+        variants.append(variant.model_copy(update={"hints": hints}))
+    return model.model_copy(update={"variants": tuple(variants)})
+
 
 def takes_of(index: int) -> list[Take]:
     """One person before one tracker: a take with gestures, one without, and three of a single gesture."""
@@ -70,10 +93,9 @@ def takes_of(index: int) -> list[Take]:
     takes = [replace(t, labels=tuple(as_seen(t, label, tracker) for label in t.labels)) for t in takes]
     # Single precision halves the memory.
     return [
-        replace(
-            take, recording=Recording(take.recording.t, take.recording.points.astype("f")), subject=str(index)
-        )
+        replace(take, recording=Recording(small.t, small.points.astype("f")), subject=str(index))
         for take in takes
+        for small in [take.recording.compact()]
     ]
 
 
@@ -118,7 +140,9 @@ def main() -> None:
     takes = [take for person in range(arguments.people) for take in takes_of(person)]
     with progress_bar("Training") as report:
         training = train(takes, kind="linear", states=STATES, mirror=True, settings=SETTINGS, report=report)
-    save_models(training.models, arguments.out, overwrite=True)
+    save_models(
+        {name: with_hints(name, m) for name, m in training.models.items()}, arguments.out, overwrite=True
+    )
     for note in training.notes:
         print(note, file=sys.stderr)
     for name, model in training.models.items():

@@ -142,6 +142,25 @@ def test_theta_sd_widens_with_no_fingertip_with_noise_and_with_guessed_depth(pla
     assert min(sd(points=no_fingers), sd(noise_m=0.025), sd(depth_guess=0.8, depth_noise=4)) > 1.1 * sd()
 
 
+def shaped(seed, name, shape):
+    scene = Scene(seed, Person.random(seed), Tracker(fingers=True))
+    scene.actor.wait(1.5)
+    enact(scene.actor, name, shape=shape)
+    scene.actor.wait(1.0)
+    return scene.take()
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"), [("point", "index", "thumb_up"), ("wave", "open", "victory")]
+)
+def test_where_fingers_are_seen_another_sign_is_not_the_gesture(player, name, right, wrong):
+    meant, not_meant = (
+        play(player, [shaped(seed, name, s) for seed in range(20)])[0] for s in (right, wrong)
+    )
+    assert len(meant) >= 18
+    assert len(not_meant) <= len(meant) / 2
+
+
 def fired_by(player, activity):
     scenes = [Scene(seed, Person.random(seed)) for seed in range(100)]
     for scene in scenes:
