@@ -1,15 +1,18 @@
 """Checking cameras, or videos in their place, and the networks that find people in their pictures."""
 
 import os
+import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 import numpy as np
 
-from gestured.capture.camera import device, networks
+from gestured.capture.camera import networks
 from gestured.capture.camera.cameras import Cameras, Pictures
+from gestured.capture.camera.drivers import attached_cameras
 from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.feed import Lost
 from gestured.capture.source import DeviceState
 from gestured.doctor.finding import Finding
 from gestured.errors import InputError
@@ -21,13 +24,19 @@ _SLOW = 0.7
 _DARKEST_GREY = 25
 
 
-def attached_cameras() -> list[str]:
-    """By names that survive replugging. Nothing is opened."""
-    nodes = [node for node in device.DEVICES.glob("video*") if node.name.removeprefix("video").isdecimal()]
-    # A webcam has further nodes for its metadata, and udev's links tell which is the first.
-    linked = {link.resolve() for link in device.DEVICES.glob("v4l/*/*index0")}
-    nodes = [node for node in nodes if node in linked] or nodes
-    return [str(device.lasting_name(node)) for node in sorted(nodes, key=lambda node: int(node.name[5:]))]
+def list_cameras() -> Generator[Finding, None, list[str]]:
+    """Returns their targets."""
+    try:
+        cameras = attached_cameras()
+    except Lost as error:
+        yield Finding("warning", "cameras", str(error))
+        return []
+    for target, name, number in cameras:
+        also = "" if number is None or str(number) == target else f", and for now webcam:{number}"
+        yield Finding("note", "camera", f"{name} is {shlex.quote(f'webcam:{target}')}{also}")
+    if not cameras:
+        yield Finding("note", "cameras", "none found")
+    return [camera.target for camera in cameras]
 
 
 def watch(cameras: Cameras, duration_s: float) -> Iterator[Pictures]:

@@ -1,10 +1,12 @@
 """The checks, in the order in which a new installation needs them to pass."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from gestured.capture.camera.cameras import Cameras
+from gestured.capture.camera.drivers.network import without_secrets
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.networks import HAND_LANDMARKS, is_present
 from gestured.capture.camera.rig_file import load_rig
@@ -12,7 +14,7 @@ from gestured.capture.camera.settled_axes import with_settled_axes
 from gestured.capture.source import open_source
 from gestured.capture.sources import polhemus, stereo, webcam
 from gestured.config import Config, load_config
-from gestured.doctor.cameras import attached_cameras, check_networks, check_rates
+from gestured.doctor.cameras import check_networks, check_rates, list_cameras
 from gestured.doctor.finding import Finding
 from gestured.doctor.stereo import check_alignment, describe_rig
 from gestured.doctor.trackers import check_frames, check_polhemus, list_ports
@@ -33,11 +35,15 @@ def examine(
 
     The source is watched for `duration_s`. No serial port is opened unless it is the source's.
     """
+    for finding in _findings(config_file, overrides, duration_s):
+        yield finding._replace(text=without_secrets(finding.text))
+
+
+def _findings(
+    config_file: Path | None, overrides: Mapping[str, Any] | None, duration_s: float
+) -> Iterator[Finding]:
     yield from list_ports()
-    attached = attached_cameras()
-    yield from (Finding("note", "camera", name) for name in attached)
-    if not attached:
-        yield Finding("note", "cameras", "none found")
+    attached = yield from list_cameras()
     try:
         config = load_config(config_file, overrides)
     except InputError as error:
@@ -115,9 +121,9 @@ def _survey(config: Config, attached: list[str]) -> Iterator[Finding]:
         except InputError as error:
             yield Finding("fault", "calibration", str(error))
     elif len(working) > 1:
-        yield Finding("note", "next", f"gestured calibrate {working[0]} {working[1]}")
+        yield Finding("note", "next", shlex.join(["gestured", "calibrate", *working[:2]]))
     elif working:
-        yield Finding("note", "next", f"gestured demo --source webcam:{working[0]}")
+        yield Finding("note", "next", shlex.join(["gestured", "demo", "--source", f"webcam:{working[0]}"]))
 
 
 def _check_source(config: Config, estimator: PoseEstimator | None, duration_s: float) -> Iterator[Finding]:
@@ -162,7 +168,9 @@ def _check_stereo(
     except InputError as error:
         yield Finding("fault", "calibration", str(error))
     calibrated = [camera.size for camera in rig.cameras] if rig else None
-    cameras = Cameras(targets, [settings.size] * 2 if settings.size else calibrated, settings.fps)
+    cameras = Cameras(
+        targets, [settings.size] * 2 if settings.size else calibrated, settings.fps, keep_shapes=True
+    )
     yield from check_rates(targets, cameras)
     if rig and estimator:
         yield from _guarded(

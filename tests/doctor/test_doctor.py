@@ -17,7 +17,7 @@ from gestured.capture.polhemus import probe
 from gestured.doctor import cameras, trackers
 from gestured.doctor.examination import examine
 from gestured.motion.recording_file import write_recording
-from tests.capture.camera.fakes import FakeWebcam
+from tests.capture.camera.fakes import METADATA, FakeWebcam
 from tests.capture.camera.footage import caliscope, images
 from tests.capture.camera.studio import room, write_video
 from tests.capture.polhemus.movement import WRISTS, circling
@@ -71,9 +71,10 @@ def test_cameras_are_listed_by_lasting_names_and_their_rates_measured(doctor, bu
     for node in ("video0", "video2"):  # named by its path, a plain file would be read as a video
         (bus.folder / node).unlink()
         os.mkfifo(bus.folder / node)
-    (bus.folder / "video1").touch()  # the first camera's metadata
+    bus.add_node(1, "Webcam", METADATA)
     report = doctor()
-    assert report.count("note camera:") == 2
+    assert report.count("note camera: Webcam is webcam:") == 2
+    assert "usb-covered-video-index0, and for now webcam:2" in report
     line = next(line for line in report.splitlines() if "slow-video-index0 gives 640x480 at" in line)
     assert 4 <= int(line.partition(" at ")[2].split()[0]) <= 10
     assert "not 30. Add light" in line

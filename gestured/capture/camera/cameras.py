@@ -7,7 +7,10 @@ from pathlib import Path
 
 import cv2
 
-from gestured.capture.camera import device
+from gestured.capture.camera.device import DeviceFeed
+from gestured.capture.camera.drivers import driver_for
+from gestured.capture.camera.drivers.driver import Driver, Mode
+from gestured.capture.camera.drivers.network import without_secrets
 from gestured.capture.camera.feed import Feed, Lost, VideoFeed
 from gestured.capture.camera.photograph import PhotographFeed
 from gestured.capture.camera.picture import Picture, Size
@@ -20,20 +23,31 @@ Pictures = tuple[Picture, ...]
 
 
 class Cameras:
-    """Each target is a camera's number, its path, a video or a photograph. Devices are asked for `sizes`."""
+    """Each target is a camera, a video or a photograph. Cameras are asked for `sizes`.
 
-    def __init__(self, targets: Sequence[str], sizes: Sequence[Size] | None = None, fps: float = 30) -> None:
-        kinds = {_is_device(target) for target in targets}
-        if len(kinds) > 1:
-            raise InputError(f"{' and '.join(targets)} are a camera and a file; give two of one kind")
-        if len({Path(target).resolve() for target in targets}) < len(targets):
-            raise InputError(f"{' and '.join(targets)} are the same; stereo needs two different views")
-        self.live = kinds.pop()
+    One that is too slow at its size gives a smaller one, of the same shape if `keep_shapes`.
+    """
+
+    def __init__(
+        self,
+        targets: Sequence[str],
+        sizes: Sequence[Size] | None = None,
+        fps: float = 30,
+        *,
+        keep_shapes: bool = False,
+    ) -> None:
+        modes = [Mode(size, fps, keep_shapes) for size in sizes or [(1280, 720)] * len(targets)]
+        self._drivers = [driver for driver in map(_driver_unless_file, targets, modes) if driver]
+        both = without_secrets(" and ".join(targets))
+        if 0 < len(self._drivers) < len(targets):
+            raise InputError(f"{both} are a camera and a file; give two of one kind")
+        if len({os.path.realpath(target) for target in targets}) < len(targets):
+            raise InputError(f"{both} are the same; stereo needs two different views")
+        self.live = bool(self._drivers)
         self.fps = fps
         self.count = len(targets)
         self.is_photograph = not self.live and is_photograph(Path(targets[0]))
         self._targets = targets
-        self._sizes = sizes or [(1280, 720)] * len(targets)
         self._feeds: list[Feed] = []
 
     @property
@@ -51,10 +65,7 @@ class Cameras:
         """
         cv2.setNumThreads(1)  # on pictures this small, OpenCV's pool spends more CPU than it saves
         with ExitStack() as stack:
-            self._feeds = [
-                stack.enter_context(closing(self._open(target, size)))
-                for target, size in zip(self._targets, self._sizes, strict=True)
-            ]
+            self._feeds = [stack.enter_context(closing(self._open(view))) for view in range(self.count)]
             while True:
                 try:
                     pictures = _next_together(self._feeds)
@@ -65,11 +76,14 @@ class Cameras:
                     return
                 yield pictures
 
-    def _open(self, target: str, size: Size) -> Feed:
-        if self.live:
-            return device.DeviceFeed(target, size, self.fps)
-        path = Path(target)
-        return PhotographFeed(path) if is_photograph(path) else VideoFeed(path)
+    def _open(self, view: int) -> Feed:
+        if not self.live:
+            path = Path(self._targets[view])
+            return PhotographFeed(path) if is_photograph(path) else VideoFeed(path)
+        label = self._drivers[view].label
+        if len({driver.label for driver in self._drivers}) < self.count:  # two streams of one host
+            label += f" ({('left', 'right')[view]})"
+        return DeviceFeed(f"camera {label}", self._drivers[view])
 
 
 def _next_together(feeds: Sequence[Feed]) -> Pictures | None:
@@ -86,13 +100,10 @@ def _next_together(feeds: Sequence[Feed]) -> Pictures | None:
     return tuple(pictures)
 
 
-def _is_device(target: str) -> bool:
-    if target.isdecimal() and len(target) < 4:
-        return True
-    if os.path.isfile(target):  # noqa: PTH113 (pathlib raises on a name that is too long)
-        return False
-    if Path(target).is_relative_to(device.DEVICES):
-        return True
+def _driver_unless_file(target: str, mode: Mode) -> Driver | None:
+    if (driver := driver_for(target, mode)) or os.path.isfile(target):  # noqa: PTH113 (the name may be too long)
+        return driver
     raise InputError(
-        f"there is no video file {target!r}. A camera is a number, such as 0, or a path under /dev"
+        f"there is no video file {target!r}. A camera is a number, name:TEXT, an rtsp:// address, or what "
+        "`gestured doctor` lists"
     )

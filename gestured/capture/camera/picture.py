@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import cast
 
 import cv2
 import numpy as np
+import simplejpeg
 from numpy.typing import NDArray
 
 #: Shape (height, width, 3) in BGR order, or (height, width) for grey.
@@ -15,12 +17,16 @@ Size = tuple[int, int]
 #: Left, top, right and bottom in pixels.
 Box = tuple[int, int, int, int]
 
-_JPEG_REDUCTIONS = {
-    8: cv2.IMREAD_REDUCED_COLOR_8,
-    4: cv2.IMREAD_REDUCED_COLOR_4,
-    2: cv2.IMREAD_REDUCED_COLOR_2,
-    1: cv2.IMREAD_COLOR,
-}
+_JPEG_REDUCTIONS = 8, 4, 2, 1
+
+
+def jpeg_size(jpeg: Image) -> Size | None:
+    """None if its header is damaged."""
+    try:
+        height, width, *_ = simplejpeg.decode_jpeg_header(jpeg.ravel(), strict=False)
+    except (ValueError, KeyError):  # the second is for an unknown colour space
+        return None
+    return width, height
 
 
 class Picture:
@@ -39,12 +45,15 @@ class Picture:
     @classmethod
     def of_jpeg(cls, t: float, size: Size, jpeg: Image) -> "Picture":
         def decode(reduction: float) -> Image:
-            factor, flag = next(entry for entry in _JPEG_REDUCTIONS.items() if entry[0] <= reduction)
-            image = cv2.imdecode(jpeg, flag | cv2.IMREAD_IGNORE_ORIENTATION) if jpeg.size else None
-            if image is None or image.shape[1::-1] != tuple(math.ceil(length / factor) for length in size):
-                # A frame that was damaged on the wire shows nobody; the next one will do.
-                return np.zeros((size[1], size[0], 3), np.uint8)
-            return cast(Image, image)
+            factor = next(factor for factor in _JPEG_REDUCTIONS if factor <= reduction)
+            width, height = (math.ceil(length / factor) for length in size)
+            # Webcams pad their JPEGs, or leave out the end marker. OpenCV prints a line for each of the first
+            # kind, and refuses the second.
+            with suppress(ValueError):
+                if jpeg_size(jpeg) == size:
+                    options = {"min_width": width, "min_height": height, "strict": False}
+                    return cast(Image, simplejpeg.decode_jpeg(jpeg.ravel(), "BGR", **options))
+            return np.zeros((size[1], size[0], 3), np.uint8)  # It shows nobody, and the next one will do.
 
         return cls(t, size, decode)
 

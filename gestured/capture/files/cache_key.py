@@ -15,7 +15,7 @@ from gestured.motion import body, recording_file
 
 # Any of OpenCV's four distributions may be the one that is installed.
 _DISTRIBUTIONS = (
-    *("gestured", "ai-edge-litert", "numpy"),
+    *("gestured", "ai-edge-litert", "numpy", "simplejpeg"),
     *(f"opencv{extra}-python{kind}" for extra in ("", "-contrib") for kind in ("", "-headless")),
 )
 

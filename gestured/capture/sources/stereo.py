@@ -37,5 +37,7 @@ def open_source(target: str, settings: Settings) -> Source:
     if settings.calibration is None:
         raise InputError("stereo needs --calibration FILE; `gestured calibrate` makes one")
     rig = with_settled_axes(load_rig(settings.calibration, targets))
-    cameras = Cameras(targets, [settings.size or camera.size for camera in rig.cameras], settings.fps)
+    cameras = Cameras(
+        targets, [settings.size or camera.size for camera in rig.cameras], settings.fps, keep_shapes=True
+    )
     return StereoSource(cameras, StereoSpace(rig, settings.zone, partial(keep_axes, rig)), settings)

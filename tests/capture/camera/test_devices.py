@@ -1,18 +1,24 @@
 """The reported faults of webcams, each through the code that real ones use."""
 
 import itertools
+import subprocess
+import sys
 import time
 from contextlib import closing
 
+import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.device import lasting_name
+from gestured.capture.camera.drivers import attached_cameras, v4l2
+from gestured.capture.camera.drivers.v4l2 import lasting_name
 from gestured.capture.camera.picture import Picture
 from gestured.capture.source import DeviceState, open_source
 from gestured.motion.body import BODY_POINTS, Frame
-from tests.capture.camera.fakes import FakeWebcam
+from tests.capture.camera.fakes import METADATA, FakeWebcam
 from tests.capture.camera.studio import kiosk_rig, render, room, standing
 
 
@@ -50,6 +56,99 @@ def test_a_camera_without_mjpg_works_alone(bus):
         assert until(readings, shows)[0].image()[60, 80, 0] == 50
 
 
+#: What a USB 2 webcam offers without MJPEG.
+UNCOMPRESSED = {(1280, 720): 10, (960, 540): 15, (800, 600): 20, (640, 480): 30, (640, 360): 30}
+
+
+@pytest.mark.parametrize(
+    ("modes", "keep_shapes", "size"),
+    [
+        (UNCOMPRESSED, False, (640, 480)),
+        (UNCOMPRESSED, True, (640, 360)),
+        ({(1280, 720): 10, (640, 480): 30}, True, (1280, 720)),
+        ({(1280, 720): 25, (640, 480): 30}, False, (1280, 720)),
+        ({(1280, 720): 15, (640, 480): 15}, False, (1280, 720)),
+    ],
+)
+def test_a_camera_that_is_slow_at_its_size_gives_the_largest_that_is_faster(bus, modes, keep_shapes, size):
+    bus.plug(0, plain(offers_mjpg=False, modes=modes))
+    with closing(Cameras(["0"], keep_shapes=keep_shapes).read()) as readings:
+        assert until(readings, shows)[0].size == size
+
+
+def test_nodes_that_are_no_cameras_are_not_listed_and_are_each_explained(bus, monkeypatch):
+    monkeypatch.setattr("gestured.capture.camera.device.SILENCE_S", 0.05)
+    bus.plug(8, plain(name="C270 HD WEBCAM"), serial="c270")
+    others = {
+        0: ("rp1-cfe", 0x24A00001, "use libcamera:0"),
+        9: ("uvcvideo", METADATA, "the metadata of"),
+        14: ("bcm2835-isp", 0x04200001, "image processor"),
+        19: ("rpivid", 0x04204000, "codec"),
+        23: ("pispbe", 0x04201000, "image processor"),
+    }
+    for number, (driver, capabilities, words) in others.items():
+        bus.add_node(number, driver, capabilities, driver)
+        with closing(Cameras([str(number)]).read()) as readings:
+            until(readings, says(words))
+    assert attached_cameras() == [(f"{bus.folder}/v4l/by-id/usb-c270-video-index0", "C270 HD WEBCAM", 8)]
+
+
+def test_a_camera_that_this_user_may_not_open_is_listed_and_the_group_is_named(bus, monkeypatch, tmp_path):
+    def refuse(_):
+        raise PermissionError
+
+    for number in (0, 1):
+        bus.add_node(number, "", 0)
+        (tmp_path / f"video{number}").mkdir()
+        (tmp_path / f"video{number}" / "name").write_text("C270\n")
+        (tmp_path / f"video{number}" / "index").write_text(f"{number}\n")
+    monkeypatch.setattr(v4l2, "_SYSFS", tmp_path)
+    monkeypatch.setattr(v4l2, "read_capabilities", refuse)
+    assert [(camera.name, camera.number) for camera in attached_cameras()] == [("C270", 0)]
+    with closing(Cameras(["0"]).read()) as readings:
+        until(readings, says("group `video`"))
+
+
+def test_a_device_of_another_kind_is_explained():
+    with closing(Cameras(["/dev/null"]).read()) as readings:
+        until(readings, says("does not answer as a video device"))
+
+
+def test_a_camera_is_found_by_a_part_of_its_name(bus, monkeypatch):
+    monkeypatch.setattr("gestured.capture.camera.device.SILENCE_S", 0.1)
+    bus.plug(0, plain(50, name="Integrated Camera"))
+    with closing(Cameras(["name:c920"]).read()) as readings:
+        until(readings, says("the cameras are: 0 (Integrated Camera)"))
+        bus.plug(2, plain(200, name="HD Pro Webcam C920"))
+        assert until(readings, shows)[0].image()[60, 80, 0] == 200
+    with closing(Cameras(["name:cam"]).read()) as readings:
+        until(readings, says("could be any of 0 (Integrated Camera), 2"))
+
+
+def test_a_process_does_not_end_while_a_camera_is_being_released():
+    """A thread that returns from OpenCV later than that aborts it."""
+    script = """
+import threading, time
+from gestured.capture.camera import device
+from gestured.capture.camera.drivers.driver import Driver
+
+class Slow(Driver):
+    def shots(self):
+        opened.set()
+        closed.wait()
+        time.sleep(0.2)
+        print("released")
+        yield from ()
+
+device.SILENCE_S, opened, closed = 0, threading.Event(), threading.Event()
+feed = device.DeviceFeed("slow", Slow("slow"))
+opened.wait()
+feed.close()
+closed.set()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "released\n"
+
+
 def test_an_overloaded_usb_bus_is_named(bus):
     first = bus.plug(0, plain(offers_mjpg=False))
     with closing(Cameras(["0", "2"]).read()) as readings:
@@ -74,7 +173,10 @@ def test_unsynchronised_cameras_of_different_rates_are_paired_by_time(bus):
     assert np.median([abs(left.t - right.t) for left, right in pairs]) < 0.017
 
 
-@pytest.mark.parametrize(("fault", "words"), [("frozen", "repeats one picture"), ("stalled", "no pictures")])
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [("frozen", "repeats one picture"), ("stalled", "no pictures"), ("garbled", "damaged pictures")],
+)
 def test_a_camera_that_freezes_or_stalls_is_lost_until_it_recovers(bus, fault, words):
     webcam = bus.plug(0, plain())
     with closing(Cameras(["0"]).read()) as readings:
@@ -152,3 +254,30 @@ def test_a_person_is_tracked_again_after_the_camera_was_lost(bus, networks):
 def test_a_jpeg_damaged_on_the_wire_is_a_black_picture(data):
     picture = Picture.of_jpeg(0, (64, 48), np.frombuffer(data, np.uint8))
     np.testing.assert_array_equal(picture.thumbnail(16), np.zeros((12, 16, 3)))
+
+
+@pytest.mark.parametrize(
+    "mangled",
+    [
+        lambda jpeg: jpeg[:-2],
+        lambda jpeg: jpeg[:-2] + bytes(500),
+        lambda jpeg: jpeg[:-2] + b"\1" * 20 + jpeg[-2:],
+        lambda jpeg: jpeg.replace(b"\xff\xd3", bytes(9) + b"\xff\xd3"),
+        lambda jpeg: jpeg[: jpeg.index(b"\xff\xc4")] + jpeg[jpeg.index(b"\xff\xdd") :],
+    ],
+    ids=["no end marker", "zeros for an end", "padded", "padded as by a C270", "no Huffman tables"],
+)
+@pytest.mark.parametrize("reduction", [1, 4])
+def test_the_jpegs_of_real_webcams_are_decoded_whole_and_in_silence(mangled, reduction, capfd):
+    jpeg = cv2.imencode(".jpg", room(), [cv2.IMWRITE_JPEG_RST_INTERVAL, 40])[1]
+    expected = cv2.imdecode(jpeg, cv2.IMREAD_COLOR if reduction == 1 else cv2.IMREAD_REDUCED_COLOR_4)
+    picture = Picture.of_jpeg(0, (640, 480), np.frombuffer(mangled(jpeg.tobytes()), np.uint8))
+    np.testing.assert_allclose(picture.image(reduction), expected, atol=2)
+    assert capfd.readouterr() == ("", "")
+
+
+@given(start=st.integers(0, 700), cut=st.integers(0, 30), junk=st.binary(max_size=6))
+def test_any_damage_to_a_jpeg_leaves_a_picture_of_the_right_size(start, cut, junk):
+    jpeg = cv2.imencode(".jpg", np.arange(48 * 64 * 3).astype(np.uint8).reshape(48, 64, 3))[1].tobytes()
+    data = np.frombuffer(jpeg[:start] + junk + jpeg[start + cut :], np.uint8)
+    assert Picture.of_jpeg(0, (64, 48), data).image().shape == (48, 64, 3)

@@ -1,0 +1,47 @@
+"""Network cameras, over RTSP."""
+
+import re
+
+import cv2
+
+from gestured.capture.camera.drivers.driver import Driver, Shots
+from gestured.capture.camera.drivers.opencv import read_all
+from gestured.capture.camera.feed import Lost
+
+PREFIX = "rtsp://"
+_PATIENCE_MS = 5000
+# The part before the host ends at the last @, since people do not escape those in their passwords.
+_ADDRESS = re.compile(rf"{PREFIX}(?:(?:(?!{PREFIX})\S)*@)?(?P<host>[^\s/?,]*)(?:(?!,{PREFIX}|,\s)\S)*")
+
+
+class NetworkCamera(Driver):
+    """Its size and rate are set in the camera itself."""
+
+    may_repeat = True
+
+    def __init__(self, address: str) -> None:
+        super().__init__(without_secrets(address))
+        self._address = address
+
+    def shots(self) -> Shots:
+        options = {
+            cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: _PATIENCE_MS,
+            cv2.CAP_PROP_READ_TIMEOUT_MSEC: _PATIENCE_MS,
+            cv2.CAP_PROP_N_THREADS: 1,  # each further thread delays the pictures by one
+        }
+        capture = cv2.VideoCapture(
+            self._address, cv2.CAP_FFMPEG, [n for pair in options.items() for n in pair]
+        )
+        try:
+            if not capture.isOpened():
+                raise Lost(
+                    "does not answer; check its address and password, and that this process may reach it"
+                )
+            yield from read_all(capture, "set it to send H.264 or MJPEG")
+        finally:
+            capture.release()
+
+
+def without_secrets(text: str) -> str:
+    """Each address in the text as its host alone. Cameras take passwords before the host, or after it."""
+    return _ADDRESS.sub(rf"{PREFIX}\g<host>", text)
