@@ -193,7 +193,7 @@ def _check_fit(wrist_error: float, surprise: float) -> None:
 
 
 def _check_followed(rig: Rig, views: Sequence[Sequence[Pose]]) -> None:
-    followed = sum(match(rig, *view) is not None for view in views)
+    followed = sum(match(rig, left, right) is not None for left, right in views)
     if followed < _LEAST_FOLLOWED * len(views):
         raise PoorCalibration(
             f"the two views make one body in only {followed} of {len(views)} poses. Cameras that face each "
