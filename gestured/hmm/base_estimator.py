@@ -20,6 +20,7 @@ from gestured.hmm.chain import Chain
 from gestured.hmm.checks import finite
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.em import Recognition, baum_welch, recognise_all
+from gestured.hmm.evidence import Evidence
 from gestured.hmm.forward_backward import likelihoods
 from gestured.hmm.selection import HIDDEN, STATES, choose
 from gestured.hmm.sequences import Sequences, are_lengths, as_array, as_columns, column_names, cut, listed
@@ -108,8 +109,8 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         self, X: Sequences, y: ArrayLike | None = None, *, lengths: ArrayLike | None = None
     ) -> Floats:
         """The log-likelihood of each sequence, (K,). It is −inf where no path fits."""
-        batch, log_emissions = self._evidence(listed(X, self._chain.emissions.shape[1]), y, lengths)
-        return likelihoods(self.chain_.dynamics, log_emissions, batch.edges)
+        batch, evidence = self._evidence(listed(X, self._chain.emissions.shape[1]), y, lengths)
+        return likelihoods(self.chain_.dynamics, evidence, batch.edges)
 
     def recognise(self, X: Sequences, lengths: ArrayLike | None = None) -> list[Recognition]:
         """For each sequence: its log-likelihood, most likely θ, the covariance of that θ, and posteriors."""
@@ -243,7 +244,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
 
     def _evidence(
         self, given: list[Any], y: ArrayLike | None, lengths: ArrayLike | None
-    ) -> tuple[Batch, Floats]:
+    ) -> tuple[Batch, Evidence]:
         """The sequences, and the log-likelihood of each frame in each state."""
         _, features, parameters = self._chain.emissions.shape
         # One whole number is θ for a model that has one parameter.
@@ -262,18 +263,18 @@ class HMM(BaseEstimator):  # type: ignore[misc]
                 "this model has no θ, so a second argument must be lengths: "
                 "whole numbers that add up to the frames of one array"
             )
-        return batch, self.chain_.emissions.evaluate(batch, thetas)
+        return batch, self.chain_.emissions.evidence(batch, thetas)
 
     def _ask(
         self,
-        question: Callable[[Dynamics, Floats], Answer],
+        question: Callable[[Dynamics, inference.LogEmissions], Answer],
         x: ArrayLike,
         theta: ArrayLike | None,
         lengths: ArrayLike | None,
     ) -> list[Answer]:
         """Of one sequence, or of each part that `lengths` cuts it into."""
-        batch, log_emissions = self._evidence([x], theta, lengths)
-        parts = [log_emissions] if len(batch.edges) == 2 else batch.split(log_emissions)
+        batch, evidence = self._evidence([x], theta, lengths)
+        parts = [evidence] if len(batch.edges) == 2 else batch.split(evidence.by_frame())
         return [question(self.chain_.dynamics, part) for part in parts]
 
 

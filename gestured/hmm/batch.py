@@ -41,7 +41,11 @@ class Batch(NamedTuple):
 
     @classmethod
     def _cut(cls, frames: Floats, lengths: Ints, has_gaps: bool) -> "Batch":
-        owners = np.repeat(np.arange(len(lengths)), lengths)
+        owners = (
+            np.repeat(np.arange(len(lengths)), lengths)
+            if len(lengths) > 1
+            else np.zeros(len(frames), np.int64)
+        )
         return cls(frames, np.append(0, np.cumsum(lengths)), owners, has_gaps)
 
     @property

@@ -11,6 +11,7 @@ from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import distribution, finite, keep
 from gestured.hmm.emissions import Emissions, Settings, per_feature
+from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import normalised
 from gestured.hmm.symbols import draw, frequencies, look_up, tally
 
@@ -38,11 +39,16 @@ class Categorical(Emissions):
         return len(self.probabilities), len(self.dead_zone), 0
 
     def evaluate(self, batch: Batch, thetas: Floats) -> Floats:
+        return self.evidence(batch, thetas).by_frame()
+
+    def evidence(self, batch: Batch, thetas: Floats) -> Evidence:
         symbols = encode(batch.frames, self.dead_zone)
-        logs = look_up(self.probabilities, symbols)
-        for rows, seen_as in _gaps(batch) if batch.has_gaps else ():
-            logs[rows] = look_up(tally(seen_as, self.probabilities.T, len(seen_as)), symbols[rows])
-        return logs
+        if not batch.has_gaps:
+            return look_up(self.probabilities, symbols)
+        logs = np.empty((len(symbols), len(self.probabilities)))
+        for rows, seen_as in _gaps(batch):
+            logs[rows] = look_up(tally(seen_as, self.probabilities.T, len(seen_as)), symbols[rows]).by_frame()
+        return Evidence(logs)
 
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:
         """Velocities that code to the symbols drawn. The model knows no speeds, so all have one size."""

@@ -40,4 +40,4 @@ class Chain:
 
     def expectations(self, batch: Batch, thetas: Floats) -> Expectations:
         """The E step, with one row of `thetas` (K, d) for each sequence."""
-        return expectations(self.dynamics, self.emissions.evaluate(batch, thetas), batch.edges)
+        return expectations(self.dynamics, self.emissions.evidence(batch, thetas), batch.edges)

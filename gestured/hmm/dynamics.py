@@ -28,9 +28,13 @@ class Dynamics:
         return log(self.start)
 
     @cached_property
+    def arrivals(self) -> Floats:
+        """p(j | i) at [j, i], so that the ways into a state are side by side in memory."""
+        return np.ascontiguousarray(self.transitions.T)
+
+    @cached_property
     def log_arrivals(self) -> Floats:
-        """log p(j | i) at [j, i], so that the ways into a state are side by side in memory."""
-        return np.ascontiguousarray(log(self.transitions).T)
+        return log(self.arrivals)
 
     @cached_property
     def log_end(self) -> Floats:

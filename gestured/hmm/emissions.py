@@ -17,6 +17,7 @@ from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import count, finite
+from gestured.hmm.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,10 @@ class Emissions(ABC):
     @abstractmethod
     def evaluate(self, batch: Batch, thetas: Floats) -> Floats:
         """log p(frame | state, θ of its sequence), (T, N), for a batch that is already checked."""
+
+    def evidence(self, batch: Batch, thetas: Floats) -> Evidence:
+        """The same, for inference. A family of symbols overrides this with a row for each symbol."""
+        return Evidence(self.evaluate(batch, thetas))
 
     @abstractmethod
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from gestured.arrays import Floats, Ints
 from gestured.hmm import scaled
 from gestured.hmm.dynamics import Dynamics
+from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import softmax
 from gestured.jit import inlined, kernel
 
@@ -36,8 +37,9 @@ class Expectations(NamedTuple):
     moves: Floats
 
 
-def forward(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> Forward:
-    """`log_emissions` (T, N) holds K sequences, which `edges` (K + 1,) delimits."""
+def forward(dynamics: Dynamics, evidence: Evidence, edges: Ints) -> Forward:
+    """The evidence is of K sequences, which `edges` (K + 1,) delimits."""
+    log_emissions = evidence.by_frame()
     log_alpha, shifts = np.empty_like(log_emissions), np.zeros(len(edges) - 1)
     logs = dynamics.log_start, dynamics.log_arrivals
     work = np.empty(len(dynamics.start))
@@ -54,17 +56,18 @@ def backward(dynamics: Dynamics, log_alpha: Floats, last: Floats, edges: Ints) -
     return posteriors, moves
 
 
-def likelihoods(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> Floats:
+def likelihoods(dynamics: Dynamics, evidence: Evidence, edges: Ints) -> Floats:
     """Each sequence's log-likelihood, (K,)."""
-    quick = scaled.forward(dynamics, log_emissions, edges)
-    return quick[1] if quick else forward(dynamics, log_emissions, edges).log_likelihoods
+    quick = scaled.forward(dynamics, evidence, edges, np.empty((2, len(dynamics.start))))
+    return forward(dynamics, evidence, edges).log_likelihoods if quick is None else quick
 
 
-def expectations(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> Expectations:
+def expectations(dynamics: Dynamics, evidence: Evidence, edges: Ints) -> Expectations:
     """The E step."""
-    if quick := scaled.forward(dynamics, log_emissions, edges):
-        return Expectations(quick[1], *scaled.backward(dynamics, quick[0], edges))
-    log_alpha, last, log_likelihoods = forward(dynamics, log_emissions, edges)
+    alpha = np.empty((evidence.frames, len(dynamics.start)))
+    if (quick := scaled.forward(dynamics, evidence, edges, alpha)) is not None:
+        return Expectations(quick, *scaled.backward(dynamics, alpha, edges))
+    log_alpha, last, log_likelihoods = forward(dynamics, evidence, edges)
     return Expectations(log_likelihoods, *backward(dynamics, log_alpha, last, edges))
 
 

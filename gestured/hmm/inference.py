@@ -6,42 +6,45 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.checks import LARGEST, count, numbers
 from gestured.hmm.dynamics import Dynamics
+from gestured.hmm.evidence import Evidence
 from gestured.hmm.forward_backward import backward, expectations, forward, likelihoods, origins
 from gestured.hmm.probability import softmax
 from gestured.jit import kernel
+
+LogEmissions = ArrayLike | Evidence
 
 _MAX_COUNT = 10**9
 #: Fixed-lag smoothing copies each frame once for every window that it is in, up to this many at a time.
 _WINDOW_FRAMES = 1 << 16
 
 
-def log_likelihood(dynamics: Dynamics, log_emissions: ArrayLike) -> float:
+def log_likelihood(dynamics: Dynamics, log_emissions: LogEmissions) -> float:
     """log p(x_1…T), which is −inf if no path can produce the frames."""
-    logs = _checked(dynamics, log_emissions)
-    return float(likelihoods(dynamics, logs, _whole(logs))[0])
+    evidence = _checked(dynamics, log_emissions)
+    return float(likelihoods(dynamics, evidence, _whole(evidence))[0])
 
 
-def filtered(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+def filtered(dynamics: Dynamics, log_emissions: LogEmissions) -> Floats:
     """p(z_t | x_1…t), (T, N). More frames may follow, so `must_finish` plays no part."""
     return softmax(_log_alpha(dynamics, log_emissions))[0]
 
 
-def smoothed(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+def smoothed(dynamics: Dynamics, log_emissions: LogEmissions) -> Floats:
     """p(z_t | x_1…T), (T, N)."""
-    logs = _checked(dynamics, log_emissions)
-    found = expectations(dynamics, logs, _whole(logs))
+    evidence = _checked(dynamics, log_emissions)
+    found = expectations(dynamics, evidence, _whole(evidence))
     if found.log_likelihoods[0] == -math.inf:
-        raise _impossible(dynamics, len(logs))
+        raise _impossible(dynamics, evidence.frames)
     return found.posteriors
 
 
-def fixed_lag_smoothed(dynamics: Dynamics, log_emissions: ArrayLike, lag: int) -> Floats:
+def fixed_lag_smoothed(dynamics: Dynamics, log_emissions: LogEmissions, lag: int) -> Floats:
     """p(z_t | x_1…t+lag), (T, N). The last `lag` rows use what frames there are, and a lag of 0 filters."""
     log_alpha = _log_alpha(dynamics, log_emissions)
     width = min(count("lag", lag, _MAX_COUNT, smallest=0) + 1, len(log_alpha))
@@ -54,26 +57,28 @@ def fixed_lag_smoothed(dynamics: Dynamics, log_emissions: ArrayLike, lag: int) -
     return np.concatenate([*firsts, posteriors[len(posteriors) - width + 1 :]])
 
 
-def predicted(dynamics: Dynamics, log_emissions: ArrayLike, horizon: int = 1) -> Floats:
+def predicted(dynamics: Dynamics, log_emissions: LogEmissions, horizon: int = 1) -> Floats:
     """p(z_t+horizon | x_1…t), (T, N)."""
     ahead = np.linalg.matrix_power(dynamics.transitions, count("horizon", horizon, _MAX_COUNT, smallest=0))
     posteriors: Floats = filtered(dynamics, log_emissions) @ ahead
     return posteriors
 
 
-def best_path(dynamics: Dynamics, log_emissions: ArrayLike) -> tuple[float, Ints]:
+def best_path(dynamics: Dynamics, log_emissions: LogEmissions) -> tuple[float, Ints]:
     """Viterbi: the log of p(path, x_1…T) for the most probable path, and that path (T,)."""
-    logs = _checked(dynamics, log_emissions)
-    path = np.empty(len(logs), np.int64)
+    evidence = _checked(dynamics, log_emissions)
+    path = np.empty(evidence.frames, np.int64)
     ends = dynamics.log_start, dynamics.log_end
-    log_probability = _viterbi(*ends, dynamics.log_arrivals, logs, np.empty_like(logs), path)
+    states = len(dynamics.start)
+    work = np.empty((2, states)), np.empty((len(path), states), np.min_scalar_type(states))
+    log_probability = _viterbi(*ends, dynamics.log_arrivals, *evidence, *work, path)
     if log_probability == -math.inf:
-        raise _impossible(dynamics, len(logs))
+        raise _impossible(dynamics, evidence.frames)
     return log_probability, path
 
 
 def posterior_paths(
-    dynamics: Dynamics, log_emissions: ArrayLike, paths: int, rng: np.random.Generator
+    dynamics: Dynamics, log_emissions: LogEmissions, paths: int, rng: np.random.Generator
 ) -> Ints:
     """Draws from p(z_1…T | x_1…T), (paths, T)."""
     log_alpha = _log_alpha(dynamics, log_emissions)
@@ -92,7 +97,9 @@ def prior_path(dynamics: Dynamics, frames: int, rng: np.random.Generator) -> Int
     return path
 
 
-def _checked(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
+def _checked(dynamics: Dynamics, log_emissions: LogEmissions) -> Evidence:
+    if isinstance(log_emissions, Evidence):  # Only a family of emissions makes one.
+        return log_emissions
     logs = numbers("log_emissions", log_emissions)
     if logs.shape[1:] != dynamics.start.shape or logs.size == 0:
         raise InputError(
@@ -100,16 +107,16 @@ def _checked(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
         )
     if not logs.max() <= LARGEST:
         raise InputError("log_emissions holds NaN or +inf; give a missing frame a row of zeros")
-    return logs
+    return Evidence(logs)
 
 
-def _whole(rows: Floats) -> Ints:
-    return np.array([0, len(rows)])
+def _whole(evidence: Evidence) -> Ints:
+    return np.array([0, evidence.frames])
 
 
-def _log_alpha(dynamics: Dynamics, log_emissions: ArrayLike) -> Floats:
-    logs = _checked(dynamics, log_emissions)
-    log_alpha = forward(dynamics, logs, _whole(logs)).log_alpha
+def _log_alpha(dynamics: Dynamics, log_emissions: LogEmissions) -> Floats:
+    evidence = _checked(dynamics, log_emissions)
+    log_alpha = forward(dynamics, evidence, _whole(evidence)).log_alpha
     if log_alpha[-1].max() == -math.inf:
         frame = np.argmax(log_alpha.max(axis=1) == -math.inf)
         raise InputError(f"frame {frame} is impossible in every state that can be reached by then")
@@ -130,29 +137,40 @@ def _impossible(dynamics: Dynamics, frames: int) -> InputError:
 
 @kernel
 def _viterbi(
-    log_start: Floats, log_end: Floats, log_arrivals: Floats, log_emissions: Floats, best: Floats, path: Ints
+    log_start: Floats,
+    log_end: Floats,
+    log_arrivals: Floats,
+    logs: Floats,
+    symbols: Ints,
+    best: Floats,
+    came_from: NDArray[np.unsignedinteger],
+    path: Ints,
 ) -> float:
-    """Fills best (T, N) with the score of the best path into each state, and path (T,) with the winner.
+    """Fills came_from (T, N) and path (T,). best (2, N) scores the best paths to this frame and the last.
 
-    The way back is found again from `best`, which costs N per frame and spares the N² loop a branch.
+    Symbols make exact ties, which are broken as hmmlearn breaks them.
     """
     states = len(log_start)
     for j in range(states):
-        best[0, j] = log_start[j] + log_emissions[0, j]
+        best[0, j] = log_start[j] + logs[symbols[0] if len(symbols) else 0, j]
     for t in range(1, len(path)):
+        row, now = symbols[t] if len(symbols) else t, t & 1
         for j in range(states):
-            top = -math.inf
+            top, origin = -math.inf, 0
             for i in range(states):
-                top = max(top, best[t - 1, i] + log_arrivals[j, i])
-            best[t, j] = top + log_emissions[t, j]
-    for t in range(len(path) - 1, -1, -1):
-        top = -math.inf
-        for i in range(states):
-            score = best[t, i] + (log_end[i] if t == len(path) - 1 else log_arrivals[path[t + 1], i])
-            # Symbols make exact ties, which are broken as hmmlearn breaks them.
-            if i == 0 or score > top or (score == top and t < len(path) - 1):
-                top, path[t] = score, i
-    return float(best[-1, path[-1]] + log_end[path[-1]])
+                score = best[1 - now, i] + log_arrivals[j, i]
+                origin = i if score >= top else origin
+                top = top if top > score else score  # `max` looks for NaN, which is slower.
+            best[now, j], came_from[t, j] = top + logs[row, j], origin
+    last = best[(len(path) - 1) & 1]
+    path[-1] = 0
+    for j in range(states):
+        last[j] += log_end[j]
+        if last[j] > last[path[-1]]:
+            path[-1] = j
+    for t in range(len(path) - 1, 0, -1):
+        path[t - 1] = came_from[t, path[t]]
+    return float(last[path[-1]])
 
 
 @kernel

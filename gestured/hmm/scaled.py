@@ -9,21 +9,26 @@ import numpy as np
 
 from gestured.arrays import Floats, Ints
 from gestured.hmm.dynamics import Dynamics
+from gestured.hmm.evidence import Evidence
 from gestured.jit import kernel
 
 #: The smallest α, transition and emission allowed, over the largest emission, is still a normal float64.
 _SMALLEST_ALPHA, _SMALLEST_MOVE, _LOG_RANGE = 1e-150, 1e-60, 100.0
+#: Scales are multiplied up to this size, or down to its inverse, before a logarithm is taken of them.
+_LARGEST_PRODUCT = 1e40
 
 
-def forward(dynamics: Dynamics, log_emissions: Floats, edges: Ints) -> tuple[Floats, Floats] | None:
-    """The filtered posteriors (T, N) and log-likelihoods (K,), or None if they might not be exact."""
-    if log_emissions.min() < -_LOG_RANGE or log_emissions.max() > _LOG_RANGE:
+def forward(dynamics: Dynamics, evidence: Evidence, edges: Ints, alpha: Floats) -> Floats | None:
+    """The log-likelihoods (K,), or None if they might not be exact.
+
+    It fills `alpha` (T, N) with the filtered posteriors. If those are not needed, (2, N) will do.
+    """
+    if evidence.logs.min() < -_LOG_RANGE or evidence.logs.max() > _LOG_RANGE:
         return None
-    alpha, log_likelihoods = np.exp(log_emissions), np.zeros(len(edges) - 1)
-    exact = _forward(
-        dynamics.start, dynamics.transitions, dynamics.must_finish, edges, alpha, log_likelihoods
-    )
-    return (alpha, log_likelihoods) if exact else None
+    moves = dynamics.start, dynamics.arrivals, dynamics.must_finish
+    log_likelihoods = np.zeros(len(edges) - 1)
+    is_exact = _forward(*moves, np.exp(evidence.logs), evidence.symbols, edges, alpha, log_likelihoods)
+    return log_likelihoods if is_exact else None
 
 
 def backward(dynamics: Dynamics, alpha: Floats, edges: Ints) -> tuple[Floats, Floats]:
@@ -37,34 +42,46 @@ def backward(dynamics: Dynamics, alpha: Floats, edges: Ints) -> tuple[Floats, Fl
 
 @kernel
 def _forward(
-    start: Floats, transitions: Floats, must_finish: bool, edges: Ints, alpha: Floats, log_likelihoods: Floats
+    start: Floats,
+    arrivals: Floats,
+    must_finish: bool,
+    emissions: Floats,
+    symbols: Ints,
+    edges: Ints,
+    alpha: Floats,
+    log_likelihoods: Floats,
 ) -> bool:
-    """Turns alpha (T, N) from emission probabilities into posteriors, and adds to log_likelihoods (K,)."""
+    """emissions and symbols are an `Evidence`, as probabilities. Adds to log_likelihoods (K,)."""
     states = len(start)
     for i in range(states):
         for j in range(states):
-            if 0.0 < transitions[i, j] < _SMALLEST_MOVE or 0.0 < start[j] < _SMALLEST_MOVE:
+            if 0.0 < arrivals[j, i] < _SMALLEST_MOVE or 0.0 < start[j] < _SMALLEST_MOVE:
                 return False
+    now = -1
     for k in range(len(log_likelihoods)):
+        product = 1.0
         for t in range(edges[k], edges[k + 1]):
-            total = 0.0
+            before, now = now, now + 1 if now + 1 < len(alpha) else 0
+            row, total = symbols[t] if len(symbols) else t, 0.0
             for j in range(states):
                 arriving = start[j]
                 if t > edges[k]:
                     arriving = 0.0
                     for i in range(states):
-                        arriving += alpha[t - 1, i] * transitions[i, j]
-                alpha[t, j] *= arriving
-                total += alpha[t, j]
-            log_likelihoods[k] += math.log(total)
+                        arriving += alpha[before, i] * arrivals[j, i]
+                alpha[now, j] = arriving * emissions[row, j]
+                total += alpha[now, j]
             for j in range(states):
-                alpha[t, j] /= total
-                if 0.0 < alpha[t, j] < _SMALLEST_ALPHA:
+                alpha[now, j] /= total
+                if 0.0 < alpha[now, j] < _SMALLEST_ALPHA:
                     return False
-        if must_finish:
-            if alpha[edges[k + 1] - 1, -1] == 0.0:
-                return False
-            log_likelihoods[k] += math.log(alpha[edges[k + 1] - 1, -1])
+            product *= total
+            if not 1 / _LARGEST_PRODUCT < product < _LARGEST_PRODUCT:
+                log_likelihoods[k] += math.log(product)
+                product = 1.0
+        if must_finish and alpha[now, -1] == 0.0:
+            return False
+        log_likelihoods[k] += math.log(product * (alpha[now, -1] if must_finish else 1.0))
     return True
 
 

@@ -36,5 +36,5 @@ def likelihood_surface(chain: Chain, x: ArrayLike, points: int = 41) -> Surface:
     values = []
     for thetas in np.array_split(grid, min(size, size * len(frames) // _FRAMES + 1)):
         batch = Batch.of([frames] * len(thetas))
-        values.append(likelihoods(chain.dynamics, chain.emissions.evaluate(batch, thetas), batch.edges))
+        values.append(likelihoods(chain.dynamics, chain.emissions.evidence(batch, thetas), batch.edges))
     return Surface(axes, np.concatenate(values).reshape((points,) * parameters))

@@ -10,6 +10,7 @@ from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import count, distribution, keep
 from gestured.hmm.emissions import Emissions, Settings
+from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import log, normalised
 
 MAX_ALPHABET = 1_000_000
@@ -30,11 +31,16 @@ class Symbols(Emissions):
         return len(self.probabilities), 1, 0
 
     def evaluate(self, batch: Batch, thetas: Floats) -> Floats:
-        frames = np.nan_to_num(batch.frames) if batch.has_gaps else batch.frames
-        logs = look_up(self.probabilities, _symbols(frames, self.probabilities.shape[1]))
-        if batch.has_gaps:
-            logs[batch.gappy_rows()] = 0.0
-        return logs
+        return self.evidence(batch, thetas).by_frame()
+
+    def evidence(self, batch: Batch, thetas: Floats) -> Evidence:
+        states, alphabet = self.probabilities.shape
+        if not batch.has_gaps:
+            return look_up(self.probabilities, _symbols(batch.frames, alphabet))
+        # A gap is one more symbol, of which every state is certain.
+        symbols = _symbols(np.nan_to_num(batch.frames), alphabet)
+        symbols[batch.gappy_rows()] = alphabet
+        return look_up(np.column_stack([self.probabilities, np.ones(states)]), symbols)
 
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:
         return draw(self.probabilities, path, rng)[:, None].astype(np.float64)
@@ -50,9 +56,9 @@ class Symbols(Emissions):
         return cls(frequencies(symbols, posteriors, alphabet or symbols.max() + 1, settings.prior))
 
 
-def look_up(probabilities: Floats, symbols: Ints) -> Floats:
-    """log p(symbol | state), (T, N)."""
-    return np.take(np.ascontiguousarray(log(probabilities).T), symbols, axis=0)
+def look_up(probabilities: Floats, symbols: Ints) -> Evidence:
+    """From `probabilities` (N, M) and `symbols` (T,)."""
+    return Evidence(np.ascontiguousarray(log(probabilities).T), symbols)
 
 
 def frequencies(symbols: Ints, posteriors: Floats, alphabet: int, prior: float) -> Floats:

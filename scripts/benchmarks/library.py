@@ -102,7 +102,9 @@ def run(shared: Path | None) -> None:
     print(
         f"Synthetic: {STATES} states, {FEATURES} features or 9 symbols, {ITERATIONS} EM updates, 1 thread.\n"
     )
-    print("| Work | gestured, ms | hmmlearn, ms | Ratio | Target | hmmlearn `scaling`, ms | Ratio |")
+    print(
+        "| Work | gestured, ms | hmmlearn, ms | Ratio | Target | hmmlearn `scaling`, ms | Ratio (target 2×) |"
+    )
     print("|---|---|---|---|---|---|---|")
     with threadpool_limits(1):
         for race in (race for discrete in (False, True) for race in races(discrete)):

@@ -11,6 +11,7 @@ from scipy.special import logsumexp
 from gestured.errors import InputError
 from gestured.hmm import inference
 from gestured.hmm.dynamics import Dynamics
+from gestured.hmm.evidence import Evidence
 from gestured.hmm.forward_backward import expectations
 from gestured.hmm.probability import log
 from tests.hmm.examples import general, left_to_right
@@ -86,7 +87,7 @@ def test_expected_moves_add_up_over_the_sequences_of_a_batch(problem):
     for sequence in (logs, -logs):
         paths, joint = enumerate_paths(dynamics, sequence, dynamics.must_finish)
         np.add.at(expected, (paths[:, :-1], paths[:, 1:]), np.exp(joint - logsumexp(joint))[:, None])
-    found = expectations(dynamics, np.vstack([logs, -logs]), np.arange(3) * len(logs))
+    found = expectations(dynamics, Evidence(np.vstack([logs, -logs])), np.arange(3) * len(logs))
     np.testing.assert_allclose(found.moves, expected, atol=1e-10)
 
 
@@ -108,6 +109,11 @@ def test_a_lag_longer_than_the_chains_memory_smooths_a_long_sequence():
     np.testing.assert_allclose(
         inference.fixed_lag_smoothed(*problem, 60), inference.smoothed(*problem), atol=1e-8
     )
+
+
+def test_the_best_path_passes_through_more_states_than_a_byte_can_number():
+    dynamics = Dynamics(*left_to_right(300), must_finish=True)
+    assert inference.best_path(dynamics, np.zeros((300, 300)))[1].tolist() == list(range(300))
 
 
 @pytest.mark.parametrize("verb", [inference.smoothed, inference.best_path])
