@@ -12,7 +12,7 @@ from gestured.capture.camera.hand_geometry import Bones
 from gestured.capture.camera.hand_search import HandSearch
 from gestured.capture.camera.hand_view import HandTracker
 from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import ELBOWS, INDEXES, VISIBLE, WRISTS, Pose
+from gestured.capture.camera.pose import ELBOWS, HEAD, INDEXES, VISIBLE, WRISTS, Pose
 from gestured.capture.camera.space import Sighting, Space
 from gestured.motion.body import HAND, SIDES
 
@@ -209,11 +209,20 @@ class _FollowedHand:
         tracker.carry(picture, np.zeros(2))
         if tracker.hand and tracker.hand.is_stale:
             tracker.read(picture, tracker.hand.crop)
-        hand = tracker.hand
-        if self._is_alone:
-            self._is_alone = hand is not None and not (pose and self._is_on_arm(hand, pose))
-        elif hand and pose and not self._is_readable(pose, hand):
-            tracker.forget()
+        if tracker.hand and pose:
+            if self._is_on_arm(tracker.hand, pose):
+                self._is_alone = False
+            elif self._is_alone and self._shows_wrist(pose, tracker.hand):
+                self._is_alone = False
+                self.let_go()
+            elif not (self._is_alone or self._is_readable(pose, tracker.hand)):
+                tracker.forget()
+        self._is_alone &= tracker.hand is not None
+
+    def _shows_wrist(self, pose: Pose, hand: Hand) -> bool:
+        """Whether a body shows this wrist. One that the network made up from the hand does not count."""
+        is_made_up = math.dist(pose.pixels[HEAD], hand.crop.centre) < hand.crop.side_px / 2
+        return not is_made_up and pose.visibility[WRISTS[self._side]] > VISIBLE
 
     def _is_readable(self, pose: Pose, hand: Hand | None) -> bool:
         slack = _SLACK if hand else 1

@@ -136,6 +136,14 @@ def test_a_hand_with_no_body_is_found_unless_there_is_a_zone(palm, hand_box, tmp
     assert np.isnan(track(path, 2, zone=Zone())[:, FINGERS]).all()
 
 
+def test_a_picture_of_a_hand_does_not_keep_the_arm_of_a_visitor_who_arrives(palm, hand_box, tmp_path):
+    poster = cv2.resize(palm[hand_box], (480, 480))
+    pictures = [np.hstack([each, poster]) for each in [np.full_like(palm, 128)] * 2 + [palm] * 4]
+    points = track(write_video(tmp_path / "a.avi", pictures, fps=5))
+    assert has(points[[0, -1]], RIGHT).all()
+    assert points[0, RIGHT[0], 0] < 0 < points[-1, ROW["right_shoulder"], 0] < points[-1, RIGHT[0], 0]
+
+
 def test_an_empty_room_shows_no_hand(networks, tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), room())
     assert np.isnan(track(tmp_path / "a.png", 1)).all()
