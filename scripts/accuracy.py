@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from accuracy_rows import bundled, pointing, trained, video
+from accuracy_rows import bundled, cameras, pointing, shapes, trained, video
 from accuracy_rows.bench import Bench, Row
 
 from gestured.errors import InputError
@@ -25,6 +25,14 @@ ROWS = {
     "utd-eight-takes": trained.utd_eight_takes,
     "utd-neighbours": trained.utd_neighbours,
     "grasp": trained.grasp,
+    "shapes-stills": shapes.stills,
+    "shapes-close-ups": shapes.close_ups,
+    "shapes-held": shapes.held,
+    "camera-small-hands": cameras.small_hands,
+    "camera-turned": cameras.turned,
+    "camera-changes": cameras.changes,
+    "camera-bystander": cameras.bystander,
+    "camera-stereo": cameras.stereo,
     "bundled-video": video.actions,
     "bundled-signs": video.sign_language,
     "bundled-point": bundled.point,
