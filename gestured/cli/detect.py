@@ -8,7 +8,8 @@ from gestured.cli._options import Models
 
 def command(
     recordings: Annotated[
-        list[str], Argument(metavar="RECORDING...", help="Tables, TRC, C3D or BVH files, videos or photographs.")
+        list[str],
+        Argument(metavar="RECORDING...", help="Tables, TRC, C3D or BVH files, videos or photographs."),
     ],
     models: Models = None,
     topic: Annotated[

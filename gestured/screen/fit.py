@@ -9,8 +9,8 @@ from scipy.optimize import least_squares
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.directions import Vector, direction_deg, unit_vector
-from gestured.screen.geometry import Screen
+from gestured.motion.directions import direction_deg, unit_vector
+from gestured.screen.geometry import Screen, Sighting
 
 MIN_MARKS = 4
 #: How well people aim, and how far the fit may stray from an upright screen of the stated size.
@@ -19,16 +19,6 @@ _TURN_SD_DEG = 5.0
 _LOG_SIZE_SD = 0.3
 #: A typical miss above this share of the marks' own spread means that the points did not follow the marks.
 _WORST_MISS = 0.35
-
-
-class Sighting(NamedTuple):
-    """One point at the mark (x, y), made from `origin`."""
-
-    x: float
-    y: float
-    origin: Vector
-    azimuth_deg: float
-    elevation_deg: float
 
 
 class ScreenFit(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -53,6 +54,16 @@ class Screen(BaseModel):
             0.5 + (_dot(start, right) + length_m * _dot(ray, right)) / self.width_m,
             0.5 + (_dot(start, down) + length_m * _dot(ray, down)) / self.height_m,
         )
+
+
+class Sighting(NamedTuple):
+    """One point at the mark (x, y), made from `origin`."""
+
+    x: float
+    y: float
+    origin: Vector
+    azimuth_deg: float
+    elevation_deg: float
 
 
 def ray_origin(points: Floats, arm: Arm) -> Vector | None:

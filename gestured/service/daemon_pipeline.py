@@ -9,10 +9,11 @@ from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.snapshot import Tuning
 from gestured.protocol import messages
+from gestured.screen.file import screen_for
 from gestured.service.capture_process import Batch
 from gestured.service.history import History
 from gestured.service.pipeline import Pipeline, Sink
-from gestured.service.setup import Setup, screen_in_use, warm_pointer
+from gestured.service.setup import Setup, warm_pointer
 from gestured.service.source_pitch import SourcePitch
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,8 @@ class DaemonPipeline(Pipeline):
         return False
 
     def reload_screen(self) -> None:
-        screen, reason = screen_in_use(self._setup.config)
+        config = self._setup.config
+        screen, reason = screen_for(config.screen.file, config.scheme)
         self._configure(self._setup._replace(screen=screen, screen_skipped=reason))
 
     def enable(self, gesture: str, on: bool) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gestured.config import Config
 from gestured.errors import InputError
-from gestured.screen.file import read_calibration
+from gestured.screen.file import screen_for
 from gestured.screen.geometry import Screen
 from gestured.service.curve import CurveKeys, read_curve_keys
 
@@ -39,19 +39,7 @@ def load_setup(config: Config) -> Setup:
     for output in config.outputs.values():
         output.check_gestures(models)
     keys = read_curve_keys(config.curve) if config.curve else None
-    return Setup(config, models, *screen_in_use(config), keys)
-
-
-def screen_in_use(config: Config) -> tuple[Screen | None, str]:
-    """Gestures work with no calibration, so one that cannot be used is only reported."""
-    path = config.screen.file
-    try:
-        stored = read_calibration(path)
-    except InputError as error:
-        return None, str(error)
-    if stored and not stored.suits(config.scheme):
-        return None, f"the screen calibration {path} is for the source {stored.source}, not {config.scheme}"
-    return stored.screen if stored else None, ""
+    return Setup(config, models, *screen_for(config.screen.file, config.scheme), keys)
 
 
 def warm_pointer(models: "dict[str, Model]") -> "Pointer":

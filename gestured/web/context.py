@@ -7,6 +7,7 @@ from pathlib import Path
 from aiohttp import web
 
 from gestured.protocol.control import Control
+from gestured.screen.marks import Marks
 from gestured.web.settings import WebSettings
 
 STATIC = Path(__file__).parent / "static"
@@ -23,6 +24,7 @@ class Context:
     screen_file: Path
     #: Held while takes are being recorded, changed or trained on.
     teaching: asyncio.Lock = field(default_factory=asyncio.Lock)
+    calibrations: set[Marks] = field(default_factory=set)
     readers: set[web.WebSocketResponse] = field(default_factory=set)
 
 

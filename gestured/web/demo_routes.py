@@ -1,15 +1,18 @@
-"""What the page may always do: learn what it is allowed, and direct the simulated person."""
+"""What the page may always do: learn what it is allowed, and how each gesture looks."""
 
 import asyncio
 from typing import get_args
 
 from aiohttp import web
-from pydantic import JsonValue, RootModel
 
+from gestured.motion.names import check_name
 from gestured.protocol.messages import Shape
+from gestured.screen.box import BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD, BOX_WIDTH
 from gestured.simulation import REPERTOIRE
+from gestured.teaching.folders import taught_models, taught_takes
 from gestured.web.context import CONTEXT
-from gestured.web.replies import read, reply
+from gestured.web.figures import pinch_figure, simulated_figure, taught_figure
+from gestured.web.replies import reply
 
 routes = web.RouteTableDef()
 
@@ -27,12 +30,22 @@ async def page(request: web.Request) -> web.Response:
             "setup": settings.setup,
             "repertoire": repertoire,
             "shapes": get_args(Shape),
+            "box": {"width": BOX_WIDTH, "height": BOX_HEIGHT, "outward": BOX_OUTWARD, "upward": BOX_UPWARD},
         }
     )
 
 
-@routes.post("/api/perform")
-async def perform(request: web.Request) -> web.Response:
-    wish = await read(request, RootModel[dict[str, JsonValue]])
-    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", wish.root)
-    return reply()
+@routes.get("/api/figures/gestures/{name}")
+async def gesture_figure(request: web.Request) -> web.Response:
+    """As it was taught here, or else as the simulated person makes it. Null if neither is known."""
+    name, figure = check_name(request.match_info["name"]), None
+    if ((request.app[CONTEXT].models or taught_models()) / f"{name}.json").exists():
+        figure = await asyncio.to_thread(taught_figure, taught_takes() / name / "labels.csv")
+    if figure is None and name in REPERTOIRE:
+        figure = await asyncio.to_thread(simulated_figure, name)
+    return reply(figure and figure._asdict())
+
+
+@routes.get("/api/figures/pinch")
+async def pinch(_: web.Request) -> web.Response:
+    return reply((await asyncio.to_thread(pinch_figure))._asdict())

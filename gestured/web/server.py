@@ -12,7 +12,7 @@ from gestured.documents import MAX_DOCUMENT_BYTES
 from gestured.errors import InputError
 from gestured.protocol.control import Control
 from gestured.protocol.endpoints import Address
-from gestured.web import app_routes, demo_routes, setup_routes, teaching_routes
+from gestured.web import app_routes, demo_routes, screen_routes, setup_routes, teaching_routes
 from gestured.web.context import CONTEXT, STATIC, Context
 from gestured.web.events import events
 from gestured.web.guard import EVENTS_PATH, add_content_policy, add_headers, guard
@@ -54,7 +54,7 @@ def _page(context: Context, address: Address) -> web.Application:
     site.add_routes([web.get("/", _index), web.static("/static", STATIC), *demo_routes.routes])
     # What is switched off has no route, so there is no check to forget.
     if context.settings.setup:
-        site.add_routes(setup_routes.routes)
+        site.add_routes([*setup_routes.routes, *screen_routes.routes])
     if context.settings.teaching:
         site.add_routes(teaching_routes.routes)
     return site

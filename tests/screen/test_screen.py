@@ -12,8 +12,8 @@ from gestured.events import Detection, Hold, Progress
 from gestured.motion.directions import direction_deg
 from gestured.motion.named_points import points_of
 from gestured.screen.file import load_screen, save_screen
-from gestured.screen.fit import Sighting, fit_screen
-from gestured.screen.geometry import Screen
+from gestured.screen.fit import fit_screen
+from gestured.screen.geometry import Screen, Sighting
 from gestured.screen.placing import place
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "screen-v1.json"

@@ -4,6 +4,8 @@ import signal
 import socket
 import subprocess
 import urllib.request
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import jsonschema
@@ -186,7 +188,8 @@ def test_osc_and_metrics_carry_detections(start, show):
         receiver.settimeout(30)
         metrics = f"127.0.0.1:{free_port()}"
         osc = f"127.0.0.1:{receiver.getsockname()[1]}"
-        daemon = start("--osc", osc, "--metrics", metrics, "--wait-for-subscriber", config=show.looping(20))
+        config = show.looping(20) + 'outputs.metrics.hosts = ["kiosk.test"]'
+        daemon = start("--osc", osc, "--metrics", metrics, "--wait-for-subscriber", config=config)
         subscriber = daemon.subscribe()
         point = subscriber.next("gesture.point")
         while (message := OscMessage(receiver.recv(1024))).address != "/gesture/point":
@@ -200,6 +203,10 @@ def test_osc_and_metrics_carry_detections(start, show):
     values = dict(line.rsplit(" ", 1) for line in text.decode().splitlines() if line[0] != "#")
     assert float(values['gestured_detections_total{gesture="point"}']) >= 1
     assert float(values['gestured_tracker_state{state="ok"}']) == 1
+    for host, code in {"other.test": 403, "localhost.other.test": 403, "": 403, "Kiosk.test:1": 200}.items():
+        with closing(HTTPConnection(metrics)) as connection:
+            connection.request("GET", "/metrics", headers={"Host": host})
+            assert connection.getresponse().status == code, host
 
 
 def test_both_processes_stay_small_and_on_loopback(start):

@@ -11,6 +11,9 @@ from gestured.capture.sources.simulator import Settings
 from gestured.errors import InputError
 from gestured.motion.body import ROW, Frame
 from gestured.motion.recording import Recording
+from gestured.screen.geometry import Screen
+
+WRISTS = [ROW["left_wrist"], ROW["right_wrist"]]
 
 
 def watch(readings, seconds):
@@ -75,6 +78,22 @@ def test_without_auto_the_person_does_only_what_is_asked():
     assert moved.points[-1, ROW["head"], 0] == pytest.approx(0.6, abs=0.06)
     source.request("perform", {"auto": True})
     assert len(watch(readings, 20)[1]) >= 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_improvised_points_are_at_the_screen_and_a_size_stays_true_while_it_is_held(seed):
+    recording, truths = watch(
+        open_source("simulator", Settings(seed=seed, noise_m=0, hands=False)).read(), 200
+    )
+    screen = Screen(centre_m=(0, 0, -1.3), width_m=2.4, height_m=1.35)
+    places = [screen.locate((0, 0, 0), **truth["theta"]) for truth in truths if truth["gesture"] == "point"]
+    assert 0.1 < np.min(places) < np.max(places) < 0.9
+    for truth in (truth for truth in truths[:-1] if truth["gesture"] == "size"):
+        left, right = recording.between(truth["end"], truth["end"] + 4).points[:, WRISTS].swapaxes(0, 1)
+        raised = np.cumprod(right[:, 1] > right[0, 1] - 0.01, dtype=bool)
+        assert np.linalg.norm(left - right, axis=1)[raised] == pytest.approx(
+            truth["theta"]["size_m"], abs=0.04
+        )
 
 
 def test_requests_in_quick_succession_are_all_performed_in_order_up_to_a_limit():

@@ -1,5 +1,6 @@
 """Chromium from the PATH, driven by Playwright."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -35,3 +36,17 @@ def assert_accessible(page):
         if fault["impact"] in ("serious", "critical")
     ]
     assert not faults, "\n".join(faults)
+
+
+def open_page(page, daemon, view=""):
+    """Returns once the page hears the daemon, and knows what it may do."""
+    page.goto(daemon.url + view)
+    page.locator("#movements button").first.wait_for(state="attached")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def numbers(text):
+    return [float(found) for found in re.findall(r"-?[\d.]*\d", text.replace("−", "-"))]

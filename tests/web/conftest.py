@@ -1,14 +1,16 @@
 import re
+import tempfile
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.service.conftest import models, scratch, start  # noqa: F401
-from tests.service.harness import wait_for
+from tests.service.conftest import models, scratch, show, start  # noqa: F401
+from tests.service.harness import Daemon, wait_for
 from tests.visitor import Visitor
 from tests.web.browser import chromium, chromium_path
+from tests.web.tracker import Tracker
 
 KIOSK = Path(__file__).parents[2] / "examples" / "kiosk"
 
@@ -35,6 +37,30 @@ def serve(start):  # noqa: F811
 def visitor():
     with closing(Visitor()) as visitor:
         yield visitor
+
+
+@pytest.fixture(scope="module")
+def _tracked_daemon():
+    with tempfile.TemporaryDirectory() as folder, closing(Tracker()) as tracker:
+        config = f'{tracker.config}screen.file = "screen.json"\n'
+        with closing(Daemon(Path(folder), "--web", "127.0.0.1:0", config=config)) as daemon:
+            daemon.url = daemon.wait_until_up().status_when(lambda status: status.web).web
+            yield tracker.serve(daemon), daemon.config_file.read_text()
+
+
+@pytest.fixture
+def tracker(_tracked_daemon):
+    """A tracker of an empty room. Its `daemon` serves the whole module, and is put back as it began."""
+    tracker, config = _tracked_daemon
+    daemon = tracker.daemon
+    daemon.config_file.write_text(config)
+    (daemon.folder / "screen.json").unlink(missing_ok=True)
+    for gesture in daemon.control.reload()["gestures"]:
+        daemon.control.enable(gesture)
+    daemon.control.set_sensitivity(0.5)
+    tracker.plug_in()
+    tracker.empty_room()
+    return tracker
 
 
 # Not for the whole session: while Playwright runs, no other test could start an event loop.

@@ -107,7 +107,7 @@ def test_bad_requests_are_refused_with_a_reason_and_write_nothing(serve, scratch
         ("enable", {"gesture": "fly", "on": True}),
         ("sensitivity", '{"value": NaN}'),
         ("sensitivity", {"value": 7}),
-        ("screen", {"width_m": 1, "height_m": 1, "marks": []}),
+        ("screen", {"width_m": 0, "height_m": 1}),
         ("preview", {}),
     ]:
         status, answer = request(daemon, f"/api/{path}", body)
@@ -124,14 +124,15 @@ def test_a_bundled_gesture_and_a_calibration_are_not_replaced_unasked(serve, scr
     assert request(daemon, "/api/lessons", {"name": "point"})[0] == 200
     assert request(daemon, "/api/lessons/point/train", {})[0] == 409
     assert "at least 4" in request(daemon, "/api/lessons/point/train", {"overwrite": True})[1]
-    assert request(daemon, "/api/screen", {"width_m": 1, "height_m": 1, "marks": []})[0] == 409
+    assert request(daemon, "/api/screen", {"width_m": 1, "height_m": 1})[0] == 409
     assert not (scratch / "data/gestured/models").exists()
 
 
 def test_the_kiosk_configuration_has_no_teaching_and_no_setup(serve):
     kiosk = tomllib.loads((BUNDLED_CONFIG / "kiosk.toml").read_text())["web"]
     daemon = serve(config="".join(f"web.{key} = {json.dumps(kiosk[key])}\n" for key in ("teaching", "setup")))
-    for path in ("lessons", "lessons/x/record", "lessons/x/train", "enable", "snapshot", "screen", "preview"):
+    setup = ("enable", "sensitivity", "snapshot", "screen", "screen/forget", "preview", "perform")
+    for path in ("lessons", "lessons/x/record", "lessons/x/train", *setup):
         assert request(daemon, f"/api/{path}", {"name": "x"})[0] == 404, path
     assert request(daemon, "/")[0] == 200
 

@@ -3,9 +3,6 @@
 
 export const ASSUMED = { width_m: 2.4, height_m: 1.35, distance_m: 1.3 };
 
-/** The box that the hand cursor maps to the screen, in arm lengths, and how far outside the shoulder its middle is. */
-const BOX = { width: 0.9, height: 0.62, outward: 0.08 };
-
 const DEGREE = Math.PI / 180;
 const WIDEST_DEG = 80;
 
@@ -25,7 +22,7 @@ export function positionOf({ screen, theta, theta_sd }) {
 }
 
 /** Where a right wrist puts the hand cursor on (x, y): arm lengths right of its shoulder, and above it. */
-export const reachFor = ({ x, y }) => [BOX.outward + (x - 0.5) * BOX.width, (0.5 - y) * BOX.height];
+export const reachFor = ({ x, y }, box) => [box.outward + (x - 0.5) * box.width, box.upward + (0.5 - y) * box.height];
 
 /** The θ that points at (x, y) on the assumed screen, after a step of `aside_m` to the right. */
 export function aimAt({ x, y }, aside_m = 0) {

@@ -1,9 +1,13 @@
 // Requests to the page's server. A refusal throws an Error whose message is fit to show.
 
 import { ask, toast } from "./dom.js";
+import { isSimulated } from "./feed.js";
 import { sentence } from "./format.js";
 
 const CONFLICT = 409;
+
+/** The server's answer to `page`: what it allows, and what the simulated person knows. */
+export const site = {};
 
 async function send(path, options) {
   const response = await fetch(`api/${path}`, options).catch((error) => {
@@ -51,5 +55,7 @@ export const reporting = (action) => async (...given) => {
     if (error.name !== "AbortError") toast(sentence(error.message));
   }
 };
+
+export const canDirect = () => isSimulated() && Boolean(site.setup);
 
 export const perform = reporting((wish) => post("perform", wish));

@@ -1,13 +1,16 @@
 // The daemon's public messages. Listeners name a topic, such as "hold.point", or a family, such as "hold".
-// Two more events are ours: "connected", and "disconnected", after which nothing counts as held.
+// Four more events are ours:
+//   "connected", "disconnected"  the daemon answers, or has stopped answering
+//   "blind"                      frames have stopped, for either reason, so nothing shown of them is current
+//   "visit"                      somebody has stepped up or left, so whatever the last person did is over
 
 const RETRY_MS = 500;
 const SILENCE_MS = 5000; // A healthy daemon sends its status every second.
 
 const listeners = new EventTarget();
 
-/** The newest of each, or null while there is no connection. */
-export const latest = { status: null, frame: null, cursor: null, hold: null };
+/** The newest of each, or null while there is none that is current. */
+export const latest = { status: null, presence: null, frame: null, cursor: null, hold: null };
 
 export function on(topic, listener, options) {
   listeners.addEventListener(topic, (event) => listener(event.detail), options);
@@ -16,6 +19,19 @@ export function on(topic, listener, options) {
 const emit = (topic, detail) => listeners.dispatchEvent(new CustomEvent(topic, { detail }));
 
 export const isSimulated = () => latest.status?.source === "simulator";
+export const isTracking = () => ["ok", "degraded"].includes(latest.status?.state);
+export const isPresent = () => Boolean(latest.presence?.present);
+
+/** Returns a function that takes a message. `done` is called once none has come for `seconds` of frames. */
+export function afterQuiet(seconds, done) {
+  let last_t = null;
+  on("frame", ({ t }) => {
+    if (last_t === null || Math.abs(t - last_t) < seconds) return;
+    last_t = null;
+    done();
+  });
+  return ({ t }) => (last_t = t);
+}
 
 export function connect() {
   const address = new URL("events", location.href);
@@ -27,7 +43,9 @@ export function connect() {
     clearTimeout(silence);
     socket.onmessage = socket.onclose = null;
     socket.close();
-    for (const family in latest) latest[family] = null;
+    latest.status = latest.presence = null;
+    goBlind();
+    emit("visit");
     emit("disconnected");
     setTimeout(connect, RETRY_MS);
   }
@@ -40,11 +58,19 @@ export function connect() {
   };
 }
 
+function goBlind() {
+  latest.frame = latest.cursor = latest.hold = null;
+  emit("blind");
+}
+
 function deliver(message) {
   const [family] = message.topic.split(".");
-  const first = family === "status" && !latest.status;
+  const before = latest[family];
   if (family in latest) latest[family] = message;
-  if (first) emit("connected");
+  if (family === "status" && !before) emit("connected");
+  if (family === "status" && !isTracking()) goBlind();
+  // Presence is repeated whenever any client connects.
+  if (family === "presence" && (before?.person !== message.person || before.present !== message.present)) emit("visit");
   emit(family, message);
   if (family !== message.topic) emit(message.topic, message);
 }

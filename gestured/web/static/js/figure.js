@@ -24,8 +24,8 @@ export function framing(frames) {
   return { neck, unit: (pairs.length ? width / SHOULDERS_M : reach / 0.6) || 1 };
 }
 
-/** The last of `frames` as a body, and the wrists' paths through all of them. */
-export function drawFigure(canvas, frames, view) {
+/** The last of `frames` as a body, and the wrists' paths through all of them, `boldness` times as wide as usual. */
+export function drawFigure(canvas, frames, view, boldness = 1) {
   const { pen, width, height } = cleared(canvas);
   if (!view || !frames.length) return;
   const scale = Math.min(width, 1.1 * height) / VIEW_M;
@@ -34,7 +34,7 @@ export function drawFigure(canvas, frames, view) {
   drawTrunk(pen, projected.at(-1));
   for (const side of SIDES) {
     drawArm(pen, projected.at(-1), side);
-    drawTrail(pen, projected.map((points) => points[`${side}_wrist`]).filter(Boolean), TRAIL_COLOURS[side]);
+    drawTrail(pen, projected.map((points) => points[`${side}_wrist`]).filter(Boolean), TRAIL_COLOURS[side], boldness);
   }
 }
 
@@ -129,10 +129,10 @@ function trace(pen, path) {
   for (const { x, y } of path) pen.lineTo(x, y);
 }
 
-function drawTrail(pen, path, colour) {
+function drawTrail(pen, path, colour, boldness) {
   path.forEach((point, i) => {
     pen.globalAlpha = 0.15 + (0.6 * i) / path.length;
-    line(pen, path[i - 1], point, 0.008 + (0.016 * i) / path.length, colour);
+    line(pen, path[i - 1], point, boldness * (0.008 + (0.016 * i) / path.length), colour);
   });
   pen.globalAlpha = 1;
 }

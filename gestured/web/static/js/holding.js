@@ -1,28 +1,38 @@
-// Follows a gesture from its detection, through its holds, to what was meant when it is let go.
+// Follows a gesture from its detection through its holds, and tells what was meant from what was passed on the way.
 
-import { on } from "./feed.js";
+import { latest, on } from "./feed.js";
 
-// The last holds before a release follow the arm on its way down.
-const LETTING_GO_S = 0.5;
+// θ is meant once it has stayed within this share of its range for this long. A falling arm never does.
+const STEADY_SHARE = 0.03;
+const STEADY_S = 0.35;
 
-/** Calls `follow(message, held)`. With no `gesture`, follows them all. */
+function isNear(a, b) {
+  const parameters = latest.status?.gestures[a.gesture]?.parameters ?? [];
+  return parameters.every(({ name, low, high }) => Math.abs(a.theta[name] - b.theta[name]) < STEADY_SHARE * (high - low));
+}
+
+/**
+ * Calls `follow({now, meant, held})`. `now` is the newest message, and `meant` the last steady one, or else the
+ * detection. On a release both are what was meant. With no `gesture`, follows them all.
+ */
 export function onHolding(follow, gesture) {
   const ending = gesture ? `.${gesture}` : "";
-  let recent = [];
+  let meant = null;
+  let steady = [];
 
-  function keep(message) {
-    if (recent[0]?.id !== message.id) recent = [];
-    recent.push(message);
-    while (recent[1]?.t < message.t - LETTING_GO_S) recent.shift();
-    follow(message, true);
+  function keep(now) {
+    if (meant?.id !== now.id) [meant, steady] = [now, []];
+    steady = [...steady.slice(steady.findLastIndex((earlier) => !isNear(earlier, now)) + 1), now];
+    while (now.t - steady[0].t >= STEADY_S) meant = steady.shift();
+    follow({ now, meant, held: true });
   }
 
   function letGo() {
-    if (recent.length) follow(recent[0], false);
-    recent = [];
+    if (meant) follow({ now: meant, meant, held: false });
+    meant = null;
   }
 
   on(`gesture${ending}`, keep);
-  on(`hold${ending}`, (hold) => (hold.released ? hold.id === recent[0]?.id && letGo() : keep(hold)));
-  on("disconnected", letGo);
+  on(`hold${ending}`, (hold) => (hold.released ? hold.id === meant?.id && letGo() : keep(hold)));
+  on("blind", letGo);
 }

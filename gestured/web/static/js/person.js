@@ -1,19 +1,21 @@
 // The tracked person, and the last thing that they did.
 
 import { byId, element, flash, oncePerPaint, say, setVariables } from "./dom.js";
-import { isSimulated, on } from "./feed.js";
+import { isSimulated, isTracking, on } from "./feed.js";
 import { drawFigure, framing } from "./figure.js";
 import { namedValues, parameterName, percent, spoken } from "./format.js";
 import { onHolding } from "./holding.js";
 
+const CANVASES = ["figure", "mirror"];
 const TRAIL_S = 0.6;
 const FRAMING_S = 3; // The view follows the body over this long, so that it does not jitter with it.
 
 let recent = [];
 
 const draw = oncePerPaint(() => {
-  const trail = recent.filter(({ t }) => t > recent.at(-1).t - TRAIL_S);
-  drawFigure(byId("figure"), trail.map(({ points }) => points), framing(recent.map(({ points }) => points)));
+  const trail = recent.filter(({ t }) => t > recent.at(-1).t - TRAIL_S).map(({ points }) => points);
+  const view = framing(recent.map(({ points }) => points));
+  for (const canvas of CANVASES.map(byId)) if (canvas.checkVisibility()) drawFigure(canvas, trail, view);
 });
 
 function onFrame(frame) {
@@ -22,11 +24,6 @@ function onFrame(frame) {
   recent = seen ? [...recent.filter(({ t }) => t < frame.t && t > frame.t - FRAMING_S), frame] : [];
   byId("nobody").hidden = seen;
   draw();
-}
-
-function clear() {
-  onFrame({ points: {} });
-  showProgress(0);
 }
 
 const showProgress = (progress) => setVariables(byId("under-way"), { progress });
@@ -38,8 +35,7 @@ function onDetection({ gesture, confidence, arm }) {
   showProgress(0);
 }
 
-function onStatus({ gestures, state }) {
-  if (state !== "ok" && state !== "degraded") clear();
+function listGestures({ gestures }) {
   const usable = Object.entries(gestures).filter(([, gesture]) => gesture.enabled && gesture.active);
   byId("known").hidden = isSimulated() || !usable.length;
   byId("known-gestures").replaceChildren(...usable.map(([name, { parameters }]) =>
@@ -47,10 +43,16 @@ function onStatus({ gestures, state }) {
 }
 
 export function startPerson() {
+  for (const id of CANVASES) new ResizeObserver(draw).observe(byId(id));
   on("frame", onFrame);
+  on("status", () => isTracking() && say(byId("nobody"), "Nobody in view"));
   on("gesture", onDetection);
-  onHolding(({ theta }) => say(byId("last-theta"), namedValues(theta)));
+  onHolding(({ now }) => say(byId("last-theta"), namedValues(now.theta)));
   on("progress", ({ progress, cancelled }) => showProgress(cancelled ? 0 : progress));
-  on("status", onStatus);
-  on("disconnected", clear);
+  on("status", listGestures);
+  on("blind", () => {
+    onFrame({ points: {} });
+    say(byId("nobody"), "No frames from the tracker");
+    showProgress(0);
+  });
 }

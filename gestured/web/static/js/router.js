@@ -1,41 +1,56 @@
-// Which view is shown. With no #name in the address, the demo follows the visitor's gestures.
+// Which view is shown. With no #name in the address, the page follows the visitor from the menu to the demos.
 
 import { byId } from "./dom.js";
-import { latest, on } from "./feed.js";
+import { afterQuiet, on } from "./feed.js";
+import { offerOf, offersFor, PINCH } from "./offers.js";
+import { onPinch } from "./shapes.js";
 
-const SWIPES = ["left", "right", "up", "down"].map((way) => [`swipe_${way}`, "player"]);
-const DEMO_FOR = new Map([["point", "point"], ["size", "fish"], ...SWIPES]);
+const MENU = "welcome";
+const BACK_TO_MENU_S = 10;
 
+/** With ?kiosk there are only the visitor's views, and no key does anything. */
+const locked = new URLSearchParams(location.search).has("kiosk");
 const links = [...document.querySelectorAll("nav a")];
-let followed = "point";
+let followed = MENU;
+let picking = false;
 
 export const isShown = (view) => !byId(view).hidden;
 
+/** A kiosk never asks for a gesture that is off. */
+const isOpen = (link) => !link.hidden && (!locked || offersFor(link.dataset.route).length > 0);
+
 export function route() {
-  const chosen = links.find((link) => !link.hidden && `#${link.dataset.route}` === location.hash) ?? links[0];
+  const chosen = links.find((link) => link.hash === location.hash && isOpen(link)) ?? links[0];
   const shown = byId(chosen.dataset.route || followed);
   for (const link of links) {
     link.ariaCurrent = link === chosen ? "page" : null;
     link.classList.toggle("showing", link.dataset.route === shown.id);
   }
-  for (const view of document.querySelectorAll(".view")) {
-    if (view.hidden === (view !== shown)) continue;
-    view.hidden = view !== shown;
-    view.dispatchEvent(new Event(view.hidden ? "leave" : "enter"));
-  }
-  const kiosk = new URLSearchParams(location.search).has("kiosk") || document.fullscreenElement !== null;
-  document.body.classList.toggle("kiosk", kiosk && shown.matches(".stage"));
+  const changed = [...document.querySelectorAll(".view")].filter((view) => view.hidden === (view === shown));
+  for (const view of changed) view.hidden = view !== shown;
+  for (const view of changed) view.dispatchEvent(new Event(view.hidden ? "leave" : "enter"));
+  document.body.classList.toggle("kiosk", (locked || document.fullscreenElement !== null) && shown.matches(".stage"));
 }
 
-function follow(demo) {
-  followed = demo ?? followed;
+function follow(view) {
+  followed = view;
   route();
 }
 
-/** A pinch by the hand that steers calls up the orchard, unless it is clicking on what it points at. */
-function followPinch({ arm, shape }) {
-  const steers = latest.cursor?.visible && latest.cursor.arm === arm;
-  if (shape === "pinch" && steers && latest.hold?.released !== false) follow("orchard");
+function followVisitor() {
+  const stay = afterQuiet(BACK_TO_MENU_S, () => follow(MENU));
+  for (const topic of ["gesture", "hold", "cursor"]) on(topic, stay);
+  // Reaching for an apple can look like a gesture, so the orchard stays until that hand is lowered.
+  on("gesture", ({ gesture }) => picking || follow(offerOf(gesture).demo ?? MENU));
+  on("cursor", ({ visible }) => (picking &&= visible));
+  onPinch(() => {
+    picking = true;
+    follow(PINCH.demo);
+  });
+  on("visit", () => {
+    picking = false;
+    follow(MENU);
+  });
 }
 
 function toggleFullScreen() {
@@ -46,15 +61,17 @@ function toggleFullScreen() {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, dialog")) return;
   if (event.key.toLowerCase() === "f") toggleFullScreen();
-  links.filter((link) => !link.hidden)[Number(event.key) - 1]?.click();
+  const link = links[Number(event.key) - 1];
+  if (link && !link.hidden) link.click();
 }
 
 export function startRouter() {
   addEventListener("hashchange", route);
-  addEventListener("keydown", onKey);
   document.addEventListener("fullscreenchange", route);
+  if (locked) addEventListener("contextmenu", (event) => event.preventDefault());
+  else addEventListener("keydown", onKey);
   byId("full-screen").onclick = toggleFullScreen;
-  on("gesture", ({ gesture }) => follow(DEMO_FOR.get(gesture)));
-  on("hand", followPinch);
+  on("status", route);
+  followVisitor();
   route();
 }

@@ -4,31 +4,31 @@ import { perform } from "./api.js";
 import { byId, element, say } from "./dom.js";
 import { isSimulated, latest, on } from "./feed.js";
 import { parameterName, quantity, spoken, values } from "./format.js";
+import { onHolding } from "./holding.js";
 
 const ROWS = 5;
 const LATE_S = 1;
 const HOLD_S = 3;
+const REQUESTS = new Map([["everyday", "fidget"], ["show", "a shape"], ["carry", "pick an apple"]]);
 
 /** Performances that are neither detected nor overdue. */
 let pending = [];
+/** The newest detection that was right, and its cell in the table. */
+let hit = null;
 
 export function offerMovements(repertoire, shapes) {
-  const buttons = Object.entries(repertoire).map(([gesture, parameters]) => {
-    const sliders = parameters.map((parameter) => slider(parameter, () => button.click()));
-    const choose = () => {
-      for (const other of buttons) other.ariaPressed = other === button;
-      if (sliders[0]?.label.isConnected !== true) byId("wishes").replaceChildren(...sliders.map(({ label }) => label));
-    };
-    const button = element("button", {}, spoken(gesture));
-    button.onclick = () => {
-      choose();
+  const buttons = Object.entries(repertoire).map(([gesture, parameters], index) => {
+    const sliders = parameters.map((parameter) => slider(parameter, request));
+    const showSliders = () => byId("wishes").replaceChildren(...sliders.map(({ label }) => label));
+    function request() {
       const theta = Object.fromEntries(sliders.map(({ input }) => [input.name, input.valueAsNumber]));
       perform({ gesture, theta, hold_s: sliders.length ? HOLD_S : null });
-    };
-    if (gesture === "point") byId("wishes").replaceChildren(...sliders.map(({ label }) => label));
-    return button;
+    }
+    if (index === 0) showSliders();
+    return element("button", { onclick: () => (showSliders(), request()) }, spoken(gesture));
   });
-  byId("movements").replaceChildren(...buttons, shapeList(shapes));
+  const fidget = element("button", { onclick: () => perform({ gesture: "everyday" }) }, "fidget");
+  byId("movements").replaceChildren(...buttons, fidget, shapeList(shapes));
 }
 
 function shapeList(shapes) {
@@ -50,6 +50,15 @@ function slider({ name, low, high }, onchange) {
   return { input, label: element("label", { className: "slider" }, element("span", {}, parameterName(name)), input, output) };
 }
 
+function showPlan({ simulator }) {
+  if (!simulator) return;
+  const [now, ...next] = simulator.requests.map((name) => REQUESTS.get(name) ?? spoken(name));
+  byId("improvise").ariaPressed = simulator.auto;
+  byId("pause").ariaPressed = !simulator.auto;
+  const idle = simulator.auto ? "Improvising." : "Standing still until asked.";
+  say(byId("requests"), now ? `Now: ${now}.${next.length ? ` Next: ${next.join(", ")}.` : ""}` : idle);
+}
+
 function addRow(performed, truth) {
   const outcome = element("td", {}, "…");
   byId("truths").prepend(element("tr", {}, element("td", {}, performed), element("td", {}, truth), outcome));
@@ -61,17 +70,20 @@ function onTruth(truth) {
   pending.push({ ...truth, outcome: addRow(spoken(truth.gesture), values(truth.theta) || "–") });
 }
 
-function onDetection({ gesture, theta }) {
+function onDetection({ id, gesture }) {
   if (!isSimulated()) return;
-  // A movement may have been taught under another name, and then its parameters tell.
-  const names = Object.keys(theta).join();
-  const match = pending.findLast((truth) => truth.gesture === gesture || (names && Object.keys(truth.theta).join() === names));
+  const match = pending.findLast((truth) => truth.gesture === gesture);
   pending = pending.filter((truth) => truth !== match);
-  if (match) say(match.outcome, values(theta) || "detected", "good");
+  if (match) hit = { id, outcome: match.outcome };
   else say(addRow("–", "–"), spoken(gesture), "bad");
 }
 
-function onFrame({ t }) {
+/** The value that the demos show too. */
+function showRecovered({ meant }) {
+  if (meant.id === hit?.id) say(hit.outcome, values(meant.theta) || "detected", "good");
+}
+
+function markOverdue({ t }) {
   while (pending.length && t > pending[0].end + LATE_S) {
     const { gesture, outcome } = pending.shift();
     const known = latest.status?.gestures[gesture];
@@ -81,11 +93,12 @@ function onFrame({ t }) {
 }
 
 export function startSimulator() {
-  byId("fidget").onclick = () => perform({ gesture: "everyday" });
   byId("pause").onclick = () => perform({ auto: false });
   byId("improvise").onclick = () => perform({ auto: true });
+  on("status", showPlan);
   on("truth", onTruth);
   on("gesture", onDetection);
-  on("frame", onFrame);
-  on("disconnected", () => (pending = []));
+  onHolding(showRecovered);
+  on("frame", markOverdue);
+  on("blind", () => (pending = []));
 }

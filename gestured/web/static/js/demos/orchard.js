@@ -1,9 +1,9 @@
 // Pinch an apple to pick it, and open the hand to drop it. `cursor` says where the hand is, and `hand` its shape.
 
 import { reachFor } from "../aim.js";
-import { perform } from "../api.js";
+import { canDirect, perform, site } from "../api.js";
 import { byId, element, say, setVariables } from "../dom.js";
-import { isSimulated, on } from "../feed.js";
+import { afterQuiet, on } from "../feed.js";
 import { isShown } from "../router.js";
 import { onShape } from "../shapes.js";
 
@@ -12,12 +12,13 @@ const BASKET = { x: 0.74, y: 0.76, halfWidth: 0.11 };
 const GRASS_Y = 0.84;
 const REACH = 0.13; // The nearest apple can be picked from this far, as a share of the stage.
 const GRIPS = ["pinch", "fist"]; // A tight pinch is all but a fist, and must not drop the apple.
-const REGROW_MS = 3000;
+const REGROW_S = 3;
 
 const apples = BRANCHES.map((branch, i) => ({ branch, name: `Apple ${i + 1}` }));
 const closed = { left: false, right: false };
 let hand = null;
 let carried = null;
+const growLater = afterQuiet(REGROW_S, () => gathered() === apples.length && grow());
 
 const gathered = () => apples.filter(({ state }) => state === "gathered").length;
 
@@ -34,14 +35,15 @@ function nearest() {
 }
 
 function drop() {
-  const [apple, { x }] = [carried, carried];
+  const apple = carried;
   carried = null;
-  if (Math.abs(x - BASKET.x) > BASKET.halfWidth) return put(apple, "fallen", { x, y: GRASS_Y });
+  if (Math.abs(apple.x - BASKET.x) > BASKET.halfWidth) return put(apple, "fallen", { x: apple.x, y: GRASS_Y });
   put(apple, "gathered", { x: BASKET.x + 0.035 * (gathered() - (apples.length - 1) / 2), y: BASKET.y });
-  if (gathered() === apples.length) setTimeout(grow, REGROW_MS);
+  growLater(hand);
 }
 
 function grow() {
+  carried = null;
   for (const apple of apples) put(apple, "hanging", apple.branch);
   show();
 }
@@ -77,16 +79,21 @@ function onChange({ arm, shape }) {
   show();
 }
 
+function pickSimulated(apple) {
+  const [start, end] = [apple, { x: BASKET.x, y: 0.5 }].map((place) => reachFor(place, site.box));
+  perform({ gesture: "carry", arm: "right", start, end });
+}
+
 export function startOrchard() {
   for (const apple of apples) {
-    const end = reachFor({ x: BASKET.x, y: 0.5 });
-    const onclick = () => isSimulated() && perform({ gesture: "carry", arm: "right", start: reachFor(apple), end });
+    const onclick = () => canDirect() && pickSimulated(apple);
     apple.button = element("button", { className: "apple", ariaLabel: apple.name, onclick });
     byId("apples").append(apple.button);
   }
   setVariables(byId("basket"), { x: BASKET.x, y: BASKET.y, half: BASKET.halfWidth });
   grow();
   on("cursor", onCursor);
-  on("disconnected", () => onCursor({ visible: false }));
+  on("blind", () => onCursor({ visible: false }));
+  on("visit", grow);
   onShape(onChange);
 }

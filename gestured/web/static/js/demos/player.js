@@ -1,6 +1,6 @@
-import { perform } from "../api.js";
+import { canDirect, perform } from "../api.js";
 import { byId, element, flash, say, setVariables } from "../dom.js";
-import { isSimulated, on } from "../feed.js";
+import { on } from "../feed.js";
 import { clamp } from "../format.js";
 import { Synthesizer } from "./synthesizer.js";
 
@@ -13,6 +13,7 @@ const TRACKS = [
   { title: "Warm Stone", hue: 5, beat_s: 0.38, tune: [-4, 3, 8, 12, 10, 8, 3, 5] },
 ];
 const LOUDEST = 10;
+const USUAL_VOLUME = 6;
 const SWIPES = [
   { gesture: "swipe_left", label: "← Previous", tracks: -1, louder: 0 },
   { gesture: "swipe_right", label: "→ Next", tracks: 1, louder: 0 },
@@ -20,8 +21,8 @@ const SWIPES = [
   { gesture: "swipe_down", label: "↓ Softer", tracks: 0, louder: -2 },
 ];
 
-let playing = 0;
-let volume = 6;
+let playing;
+let volume;
 let synthesizer = null;
 
 const wrapped = (index) => (index + TRACKS.length) % TRACKS.length;
@@ -40,6 +41,11 @@ function show() {
   synthesizer?.play(track, volume / LOUDEST);
 }
 
+function reset() {
+  [playing, volume] = [0, USUAL_VOLUME];
+  show();
+}
+
 function setSound(audible) {
   synthesizer?.close();
   synthesizer = audible ? new Synthesizer() : null;
@@ -48,7 +54,7 @@ function setSound(audible) {
 }
 
 function addSwipe({ gesture, label, tracks, louder }) {
-  const button = element("button", { onclick: () => (isSimulated() ? perform({ gesture }) : act()) }, label);
+  const button = element("button", { onclick: () => (canDirect() ? perform({ gesture }) : act()) }, label);
   function act() {
     playing = wrapped(playing + tracks);
     volume = clamp(volume + louder, 0, LOUDEST);
@@ -57,6 +63,7 @@ function addSwipe({ gesture, label, tracks, louder }) {
   }
   byId("swipes").append(button);
   on(`gesture.${gesture}`, act);
+  on("status", ({ gestures }) => (button.hidden = !gestures[gesture]?.enabled));
 }
 
 export function startPlayer() {
@@ -66,5 +73,6 @@ export function startPlayer() {
   for (let level = 1; level <= LOUDEST; level++) byId("volume").append(setVariables(element("i"), { level }));
   SWIPES.forEach(addSwipe);
   byId("sound").onclick = () => setSound(!synthesizer);
-  show();
+  on("visit", reset);
+  reset();
 }

@@ -1,9 +1,10 @@
 import { aimAt, positionOf } from "../aim.js";
-import { perform } from "../api.js";
+import { canDirect, perform } from "../api.js";
 import { byId, element, say, setVariables } from "../dom.js";
-import { isSimulated, latest, on } from "../feed.js";
+import { afterQuiet, latest, on } from "../feed.js";
 import { clamp } from "../format.js";
 import { onHolding } from "../holding.js";
+import { captionOf } from "./caption.js";
 
 const PLANETS = [
   ["Mercury", 0.1, 0.42, 8, "goes round the Sun in 88 days."],
@@ -11,15 +12,19 @@ const PLANETS = [
   ["Earth", 0.31, 0.41, 14, "is where you are standing."],
   ["Mars", 0.41, 0.74, 10, "has a volcano over twice as high as Everest."],
   ["Jupiter", 0.55, 0.44, 23, "outweighs all the other planets together."],
-  ["Saturn", 0.69, 0.75, 15, "is less dense than water."],
-  ["Uranus", 0.79, 0.31, 12, "rolls along on its side."],
-  ["Neptune", 0.9, 0.56, 12, "takes 165 years to go round the Sun."],
+  ["Saturn", 0.69, 0.72, 15, "is less dense than water."],
+  ["Uranus", 0.78, 0.35, 12, "rolls along on its side."],
+  ["Neptune", 0.9, 0.54, 12, "takes 165 years to go round the Sun."],
 ].map(([name, x, y, size, fact]) => ({ name, x, y, size, fact }));
 const REACH = 0.2; // The nearest planet lights up from this far, as a share of the stage.
 const AFTER_POINT_S = 1.5; // The hand cursor waits for this long, so that a lowered arm leaves its planet lit.
+const LINGER_S = 5;
 
-let shown = null;
-let pointed_t = -Infinity;
+const cursor = byId("cursor");
+const tell = captionOf(byId("point-fact"));
+const clearLater = afterQuiet(LINGER_S, clear);
+/** The last point that was meant, and the time until which it has the cursor. */
+let pointed = null;
 
 function nearest({ x, y }) {
   const distance = (planet) => Math.hypot(planet.x - x, planet.y - y);
@@ -30,43 +35,60 @@ function mark(className, chosen) {
   for (const planet of PLANETS) planet.button.classList.toggle(className, planet === chosen);
 }
 
-function light(planet) {
-  mark("lit", planet);
-  if (planet) say(byId("point-fact"), `${planet.name} ${planet.fact}`);
-}
+const describe = (planet) => tell(planet && `${planet.name} ${planet.fact}`);
+const isPointing = ({ t }) => pointed && Math.abs(t - pointed.t) < AFTER_POINT_S;
 
-function followPoint(message, held) {
-  const position = positionOf(message);
-  pointed_t = message.t;
+function followPoint({ now, meant, held }) {
+  pointed = { position: positionOf(meant), t: latest.frame?.t ?? now.t };
+  const position = positionOf(now);
   draw({ ...position, dwell: held ? position.dwell : 0 }, held ? "held" : "");
+  // The cursor lights whatever it passes, but the caption is for where the arm came to rest.
+  describe(nearest(pointed.position));
+  clearLater(pointed);
 }
 
-function followHand({ x, y, progress, visible, t }) {
-  if (Math.abs(t - pointed_t) > AFTER_POINT_S) draw({ x, y, sd_x: 0, sd_y: 0, dwell: progress }, visible ? "steering" : "");
+function followHand(hand) {
+  if (isPointing(hand)) return;
+  if (hand.visible) draw({ x: hand.x, y: hand.y, sd_x: 0, sd_y: 0, dwell: hand.progress }, "steering");
+  else hideCursor();
+  clearLater(hand);
 }
 
-function draw(position, className) {
-  const { x, y, sd_x, sd_y, dwell } = (shown = position);
-  setVariables(byId("cursor"), { x: clamp(x, 0, 1), y: clamp(y, 0, 1), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
-  Object.assign(byId("cursor"), { hidden: false, className });
-  light(nearest(position));
+/** A point beside the stage takes the cursor with it. */
+function draw({ x, y, sd_x, sd_y, dwell }, className) {
+  setVariables(cursor, { x: clamp(x, -1, 2), y: clamp(y, -1, 2), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
+  Object.assign(cursor, { hidden: false, className });
+  mark("lit", nearest({ x, y }));
 }
 
 /** With no calibration a selection has the hand cursor's place, while a point is drawn on the assumed screen. */
-function select({ screen }) {
-  mark("selected", nearest(latest.status?.screen_calibrated ? screen : (shown ?? screen)));
+function select(click) {
+  const planet = nearest(isPointing(click) && !latest.status?.screen_calibrated ? pointed.position : click.screen);
+  mark("selected", planet);
+  describe(planet);
+}
+
+function hideCursor() {
+  cursor.hidden = true;
+  mark("lit", null);
+}
+
+function clear() {
+  pointed = null;
+  hideCursor();
+  mark("selected", null);
 }
 
 function explain({ screen_calibrated }) {
   const selecting = `Rest on a planet to select it.${screen_calibrated ? "" : " The screen is not calibrated."}`;
-  const directing = isSimulated() ? " Click a planet to have the simulated person point at it." : "";
+  const directing = canDirect() ? " Click a planet to have the simulated person point at it." : "";
   say(byId("point-note"), `The ellipse is one standard deviation. ${selecting}${directing}`);
 }
 
 export function startPointing() {
   for (const planet of PLANETS) {
     const { name, x, y, size } = planet;
-    const onclick = () => (isSimulated() ? perform({ gesture: "point", theta: aimAt(planet), hold_s: 4 }) : light(planet));
+    const onclick = () => (canDirect() ? perform({ gesture: "point", theta: aimAt(planet), hold_s: 4 }) : describe(planet));
     planet.button = element("button", { className: `planet ${name.toLowerCase()}`, onclick }, element("i"), element("span", {}, name));
     byId("planets").append(setVariables(planet.button, { x, y, size }));
   }
@@ -74,4 +96,5 @@ export function startPointing() {
   on("cursor", followHand);
   on("select", select);
   on("status", explain);
+  on("visit", clear);
 }

@@ -2,54 +2,73 @@
 
 import { post, reporting } from "../api.js";
 import { byId, element, oncePerPaint, say, tile } from "../dom.js";
-import { latest, on } from "../feed.js";
+import { isTracking, latest, on } from "../feed.js";
 import { percent, spoken, values } from "../format.js";
 import { isShown } from "../router.js";
 import { onShape } from "../shapes.js";
-import { diagnose } from "./diagnosis.js";
+import { diagnose, faultsOf } from "./diagnosis.js";
 import { drawHands, noteShape } from "./hands.js";
 import { drawPlan, isOutside } from "./plan.js";
 import { startPreview } from "./preview.js";
-import { drawScores, listGestures, nearMiss, rowOf } from "./scores.js";
+import { allRows, listGestures, nearMiss, rowOf } from "./scores.js";
+import { bindSetting } from "./setting.js";
 
 const LOG_ROWS = 8;
 
+const showSensitivity = bindSetting(byId("sensitivity"), "valueAsNumber", (value) => ["sensitivity", { value }]);
 let droppedBefore = Infinity;
 
 const trackedPoints = () => latest.frame?.points ?? {};
 
-const draw = oncePerPaint(() => {
-  drawScores();
+/** Drawing that is skipped while the view is not shown. */
+const painter = (draw) => oncePerPaint(() => isShown("live") && draw());
+
+const drawCloseUps = painter(drawHands);
+const draw = painter(() => {
+  for (const row of allRows()) row.draw();
   drawPlan(byId("plan"), latest.status?.zone, trackedPoints());
 });
 
-const drawCloseUps = oncePerPaint(() => isShown("live") && drawHands());
-
 function onStatus(status) {
   const { state, source, fps, delay_ms, max_delay_ms, dropped, restarts, sensitivity, zone } = status;
-  const signs = { dropping: dropped > droppedBefore, outsideZone: isOutside(zone, trackedPoints()) };
+  const lostLately = allRows().flatMap((row) => row.lostLately);
+  const signs = { dropping: dropped > droppedBefore, outsideZone: isOutside(zone, trackedPoints()), lostLately };
+  const measured = (text) => (isTracking() ? text : "–");
   droppedBefore = dropped;
   say(byId("diagnosis"), ...diagnose(status, signs));
+  say(byId("faults"), faultsOf(status).join("\n"));
   say(byId("zone-note"), zone ? "dashed: the interaction zone" : "no interaction zone is set");
   byId("vitals").replaceChildren(
     tile(`Device: ${source}`, state),
-    tile("Frames a second", fps.toFixed(0)),
-    tile("Delay, mean", `${delay_ms.toFixed(2)} ms`),
-    tile("Delay, longest", `${max_delay_ms.toFixed(2)} ms`),
+    tile("Frames a second", measured(fps.toFixed(0))),
+    tile("Delay, mean", measured(`${delay_ms.toFixed(2)} ms`)),
+    tile("Delay, longest", measured(`${max_delay_ms.toFixed(2)} ms`)),
     tile("Dropped frames", String(dropped)),
     tile("Capture restarts", String(restarts)),
   );
-  listGestures(status.gestures, !byId("sensitivity").closest("[data-needs]").hidden);
-  if (!byId("sensitivity").matches(":active")) byId("sensitivity").value = sensitivity;
+  listGestures(status);
+  showSensitivity(status, sensitivity);
   say(byId("sensitivity-value"), sensitivity.toFixed(2));
+  draw();
+}
+
+function onBlind() {
+  for (const row of allRows()) row.clear();
+  draw();
+}
+
+function onDisconnected() {
+  say(byId("diagnosis"), "The daemon is not answering. Is it running?", "bad");
+  for (const value of byId("vitals").querySelectorAll("dd")) say(value, "–");
 }
 
 function onScores({ t, gestures, time }) {
+  if (!isTracking()) return; // The last scores can follow the news that frames have stopped.
   for (const [gesture, score] of Object.entries(gestures)) {
     const peak = rowOf(gesture)?.add(t, score);
     if (peak) log(time, gesture, nearMiss(peak), "warn");
   }
-  if (isShown("live")) draw();
+  draw();
 }
 
 function onDetection({ gesture, theta, confidence, t, time }) {
@@ -72,12 +91,14 @@ async function saveSnapshot() {
 }
 
 export function startLiveView() {
-  byId("sensitivity").onchange = reporting(({ target }) => post("sensitivity", { value: target.valueAsNumber }));
+  byId("live").addEventListener("enter", () => (draw(), drawCloseUps()));
   byId("snapshot").onclick = reporting(saveSnapshot);
   on("status", onStatus);
   on("scores", onScores);
   on("gesture", onDetection);
-  on("disconnected", () => say(byId("diagnosis"), "The daemon is not answering. Is it running?", "bad"));
+  on("blind", onBlind);
+  on("visit", () => allRows().forEach((row) => row.forgetPerson()));
+  on("disconnected", onDisconnected);
   on("frame", drawCloseUps);
   onShape(noteShape);
   onShape(drawCloseUps);

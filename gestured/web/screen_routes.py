@@ -1,0 +1,125 @@
+"""Screen calibration. The file changes only as the last step, after which nothing can be refused."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+
+from aiohttp import web
+from pydantic import Field
+
+from gestured.documents import Checked
+from gestured.errors import InputError
+from gestured.motion.body import no_points
+from gestured.motion.directions import AZIMUTH, ELEVATION
+from gestured.motion.named_points import points_of
+from gestured.protocol.client import AsyncClient
+from gestured.protocol.messages import Hold, Skeleton, Status
+from gestured.screen.file import save_screen, screen_for
+from gestured.screen.marks import Marks
+from gestured.storage import explaining_write_errors
+from gestured.web.context import CONTEXT, Context
+from gestured.web.replies import ask_first, read, reply, stream
+
+routes = web.RouteTableDef()
+
+_GESTURE = "point"
+_SILENCE_S = 10.0
+
+
+class _Calibrate(Checked):
+    width_m: float = Field(ge=0.05, le=100)
+    height_m: float = Field(ge=0.05, le=100)
+    two_places: bool = True
+    overwrite: bool = False
+
+
+@routes.get("/api/screen")
+async def stored(request: web.Request) -> web.Response:
+    context = request.app[CONTEXT]
+    status = await asyncio.to_thread(context.control.status)
+    screen, problem = screen_for(context.screen_file, status.source)
+    return reply({"screen": screen, "problem": problem})
+
+
+@routes.post("/api/screen")
+async def calibrate(request: web.Request) -> web.StreamResponse:
+    """Streams a prompt whenever it changes, and last the fit. Closing the connection cancels it."""
+    context, asked = request.app[CONTEXT], await read(request, _Calibrate)
+    if context.screen_file.exists() and not asked.overwrite:
+        return ask_first("the screen is already calibrated")
+    status = await asyncio.to_thread(context.control.status)
+    _check_can_point(status)
+    return await stream(request, _calibrate(context, asked, status))
+
+
+@routes.post("/api/screen/finish")
+async def finish(request: web.Request) -> web.Response:
+    for marks in request.app[CONTEXT].calibrations:
+        marks.skip_second_place()
+    return reply()
+
+
+@routes.post("/api/screen/forget")
+async def forget(request: web.Request) -> web.Response:
+    context = request.app[CONTEXT]
+    await asyncio.to_thread(context.control.status)  # A daemon that does not answer keeps its file.
+    with explaining_write_errors(context.screen_file):
+        context.screen_file.unlink(missing_ok=True)
+    await asyncio.to_thread(context.control.reload_screen)
+    return reply()
+
+
+async def _calibrate(context: Context, asked: _Calibrate, began: Status) -> AsyncGenerator[object, None]:
+    marks = Marks(asked.two_places)
+    context.calibrations.add(marks)
+    try:
+        with AsyncClient(context.messages, topics=("hold", "frame", "status"), gestures=[_GESTURE]) as client:
+            points, shown = no_points(), None
+            while not marks.done:
+                message = await client.receive(_SILENCE_S)
+                match message:
+                    case Skeleton():
+                        points = points_of(message.points)
+                    case Hold():
+                        marks.follow(message, points)
+                    case Status():
+                        _check_unchanged(message, began)
+                        shown = None  # Writing is what notices that the page has gone.
+                    case None:
+                        raise InputError("the daemon has stopped answering, so nothing was saved")
+                if not marks.done and (prompt := marks.prompt) != shown:
+                    shown = prompt
+                    yield {"prompt": prompt._asdict()}
+    finally:
+        context.calibrations.discard(marks)
+    yield {"prompt": None}
+    yield {"fit": await asyncio.to_thread(_fit_and_use, context, asked, marks, began)}
+
+
+def _fit_and_use(context: Context, asked: _Calibrate, marks: Marks, began: Status) -> dict[str, object]:
+    from gestured.screen.fit import fit_screen  # SciPy is slow to import, and rarely needed here.
+
+    fit = fit_screen(marks.sightings, asked.width_m, asked.height_m)
+    _check_unchanged(context.control.status(), began)
+    save_screen(context.screen_file, fit.screen, began.source, overwrite=asked.overwrite)
+    context.control.reload_screen()
+    return fit._asdict()
+
+
+def _check_can_point(status: Status) -> None:
+    point = status.gestures.get(_GESTURE)
+    if status.state not in ("ok", "degraded"):
+        raise InputError("calibration needs the tracker, which gives no frames; the live view says why")
+    if not (point and point.holds and {AZIMUTH, ELEVATION} <= {each.name for each in point.parameters}):
+        raise InputError(f"calibration needs a gesture “{_GESTURE}” that is held and carries a direction")
+    if not point.enabled:
+        raise InputError(f"calibration needs the gesture “{_GESTURE}”; switch it on in the live view")
+    if any(name.endswith(".z") for name in point.missing):
+        raise InputError("calibration needs a source that tracks in 3-D")
+
+
+def _check_unchanged(status: Status, began: Status) -> None:
+    """A tracker that was lost may have been moved, and then the earlier marks are in another space."""
+    same = all(getattr(status, key) == getattr(began, key) for key in ("run", "source", "restarts"))
+    if not same or status.state not in ("ok", "degraded"):
+        raise InputError("the tracker was lost or restarted, so nothing was saved; start again")
+    _check_can_point(status)
