@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from gestured.capture.camera.addresses import without_secrets
 from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.drivers.network import without_secrets
 from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.networks import HAND_LANDMARKS, is_present
 from gestured.capture.camera.rig_file import load_rig

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import cv2
 
+from gestured.capture.camera.addresses import without_secrets
 from gestured.capture.camera.device import DeviceFeed
 from gestured.capture.camera.drivers import driver_for
 from gestured.capture.camera.drivers.driver import Driver, Mode
-from gestured.capture.camera.drivers.network import without_secrets
 from gestured.capture.camera.feed import Feed, Lost, VideoFeed
 from gestured.capture.camera.photograph import PhotographFeed
 from gestured.capture.camera.picture import Picture, Size
@@ -104,6 +104,6 @@ def _driver_unless_file(target: str, mode: Mode) -> Driver | None:
     if (driver := driver_for(target, mode)) or os.path.isfile(target):  # noqa: PTH113 (the name may be too long)
         return driver
     raise InputError(
-        f"there is no video file {target!r}. A camera is a number, name:TEXT, an rtsp:// address, or what "
-        "`gestured doctor` lists"
+        f"there is no video file {without_secrets(target)!r}. A camera is a number, name:TEXT, "
+        "an rtsp:// address, or what `gestured doctor` lists"
     )

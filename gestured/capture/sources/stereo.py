@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from gestured.capture.camera.addresses import without_secrets
 from gestured.capture.camera.settings import CameraSettings, Pixels
 from gestured.capture.source import Source
 from gestured.errors import InputError
@@ -21,7 +22,8 @@ def two_targets(target: str) -> list[str]:
     targets = [part.strip() for part in target.split(",")]
     if len(targets) != 2 or not all(targets):
         raise InputError(
-            f"stereo:{target} must name two cameras or videos with one comma, such as stereo:0,2"
+            f"stereo:{without_secrets(target)} must name two cameras or videos with one comma, "
+            "such as stereo:0,2"
         )
     return targets
 

@@ -13,9 +13,11 @@ import psutil
 import pytest
 
 from gestured.capture.camera import device, drivers
+from gestured.capture.camera.addresses import without_secrets
 from gestured.capture.camera.cameras import Cameras
 from gestured.capture.camera.drivers import attached_cameras, desktop
-from gestured.capture.camera.drivers.network import without_secrets
+from gestured.capture.source import open_source
+from gestured.errors import InputError
 from tests.capture.camera.rtsp import RtspCamera
 from tests.capture.camera.test_devices import plain, says, shows, until
 
@@ -59,6 +61,13 @@ def test_a_wrong_password_is_named_as_a_cause_but_never_shown(capfd):
 )
 def test_only_an_addresss_host_is_shown(text, shown):
     assert without_secrets(text) == shown
+
+
+@pytest.mark.parametrize("spec", ["stereo:rtsp://me:secret,1@a,rtsp://b", "webcam:RTSPS://me:secret@a"])
+def test_a_refused_address_keeps_its_password(spec):
+    with pytest.raises(InputError) as refusal:
+        open_source(spec)
+    assert "://a" in str(refusal.value) and "secret" not in str(refusal.value)
 
 
 RPICAM_VID = """#!/bin/sh

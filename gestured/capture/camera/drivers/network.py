@@ -1,17 +1,14 @@
 """Network cameras, over RTSP."""
 
-import re
-
 import cv2
 
+from gestured.capture.camera.addresses import without_secrets
 from gestured.capture.camera.drivers.driver import Driver, Shots
 from gestured.capture.camera.drivers.opencv import read_all
 from gestured.capture.camera.feed import Lost
 
 PREFIX = "rtsp://"
 _PATIENCE_MS = 5000
-# The part before the host ends at the last @, since people do not escape those in their passwords.
-_ADDRESS = re.compile(rf"{PREFIX}(?:(?:(?!{PREFIX})\S)*@)?(?P<host>[^\s/?,]*)(?:(?!,{PREFIX}|,\s)\S)*")
 
 
 class NetworkCamera(Driver):
@@ -40,8 +37,3 @@ class NetworkCamera(Driver):
             yield from read_all(capture, "set it to send H.264 or MJPEG")
         finally:
             capture.release()
-
-
-def without_secrets(text: str) -> str:
-    """Each address in the text as its host alone. Cameras take passwords before the host, or after it."""
-    return _ADDRESS.sub(rf"{PREFIX}\g<host>", text)
