@@ -19,6 +19,8 @@ ROWS = {
     "pointing-daemon": pointing.through_the_daemon,
     "slideshow": trained.slideshow,
     "sfinge3d": trained.sfinge3d,
+    "shrec21": trained.shrec21,
+    "photographs": trained.photographs,
     "msrc12": trained.msrc12,
     "utd": trained.utd_strangers,
     "utd-one-example": trained.utd_one_example,

@@ -15,6 +15,7 @@ from .bench import Bench, Fold, Row
 from .tally import Tally, made
 
 SWIPES = ("swipe_left", "swipe_right", "swipe_up", "swipe_down")
+_TAUGHT_SHAPES = ("horns", "three", "shaka")
 _PATH_GESTURES = ("swipe_left", "swipe_right", "v", "o")
 
 
@@ -47,6 +48,26 @@ def sfinge3d(bench: Bench) -> Iterator[Row]:
     yield Row(
         "`sfinge3d`, four path gestures: F1", f"{wording.f1(score)} ({wording.counts(score)})", target="0.92"
     )
+
+
+def shrec21(bench: Bench) -> Iterator[Row]:
+    score = Tally.pooled(
+        bench.evaluate(test, bench.train(training))
+        for training, test in bench.folds(bench.takes("shrec21"), key=lambda take: take.name)
+    ).score()
+    measured = f"{score.recall:.3f}; {score.false_alarms / score.labels:.3f} ({wording.counts(score)})"
+    yield Row(
+        "`shrec21`, 17 gestures: detection rate; false positives per gesture", measured, target="0.93; 0.06"
+    )
+
+
+def photographs(bench: Bench) -> Iterator[Row]:
+    """Every other photograph in the set is a test, whatever its shape."""
+    takes = sorted(bench.takes("hand_stills"), key=lambda take: take.name)
+    taught = [take for shape in _TAUGHT_SHAPES for take in [t for t in takes if _gesture(t) == shape][:10]]
+    score = bench.evaluate([take for take in takes if take not in taught], bench.train(taught)).score()
+    work = "`horns`, `three` and `shaka`, from ten of the `hand_stills` each: F1"
+    yield Row(work, f"{wording.f1(score)} ({wording.counts(score)})", target="0.92")
 
 
 def msrc12(bench: Bench) -> Iterator[Row]:
