@@ -20,6 +20,7 @@ from gestured.capture.camera.picture import Image, Picture
 from gestured.capture.camera.pose import ELBOWS, HEAD, SHOULDERS, WRISTS
 from gestured.capture.camera.single_space import SingleSpace
 from gestured.capture.files.tracking import track
+from gestured.jit import realtime_kernel
 from gestured.motion.body import HAND, SIDES
 from gestured.motion.recording import Recording
 from gestured.motion.shapes import SHAPES, WORK, shape_probabilities
@@ -141,9 +142,14 @@ def _signs(bench: Bench) -> Sequence[Path]:
     return sorted((bench.data.parent / "camera" / "intel_asl").glob("*.mkv"))
 
 
+@realtime_kernel
+def _probabilities(points: Floats, side: int, work: Floats, out: Floats) -> bool:
+    return shape_probabilities(points, side, work, out)
+
+
 def _shape(points: Floats, side: int) -> str:
     likely = np.zeros(len(SHAPES))
-    return SHAPES[likely.argmax()] if shape_probabilities(points, side, np.zeros(WORK), likely) else "none"
+    return SHAPES[likely.argmax()] if _probabilities(points, side, np.zeros(WORK), likely) else "none"
 
 
 def _shapes(points: Floats) -> set[str]:
