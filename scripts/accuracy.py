@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from accuracy_rows import bundled, cameras, pointing, shapes, trained, video
+from accuracy_rows import bundled, cameras, cursor, pointing, shapes, steadiness, tapping, trained, video
 from accuracy_rows.bench import Bench, Row
 
 from gestured.errors import InputError
@@ -43,6 +43,11 @@ ROWS = {
     "bundled-false-alarms": bundled.false_alarms,
     "bundled-children": bundled.adults_and_children,
     "bundled-simulated": bundled.simulated_conditions,
+    "cursor-appears": cursor.arm_already_out,
+    "cursor-unmeant": cursor.unmeant,
+    "cursor-presses": cursor.presses,
+    "cursor-steadiness": steadiness.rows,
+    "cursor-tapping": tapping.rows,
 }
 
 

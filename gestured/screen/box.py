@@ -2,4 +2,3 @@
 
 #: Its middle is a little outside the shoulder, and above it.
 BOX_WIDTH, BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD = 0.9, 0.72, 0.08, 0.07
-BOX_BOTTOM = BOX_UPWARD - BOX_HEIGHT / 2

@@ -23,6 +23,7 @@ from gestured.screen.hands import (
     USUAL_FORWARD,
     follow_hand,
     forget_hand,
+    is_tracked,
 )
 from gestured.screen.intent import (
     INTENT,
@@ -36,10 +37,11 @@ from gestured.screen.intent import (
 )
 from gestured.screen.onset import ONSET, mark, watch
 from gestured.screen.placing import has_direction
-from gestured.screen.presses import DWELL, GRAB, NO_PRESS, PRESSES, begin_presses, follow_presses
+from gestured.screen.presses import DWELL, GRAB, NO_PRESS, PRESSES, begin_presses, follow_presses, shown
 from gestured.screen.records import Record, record
 from gestured.screen.settings import ScreenSettings
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
+from gestured.screen.strokes import Stroke
 
 
 class Step(NamedTuple):
@@ -62,9 +64,10 @@ class Step(NamedTuple):
 _STEP = np.dtype((np.record, list(Step.__annotations__.items())), align=True)
 _NOBODY = -1
 #: `x` and `y` follow the hand, past the screen's edges too. `ray` is how far they are where the arm points,
-#: and not where the hand is in its box. `goal` is where they would be at full gain.
+#: and not where the hand is in its box. `goal` is where they would be at full gain, and `aim` where they
+#: were when whoever watches them last could react.
 _CURSOR = record(
-    "stamp t x y goal_x goal_y ray low_s",
+    "stamp t x y aim_x aim_y goal_x goal_y speed ray low_s",
     side=int,
     last_side=int,
     intent=INTENT,
@@ -81,11 +84,15 @@ _LOWERED, _SAGGING_S = -0.25, 1.0
 #: A hand that will be lowered in this long, at its present speed, is on its way down.
 _LOOK_AHEAD_S = 0.2
 #: Below this many arms a second the cursor has this gain, until it is this share of the screen behind.
-_FINE_SPEED, _FINE_GAIN, _MOST_BEHIND = 0.15, 0.5, 0.04
+_FINE_SPEED, _FINE_GAIN, _MOST_BEHIND = 0.1, 0.5, 0.04
+#: That speed is a mean over this long, or each jolt of noise would shift a resting cursor for good.
+_JOLT_S = 0.1
+#: People press in answer to what they saw this long ago.
+_REACTION_S = 0.2
 #: The other hand takes over from one that has been still for this long.
 _IDLE_S = 1.5
-#: The cursor glides between the box and the ray in this long.
-_GLIDE_S = 0.2
+#: An arm points from the first reach until it is under the second. The cursor changes over in this long.
+_STRAIGHT, _BENT, _GLIDE_S = 0.8, 0.65, 0.2
 #: After a gesture, the hand comes back and settles for this long without pressing.
 _AFTER_GESTURE_S = 1.2
 
@@ -121,21 +128,20 @@ class CursorTracker:
         count = _push(t, points, aims, every_frame, self._cleaned, self._hands, self._state, self._steps)
         return [Step(*step) for step in self._steps[:count].tolist()] if count else []
 
-    def is_steering(self, event: Detection | Progress) -> bool:
+    def is_steering(self, event: Detection | Progress, stroke: Stroke | None) -> bool:
         """Whether this swipe or wave is only the moving of the cursor, or the lowering of its hand.
 
         A hand with no body is in view whether or not it steers, so only its drags count.
         """
-        cursor, swipes = self._cursor, event.gesture.startswith("swipe")
-        its_hand = cursor.last_side != _NOBODY and event.arm == SIDES[cursor.last_side]
-        if not (its_hand and (swipes or event.gesture == "wave")):
+        cursor = self._cursor
+        if not stroke or cursor.last_side == _NOBODY or event.arm != SIDES[cursor.last_side]:
             return False
         hand, presses = self._hands[cursor.last_side], cursor.presses
         if cursor.side != _NOBODY and presses.pressed and presses.kind == GRAB:
             return True
         if hand.alone:
             return False
-        if swipes:
+        if stroke is Stroke.ONE_WAY:
             return is_steering(cursor.intent, hand)
         return isinstance(event, Detection) and stopped_since(cursor.intent, event.start)
 
@@ -212,13 +218,16 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
             _follow_ray(cursor, hand, aims[frame, cursor.side], elapsed, begins)
         if cursor.ray > 0:
             x, y = x + cursor.ray * (cursor.ray_x.value - x), y + cursor.ray * (cursor.ray_y.value - y)
-        _move(cursor, x, y, math.inf if begins or 0 < cursor.ray < 1 else hand.speed)
+        if begins or 0 < cursor.ray < 1:
+            _jump(cursor, x, y)
+        else:
+            _move(cursor, hand, x, y, elapsed)
         if begins:
             mark(cursor.dropping, -hand.up, cursor, hand)
             begin_presses(presses, cursor, hand)
         _steer(cursor, hand, other, elapsed)
     lowered = hand.lift == -math.inf or cursor.low_s > (0 if hand.lift < _LOWERED else _SAGGING_S)
-    takes_over = other.points or other.raised_s < _IDLE_S < hand.still_s
+    takes_over = other.points or (other.raised_s < _IDLE_S < hand.still_s and is_tracked(other))
     relieved = takes_over and _is_ready(other) and not presses.pressed
     if not begins and (lowered or relieved or presses.cancelled):
         cursor.side, cursor.low_s = _NOBODY, 0.0
@@ -227,9 +236,17 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
 
 
 @inlined
-def _move(cursor: Record, x: float, y: float, speed: float) -> None:
+def _jump(cursor: Record, x: float, y: float) -> None:
+    cursor.speed = 0.0
+    cursor.x = cursor.goal_x = cursor.aim_x = x
+    cursor.y = cursor.goal_y = cursor.aim_y = y
+
+
+@inlined
+def _move(cursor: Record, hand: Record, x: float, y: float, elapsed: float) -> None:
     """A slow hand moves the cursor less, for precision. Any quick move makes up what it has fallen behind."""
-    quick = min(max(speed / _FINE_SPEED - 1, 0.0), 1.0)
+    cursor.speed += (hand.speed - cursor.speed) * elapsed / (elapsed + _JOLT_S)
+    quick = min(max(cursor.speed / _FINE_SPEED - 1, 0.0), 1.0)
     step_x, step_y = x - cursor.goal_x, y - cursor.goal_y
     lost = (1 - _FINE_GAIN) * (1 - quick)
     behind_x, behind_y = cursor.goal_x - cursor.x + lost * step_x, cursor.goal_y - cursor.y + lost * step_y
@@ -238,7 +255,10 @@ def _move(cursor: Record, x: float, y: float, speed: float) -> None:
         _MOST_BEHIND / math.hypot(behind_x, behind_y),
     )
     cursor.goal_x, cursor.goal_y = x, y
-    cursor.x, cursor.y = (x, y) if speed == math.inf else (x - kept * behind_x, y - kept * behind_y)
+    cursor.x, cursor.y = x - kept * behind_x, y - kept * behind_y
+    gain = elapsed / (elapsed + min(hand.still_s, _REACTION_S))
+    cursor.aim_x += gain * (cursor.x - cursor.aim_x)
+    cursor.aim_y += gain * (cursor.y - cursor.aim_y)
 
 
 @inlined
@@ -292,7 +312,8 @@ def _is_ready(hand: Record) -> bool:
 @inlined
 def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begins: bool) -> None:
     """A press bends or straightens the arm, so box or ray is not chosen anew until it drags or ends."""
-    points, arm = not math.isnan(aim[0]), aim[2]
+    outstretched = hand.reach > (_STRAIGHT if cursor.ray == 0 else _BENT)
+    points, arm = (outstretched or hand.points) and not math.isnan(aim[0]), aim[2]
     if points:
         noise = arm * hand.noise
         for axis, own in enumerate((cursor.ray_x, cursor.ray_y)):
@@ -311,7 +332,7 @@ def _report(step: Record, frame: int, side: int, cursor: Record, hand: Record) -
     presses, visible = cursor.presses, cursor.side != _NOBODY
     step.frame, step.side, step.visible = frame, side, visible
     step.pressed, step.clicked = visible and presses.pressed, visible and presses.clicked
-    step.x, step.y = min(max(presses.x, 0.0), 1.0), min(max(presses.y, 0.0), 1.0)
+    step.x, step.y = shown(presses.x), shown(presses.y)
     step.progress = presses.progress * visible
     step.kind = presses.kind if step.progress > 0 or step.clicked else NO_PRESS
     step.right, step.up = hand.right, hand.up

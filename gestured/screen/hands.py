@@ -22,12 +22,13 @@ LONGEST_DROPOUT_S = 0.5
 _VECTOR = record("x y z")
 #: `x`, `y` and `z` are the wrist's from `origin`, the real shoulder as last seen. So is `shoulder`,
 #: which is 0 unless imagined. In arms: `right` is from the middle of the box, `up` and `forward` (NaN without
-#: depth) are from the shoulder, and `speed` is across the screen, with `peak` the top speed of the stroke.
+#: depth) are from the shoulder, and `reach` is the three together. `speed` is across the screen, and `peak`
+#: the stroke's top speed.
 #: `lift` is positive while the hand is raised, and `height` while it is high enough to go on steering.
 #: `closure` grows as the fingers close, in palm lengths. The last three flags are the recogniser's to set.
 HAND = record(
-    "arm samples wrist_t shoulder_t right up forward speed peak climb noise "
-    "from_head from_body lift height raised_s still_s closure",
+    "arm samples wrist_t shoulder_t right up forward reach speed peak climb noise "
+    "from_head from_body lift height seen_s raised_s still_s closure",
     "seen has_body alone points closed fingers_lost",
     x=SMOOTHED,
     y=SMOOTHED,
@@ -58,6 +59,8 @@ _ABOVE_REST, _RESTING_FORWARD, _RESTING_S = 0.75, 0.2, 15.0
 _LEASH = 0.65
 #: A hand is raised from this height. One that reaches toward the screen may be lower, by this share of that.
 _RAISED_FROM, _REACH_COUNTS = -0.1, 0.4
+#: An outstretched arm is raised from this height, which is above that of a hand on a desk.
+_OUTSTRETCHED_FROM = -0.55
 #: Once it steers, it may go this low however it reaches.
 _BELOW_BOX = BOX_UPWARD - 0.6 * BOX_HEIGHT
 #: Ripple is what changes within this long. Its estimate starts at this, and changes by this share a second.
@@ -78,7 +81,7 @@ def forget_hand(hand: Record) -> None:
     hand.arm = hand.closure = hand.ripple.trend = math.nan
     _set(hand.origin, 0.0, 0.0, 0.0)
     _set(hand.shoulder, math.nan, math.nan, math.nan)
-    hand.samples = hand.peak = hand.raised_s = hand.still_s = 0.0
+    hand.samples = hand.peak = hand.seen_s = hand.raised_s = hand.still_s = 0.0
     hand.ripple.sd = _FIRST_RIPPLE
     hand.seen = hand.alone = False
 
@@ -99,6 +102,7 @@ def follow_hand(
     if now - hand.wrist_t > LONGEST_DROPOUT_S:
         hand.lift = hand.height = -math.inf
         hand.raised_s = 0.0
+    hand.seen_s = hand.seen_s + elapsed if hand.seen else 0.0
     if not hand.seen:
         return
     _follow_wrist(hand, side, now, points, cleaned, has_body != had_body)
@@ -108,11 +112,17 @@ def follow_hand(
     elif not has_body:
         _imagine_above(hand, side, elapsed, cleaned)
     _measure_place(hand, side, points, cleaned)
-    _measure_ripple(hand.ripple, hand.forward, elapsed)
+    _measure_ripple(hand.ripple, hand.forward, elapsed, hand.still_s > STOP_S)
     hand.raised_s = hand.raised_s + elapsed if hand.lift > 0 else 0.0
     closure = _closure(side, points)
     if math.isfinite(closure):
         hand.closure = closure
+
+
+@inlined
+def is_tracked(hand: Record) -> bool:
+    """A pose network gives a hand that is out of view in glimpses, often beside the other one."""
+    return bool(hand.seen_s > LONGEST_DROPOUT_S)
 
 
 @inlined
@@ -174,11 +184,12 @@ def _measure_place(hand: Record, side: int, points: Floats, cleaned: Floats) -> 
     hand.right = (hand.x.value - shoulder.x) / hand.arm - BOX_OUTWARD * outward
     hand.up = (hand.y.value - shoulder.y) / hand.arm
     hand.forward = (shoulder.z - hand.z.value) / hand.arm
+    hand.reach = math.sqrt(hand.right**2 + hand.up**2 + hand.forward**2)
     hand.from_head = _distance(cleaned[_WRISTS[side], PLACE:], cleaned[_HEAD, PLACE:]) / hand.arm
     hand.from_body = math.hypot(hand.right + _SPINE * outward, hand.forward) if hand.has_body else math.nan
-    forward = USUAL_FORWARD if math.isnan(hand.forward) else max(hand.forward, 0.0)
-    forward = OUTSTRETCHED if forward > OUTSTRETCHED else min(forward, USUAL_FORWARD)  # Not one on a desk.
-    hand.lift = hand.height = hand.up + _REACH_COUNTS * forward - _RAISED_FROM
+    forward = USUAL_FORWARD if math.isnan(hand.forward) else min(max(hand.forward, 0.0), USUAL_FORWARD)
+    lowest = _OUTSTRETCHED_FROM if hand.forward > OUTSTRETCHED else _RAISED_FROM - _REACH_COUNTS * forward
+    hand.lift = hand.height = hand.up - lowest
     if hand.points:
         hand.lift = hand.height = 1.0
     elif hand.alone:
@@ -188,10 +199,11 @@ def _measure_place(hand: Record, side: int, points: Floats, cleaned: Floats) -> 
 
 
 @inlined
-def _measure_ripple(own: Record, forward: float, elapsed: float) -> None:
+def _measure_ripple(own: Record, forward: float, elapsed: float, still: bool) -> None:
     """How much the depth wavers. A pose network's does so slowly, which frame-to-frame noise does not show.
 
     Two high-pass filters take out steady movement, and a running median of the rest ignores brief moves.
+    It learns only while the hand is `still` across the screen, since steering changes the depth too.
     """
     if not math.isfinite(own.trend + forward):
         own.trend, own.bend = forward, 0.0
@@ -200,7 +212,8 @@ def _measure_ripple(own: Record, forward: float, elapsed: float) -> None:
     ripple = forward - own.trend - own.bend
     own.trend += gain * (forward - own.trend)
     own.bend += gain * ripple
-    own.sd = own.sd * step if abs(ripple) > 0.67 * own.sd else max(own.sd / step, _FIRST_RIPPLE / 2)
+    if still:
+        own.sd = own.sd * step if abs(ripple) > 0.67 * own.sd else max(own.sd / step, _FIRST_RIPPLE / 2)
 
 
 @inlined

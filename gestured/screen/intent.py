@@ -7,8 +7,8 @@ raised hand steers, but the less it looks meant for the screen, the longer its f
 import math
 
 from gestured.jit import inlined
-from gestured.screen.box import BOX_BOTTOM, BOX_UPWARD
-from gestured.screen.hands import AT_BODY, OUTSTRETCHED, STOP_S
+from gestured.screen.box import BOX_UPWARD
+from gestured.screen.hands import AT_BODY, OUTSTRETCHED, STOP_S, is_tracked
 from gestured.screen.records import Record, record
 
 #: `busy` says that a gesture other than a point is held, and `proven` that the hand has clicked.
@@ -17,8 +17,8 @@ INTENT = record("doubt_until settled_from aimed_s stops stop_t stop_right stop_u
 
 #: The pace of a dwell by a bent arm that has not clicked yet, and by one that there is reason to doubt.
 _LIKELY, _DOUBTFUL = 0.7, 0.3
-#: In arms. People gesticulate below `_LOW`, and a hand that is not `_IN_FRONT` may be meant for anything.
-_AT_FACE, _OVER_FACE, _LOW, _IN_FRONT = 0.5, 0.3, -0.15, 0.2
+#: In arms. People gesticulate below `_LOW`.
+_AT_FACE, _LOW = 0.5, -0.15
 #: Two hands whose heights differ by less are at one task.
 _LEVEL = 0.2
 #: Having moved both hands or touched the face casts doubt for this long.
@@ -45,16 +45,16 @@ def forget_intent(own: Record) -> None:
 def notice_distraction(own: Record, now: float, left: Record, right: Record) -> None:
     """On every frame, with or without a cursor."""
     both_move = min(left.lift, right.lift) > -_LEVEL and left.still_s == right.still_s == 0
-    if both_move or _is_at_face(left) or _is_at_face(right):
+    if (both_move and is_tracked(left) and is_tracked(right)) or _is_at_face(left) or _is_at_face(right):
         own.doubt_until = now + _DOUBT_S
 
 
 @inlined
 def follow_intent(own: Record, now: float, elapsed: float, hand: Record) -> None:
     """On every frame on which this hand steers."""
-    if hand.up < BOX_BOTTOM and hand.still_s > _RESTING_S:
+    if hand.height < 0 and hand.still_s > _RESTING_S:
         own.aimed_s = own.stops = 0.0
-    if now < own.settled_from or hand.up < BOX_BOTTOM:
+    if now < own.settled_from or hand.height < 0:
         return
     own.aimed_s += elapsed * (1.0 if hand.still_s > 0 else _MOVING_COUNTS)
     if hand.still_s > STOP_S:
@@ -78,10 +78,10 @@ def dwell_pace(own: Record, now: float, hand: Record, other: Record) -> float:
         return 0.0
     if own.proven:
         return _DOUBTFUL if _is_at_face(hand) else 1.0
-    if _is_at_face(hand) or hand.from_body < AT_BODY or other.lift > hand.lift - _LEVEL:
+    two_handed = is_tracked(other) and other.lift > hand.lift - _LEVEL
+    if two_handed or _is_at_face(hand) or hand.from_body < AT_BODY:
         return 0.0
-    misplaced = hand.up < _LOW or hand.forward < _IN_FRONT or hand.from_head < _OVER_FACE
-    if (misplaced and hand.has_body) or now < own.doubt_until or hand.raised_s > _WORKING_S:
+    if (hand.up < _LOW and hand.has_body) or now < own.doubt_until or hand.raised_s > _WORKING_S:
         return _DOUBTFUL
     return 1.0 if hand.forward > OUTSTRETCHED else _LIKELY
 

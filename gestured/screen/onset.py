@@ -3,14 +3,14 @@
 from gestured.jit import inlined
 from gestured.screen.records import Record, record
 
-#: A signal, the time, and the cursor's and hand's places when it began to rise. `gain` is its rise since.
+#: A signal, the time, the cursor's aim and the hand when the signal began to rise. `gain` is its rise since.
 ONSET = record("signal t x y right up speed still_s gain")
 
 
 @inlined
 def mark(onset: Record, signal: float, cursor: Record, hand: Record) -> None:
     onset.signal, onset.t, onset.gain = signal, cursor.t, 0.0
-    onset.x, onset.y = cursor.x, cursor.y
+    onset.x, onset.y = cursor.aim_x, cursor.aim_y
     onset.right, onset.up, onset.speed, onset.still_s = hand.right, hand.up, hand.speed, hand.still_s
 
 

@@ -30,6 +30,7 @@ from gestured.screen.geometry import Screen
 from gestured.screen.placing import has_direction, place
 from gestured.screen.presses import NO_PRESS
 from gestured.screen.settings import ScreenSettings
+from gestured.screen.strokes import stroke_of
 from gestured.spotting.recognizer import Recognizer
 
 _NO_AIMS = np.empty((0, len(SIDES), 3))
@@ -61,6 +62,7 @@ class Pointer:
         """Call it also when the recogniser has been given other models."""
         self._enabled, self.screen = settings.cursor, screen
         self._aim = Aim(screen, self.recognizer.models) if screen else None
+        self._strokes = {name: stroke_of(model) for name, model in self.recognizer.models.items()}
         self._tracker.configure(settings, screen)
 
     def push(self, frame: Frame) -> list[Event]:
@@ -147,7 +149,7 @@ class Pointer:
     def _unless_steering(self, event: Detection | Progress) -> Event | None:
         """A swipe that was announced before it was known to be steering ends as cancelled."""
         announced, self._announced = self._announced, None
-        if self._tracker.is_steering(event):
+        if self._tracker.is_steering(event, self._strokes.get(event.gesture)):
             return announced and replace(announced, cancelled=True, t=event.t)
         if isinstance(event, Detection):
             if not has_direction(event):

@@ -38,13 +38,15 @@ _GRAB, _LEAST_GRAB, _GRAB_RATE = 0.8, 0.25, 0.8
 _GRAB_SPEED, _SETTLING_S = 1.0, 0.12
 #: A pressed hand drags once it has moved this far in arms, beyond what noise explains.
 _SLOP = 0.045
-#: A dwell stands still at this many arms a second, and above that it runs back. An unsteady hand,
-#: or tracker, that keeps to the spot still gets there at this pace.
-_DWELL_SPEED, _UNSTEADY_PACE = 0.12, 0.45
+#: A dwell stands still at this many arms a second, or this share of the screen from the aim, and beyond that
+#: it runs back. An unsteady hand, or tracker, that keeps to the spot still gets there at this pace.
+_DWELL_SPEED, _DWELL_CREEP, _UNSTEADY_PACE = 0.12, 0.008, 0.45
 #: Whoever has grabbed or pushed knows a quicker way, and may look without dwelling for this long.
 _NO_DWELL_S = 10.0
 #: A push that is left out for this many dwells is a click.
 _PUSH_DWELLS = 2.0
+#: The progress of a press that has to wait: a grab for the hand's shape, and a dwell for a grab or push.
+_NEARLY = 0.9
 #: How far past an edge of the screen a press still counts.
 _MARGIN = 0.1
 
@@ -68,7 +70,8 @@ def follow_presses(own: Record, cursor: Record, hand: Record, elapsed: float, pa
     own.x, own.y, own.kind, own.progress = cursor.x, cursor.y, NO_PRESS, 0.0
     dwell, push = _dwell(own, cursor, hand, elapsed * pace), _push(own, cursor, hand, pace > 0)
     grab = _grab(own, cursor, hand, closes)
-    if max(grab, push) > 0 and dwell < 1:
+    if max(grab, push) > 0:
+        dwell = min(dwell, _NEARLY)
         onset = own.closing if grab >= push else own.pushing
         hold = min(2 * max(grab, push), 1.0)
         own.x, own.y = own.x + hold * (onset.x - own.x), own.y + hold * (onset.y - own.y)
@@ -76,28 +79,31 @@ def follow_presses(own: Record, cursor: Record, hand: Record, elapsed: float, pa
         if progress > own.progress:
             own.kind, own.progress = kind, progress
     if own.progress == 1:
+        if own.kind == DWELL:
+            own.x, own.y = cursor.aim_x, cursor.aim_y
         own.pressed, own.pressed_t = True, cursor.t
-        own.deepest, own.furthest = hand.forward, _reach(hand)
+        own.deepest, own.furthest = hand.forward, hand.reach
         mark(own.grip, _effort(own, hand), cursor, hand)
         mark(own.easing, -_effort(own, hand), cursor, hand)
 
 
 @inlined
 def _dwell(own: Record, cursor: Record, hand: Record, dwelt_s: float) -> float:
-    """Each rest presses once: the cursor has to leave the spot before it can dwell again."""
-    rest = own.rest
-    if math.hypot((cursor.x - rest.x) * own.wide, (cursor.y - rest.y) * own.tall) > own.dwell_radius:
+    """Each rest presses once: the cursor, as it is shown, has to leave the spot before it can dwell again."""
+    rest, x, y = own.rest, shown(cursor.x), shown(cursor.y)
+    if _on_screen_length(own, x - rest.x, y - rest.y) > own.dwell_radius:
         rest.count, rest.spent = 0, False
     if rest.count == 0 or dwelt_s == 0 or not _is_on_screen(cursor):
         rest.dwelt_s = rest.stayed_s = 0.0
     else:
         rest.stayed_s += dwelt_s
-        rest.dwelt_s += dwelt_s * (1 - (hand.speed / _DWELL_SPEED) ** 2)
+        creep = _on_screen_length(own, cursor.x - cursor.aim_x, cursor.y - cursor.aim_y)
+        rest.dwelt_s += dwelt_s * (1 - (hand.speed / _DWELL_SPEED) ** 2 - (creep / _DWELL_CREEP) ** 2)
         rest.dwelt_s = max(rest.dwelt_s, _UNSTEADY_PACE * rest.stayed_s)
     rest.spent |= cursor.t < max(own.dwell_from, cursor.intent.settled_from)
     rest.count += 1
-    rest.x += (cursor.x - rest.x) / rest.count
-    rest.y += (cursor.y - rest.y) / rest.count
+    rest.x += (x - rest.x) / rest.count
+    rest.y += (y - rest.y) / rest.count
     return min(float(rest.dwelt_s / own.dwell_s), 1.0) * (own.can_dwell and not rest.spent)
 
 
@@ -123,7 +129,7 @@ def _grab(own: Record, cursor: Record, hand: Record, closes: bool) -> float:
         return 0.0
     if closes and hand.closure - own.most_open > _LEAST_GRAB:
         return 1.0
-    return 0.0 if hand.closed else min(_progress(onset.gain / _GRAB), 0.9)
+    return 0.0 if hand.closed else min(_progress(onset.gain / _GRAB), _NEARLY)
 
 
 @inlined
@@ -149,8 +155,8 @@ def _lets_go(own: Record, cursor: Record, hand: Record) -> bool:
         own.cancelled = hand.fingers_lost
         return not hand.closed
     # A drag in an arc loses depth and one in a plane loses reach, but only drawing back loses both.
-    own.deepest, own.furthest = max(own.deepest, hand.forward), max(own.furthest, _reach(hand))
-    if min(own.deepest - hand.forward, own.furthest - _reach(hand)) > _push_length(hand) / 2:
+    own.deepest, own.furthest = max(own.deepest, hand.forward), max(own.furthest, hand.reach)
+    if min(own.deepest - hand.forward, own.furthest - hand.reach) > _push_length(hand) / 2:
         return True
     return bool(not own.dragging and cursor.t - own.pressed_t > _PUSH_DWELLS * own.dwell_s)
 
@@ -184,13 +190,20 @@ def _progress(share: float) -> float:
 
 
 @inlined
-def _reach(hand: Record) -> float:
-    return math.sqrt(hand.right**2 + hand.up**2 + hand.forward**2)
+def _strayed(onset: Record, hand: Record) -> float:
+    return math.hypot(hand.right - onset.right, hand.up - onset.up)
 
 
 @inlined
-def _strayed(onset: Record, hand: Record) -> float:
-    return math.hypot(hand.right - onset.right, hand.up - onset.up)
+def shown(coordinate: float) -> float:
+    """A cursor that is past an edge is shown on it."""
+    return min(max(coordinate, 0.0), 1.0)
+
+
+@inlined
+def _on_screen_length(own: Record, across: float, down: float) -> float:
+    """As a share of the screen's longer side."""
+    return math.hypot(across * own.wide, down * own.tall)
 
 
 @inlined

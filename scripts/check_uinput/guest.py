@@ -137,9 +137,7 @@ def main() -> None:
     Path("/etc/gestured/gestured.toml").write_text(visitor.config + OUTPUTS)
     check_permissions()
     window = Window()
-    check(
-        "the compositor finds a pointer and a keyboard", lambda: window.saw("pointer +keyboard")
-    )
+    check("the compositor finds a pointer and a keyboard", lambda: window.saw("pointer +keyboard"))
     visitor.approach(ENDPOINT)
     check_hand(visitor, window)
     check_letting_go(visitor, window)

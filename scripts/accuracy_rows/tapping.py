@@ -1,19 +1,21 @@
 """A simulated visitor does the tapping task of ISO 9241-411 with each kind of press. See docs/cursor.md."""
 
-import argparse
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple, get_args
 
 import numpy as np
 
 from gestured.arrays import Floats
 from gestured.events import Cursor, Press, Select
-from gestured.model.file import load_models
 from gestured.screen.box import BOX_HEIGHT, BOX_WIDTH
 from gestured.screen.pointer import Pointer
 from gestured.simulation import Person, Scene, Tracker, show
-from gestured.spotting.recognizer import Recognizer
+
+from .bench import Bench, Row
+from .cursor import pointer_of
 
 #: Lengths on the screen are in its widths. The buttons are round, and stand in a ring.
 BUTTON, _RING, _BUTTONS = 0.05, 0.48, 9
@@ -30,6 +32,13 @@ _JOLT_M = 0.012
 _FINE = 1.5
 _PUSH_ARMS = 0.25
 _PATIENCE_S = 10.0
+_VISITORS = 20
+#: Each with its target.
+_TRACKERS = {
+    "5 mm of noise": (lambda seed: Tracker(noise_m=0.005), "98%"),
+    "1 cm of noise": (lambda seed: Tracker(noise_m=0.01), ""),
+    "rough webcams": (lambda seed: Tracker.random(seed, "webcam").with_fingers(seed), ""),
+}
 
 
 class Tap(NamedTuple):
@@ -44,9 +53,9 @@ class Tap(NamedTuple):
 class Visitor:
     """Knows of the cursor only what the screen shows, and corrects it in separate moves, as people do."""
 
-    def __init__(self, seed: int, press: Press, pointer: Pointer, noise_m: float) -> None:
+    def __init__(self, seed: int, press: Press, pointer: Pointer, tracker: Tracker) -> None:
         person = Person.random(seed)
-        self._scene = Scene(seed, person, Tracker(noise_m=noise_m, fingers=press == "grab"))
+        self._scene = Scene(seed, person, tracker)
         self._actor, self._side = self._scene.actor, person.dominant
         self._press, self._pointer = press, pointer
         feel = self._actor.rng.normal(1, _GAIN_ERROR, 2)
@@ -66,7 +75,7 @@ class Visitor:
         angles = 2 * np.pi * (_BUTTONS // 2) / _BUTTONS * np.arange(count + 1)
         buttons = _SCREEN / 2 + _RING / 2 * np.column_stack([np.sin(angles), -np.cos(angles)])
         self._tap(buttons[0])
-        for start, button in zip(buttons, buttons[1:], strict=False):
+        for start, button in pairwise(buttons):
             began = self._actor.now
             yield Tap(start, button, self._tap(button) - button, self._actor.now - began)
 
@@ -134,21 +143,16 @@ def throughput(taps: list[Tap]) -> float:
     return bits / float(np.mean([tap.seconds for tap in taps]))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=20)
-    parser.add_argument("--noise", type=float, default=0.005, help="the tracker's, in metres")
-    args = parser.parse_args()
-    pointer = Pointer(Recognizer(load_models()))
-    print("| Press | Hit at the first try | Seconds a button | Throughput |\n|---|---|---|---|")
-    for press in get_args(Press):
-        rounds = [
-            list(Visitor(s, press, pointer, args.noise).taps(2 * _BUTTONS)) for s in range(args.visitors)
-        ]
-        taps = [tap for taps in rounds for tap in taps]
-        seconds, bits = np.mean([tap.seconds for tap in taps]), np.mean([throughput(r) for r in rounds])
-        print(f"| {press} | {hit_rate(taps):.1%} of {len(taps)} | {seconds:.1f} | {bits:.2f} bit/s |")
-
-
-if __name__ == "__main__":
-    main()
+def rows(bench: Bench) -> Iterator[Row]:
+    for name, (make, target) in _TRACKERS.items():
+        for press in get_args(Press):
+            rounds = []
+            for seed in range(_VISITORS):
+                tracker = replace(make(seed), fingers=press == "grab")
+                rounds.append(list(Visitor(seed, press, pointer_of(bench), tracker).taps(2 * _BUTTONS)))
+            taps = [tap for taps in rounds for tap in taps]
+            seconds, bits = np.mean([tap.seconds for tap in taps]), np.mean([throughput(r) for r in rounds])
+            work = f"Tapping by {press}, simulated, {name}: hit at the first try; time a button; throughput"
+            yield Row(
+                work, f"{hit_rate(taps):.1%} of {len(taps)}; {seconds:.1f} s; {bits:.2f} bit/s", target=target
+            )

@@ -1,0 +1,34 @@
+"""Which gestures a hand can make by accident as it steers. Their models say so, and not their names."""
+
+from enum import Enum, auto
+
+import numpy as np
+
+from gestured.model.model import Model
+from gestured.motion.feature_names import Feature
+
+#: A path is along one line if this share of its squared velocity is, and goes one way if this share does.
+_MOSTLY = 0.7
+_SAMPLES = 200
+
+
+class Stroke(Enum):
+    #: As a swipe.
+    ONE_WAY = auto()
+    #: As a wave.
+    TO_AND_FRO = auto()
+
+
+def stroke_of(model: Model) -> Stroke | None:
+    """None unless the gesture is only a move of one wrist along a line across the screen."""
+    variant, features = model.variants[0], [Feature.parse(name) for name in model.features]
+    columns = [at for at, f in enumerate(features) if f.is_velocity and f.point == f"{variant.arm}_wrist"]
+    if model.parameters or model.holds or len(columns) < 2 or any(f.is_of_hand for f in features):
+        return None
+    states = np.arange(model.states).repeat(_SAMPLES)
+    frames = variant.chain.emissions.sample(states, np.empty(0), np.random.default_rng(0))
+    velocities = frames[:, columns].reshape(model.states, _SAMPLES, -1).mean(axis=1)
+    along = velocities[:, :2] @ np.linalg.svd(velocities[:, :2])[2][0]
+    if along @ along <= _MOSTLY * np.sum(velocities**2):
+        return None
+    return Stroke.ONE_WAY if abs(along.sum()) > _MOSTLY * np.abs(along).sum() else Stroke.TO_AND_FRO
