@@ -10,6 +10,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import typer
 
@@ -23,8 +24,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def main() -> None:
     # Or Python spends a quarter of a second collecting numba's objects as it exits.
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Names may be in any script, and locales are not.
+    _prepare_streams()
     try:
         try:
             _build_app()(prog_name="gestured")
@@ -44,6 +44,15 @@ def main() -> None:
         _discard_output()
         print("gestured: cannot write the results: the disk is full", file=sys.stderr)
         sys.exit(2)
+
+
+def _prepare_streams() -> None:
+    """Results are UTF-8 everywhere. Windows would write to a file or a pipe in its local code page."""
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # As under pythonw.exe, which has no console.
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8", errors="backslashreplace"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _build_app() -> typer.Typer:

@@ -6,6 +6,7 @@ from typer import Argument, Exit, Option
 
 from gestured.capture.polhemus.emulator.faults import Fault
 from gestured.cli._signals import interrupt_on_signals
+from gestured.errors import InputError
 
 _FAULT_S = 2.0
 
@@ -32,9 +33,12 @@ def command(
     import time
     from contextlib import suppress
 
+    if sys.platform == "win32":
+        raise InputError(
+            "the emulator needs a pseudo-terminal, which Windows has not; try --source replay:FILE"
+        )
     from gestured.capture.files.reading import read_recording
     from gestured.capture.polhemus.emulator.tracker import Emulator, ForbiddenCommand
-    from gestured.errors import InputError
 
     played, faults = read_recording(recording), fault or []
     try:

@@ -4,7 +4,6 @@ import logging
 import os
 import pickle
 import signal
-import socket
 import sys
 import time
 import traceback
@@ -17,14 +16,14 @@ from gestured.processes.process import STOP_PATIENCE_S, Down, Logged
 
 
 def main() -> None:
-    name, descriptor = sys.argv[1:]
-    end = socket.socket(fileno=int(descriptor))
-    end.set_inheritable(False)
-    link = Link(end)
+    name = sys.argv[1]
     try:
-        pickled_job, lingers = pickle.load(sys.stdin.buffer)
+        ticket, pickled_job, lingers = pickle.load(sys.stdin.buffer)
     except EOFError:  # The parent has gone already.
         return
+    end = system.adopt(ticket)
+    end.set_inheritable(False)
+    link = Link(end)
     if not lingers:
         system.die_with_parent()
     Thread(target=_outlast_parent_briefly, args=[_take_stdin(), link], daemon=True).start()

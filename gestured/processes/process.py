@@ -1,10 +1,8 @@
 """One child process, as its parent sees it."""
 
 import logging
-import os
 import pickle
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,19 +41,11 @@ class Process:
         self.link = Link(ours)
         with theirs:
             # Not multiprocessing, which would run the caller's script anew, and start a third process.
-            self._popen = subprocess.Popen(
-                [sys.executable, "-P", "-m", "gestured.processes", name, str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,  # The parent's is for results.
-                stderr=sys.__stderr__ or subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                bufsize=0,
-                **system.launch_options(theirs),
-            )
+            self._popen, ticket = system.launch(["-P", "-m", "gestured.processes", name], theirs)
         assert self._popen.stdin
         self._lifeline = self._popen.stdin
         with suppress(OSError):  # If it has died already, `receive` will say so.
-            self._lifeline.write(pickle.dumps((pickle.dumps(job), lingers)))
+            self._lifeline.write(pickle.dumps((ticket, pickle.dumps(job), lingers)))
 
     @property
     def has_exited(self) -> bool:

@@ -10,6 +10,8 @@ from gestured.processes.process import STOP_PATIENCE_S, Down, Job, Process
 START_PATIENCE_S = 120.0
 _RETRY_S = (0.1, 0.5, 1.0, 2.0)
 _STEADY_S = 10.0
+#: After a longer wait between two polls, the whole machine may have slept, which is not the child's fault.
+_LONGEST_TURN_S = 1.25
 
 
 class Alive(NamedTuple):
@@ -50,9 +52,10 @@ class Supervisor:
         now = time.monotonic()
         if self._process is None:
             return self._retry(now)
-        if items := self._process.receive():
-            self._heard_at = now
-        elif now - self._heard_at > self.patience_s:
+        items = self._process.receive()
+        self._quiet_s = 0.0 if items else self._quiet_s + min(now - self._polled_at, _LONGEST_TURN_S)
+        self._polled_at = now
+        if self._quiet_s > self.patience_s:
             items = [Down(f"the {self._name} process hung for {self.patience_s:g} s")]
         if items and isinstance(items[-1], Down):
             self._process.kill()
@@ -71,7 +74,8 @@ class Supervisor:
     def start(self) -> None:
         #: How long it may stay quiet. Its owner changes this once it is under way.
         self.patience_s = START_PATIENCE_S
-        self._started_at = self._heard_at = time.monotonic()
+        self._started_at = self._polled_at = time.monotonic()
+        self._quiet_s = 0.0
         self._process = Process(self._name, self.job, lingers=self._lingers)
 
     def _retry(self, now: float) -> list[object]:

@@ -65,14 +65,16 @@ def run_daemon(
     duration_s: float | None = None,
     wait_for_subscriber: bool = False,
     on_ready: Callable[[Status], None] = lambda status: None,
+    is_wanted: Callable[[], bool] = lambda: True,
 ) -> None:
     """Run until it is told to stop, the end of the source, or `duration_s` after the first frame.
 
-    The first two arguments are those of `load_config`. Call it on the main thread.
+    The first two arguments are those of `load_config`. Call it on the main thread. The loop that handles
+    frames calls `is_wanted` ten times a second, and stops if it is false.
     """
     orders = Orders()
     with suppress(_StoppedEarly), _signals(orders) as begin_loop, ExitStack() as cleanup:
-        daemon = Daemon(partial(load_config, config_file, overrides), orders, cleanup)
+        daemon = Daemon(partial(load_config, config_file, overrides), orders, is_wanted, cleanup)
         begin_loop()
         gc.freeze()  # Or each full collection would walk numba's objects, and hold up a frame for 50 ms.
         daemon.run(math.inf if duration_s is None else duration_s, wait_for_subscriber, on_ready)
@@ -103,7 +105,13 @@ def _signals(orders: Orders) -> Iterator[Callable[[], None]]:
 
 
 class Daemon:
-    def __init__(self, read_config: Callable[[], Config], orders: Orders, cleanup: ExitStack) -> None:
+    def __init__(
+        self,
+        read_config: Callable[[], Config],
+        orders: Orders,
+        is_wanted: Callable[[], bool],
+        cleanup: ExitStack,
+    ) -> None:
         systemd.notify(f"EXTEND_TIMEOUT_USEC={START_PATIENCE_S * 1e6:.0f}")
         self._config = config = read_config()
         self._orders, self._started_at, self._version = orders, time.monotonic(), version("gestured")
@@ -125,6 +133,7 @@ class Daemon:
         self._reloader = Reloader(lambda: reload_setup(read_config(), self._pipeline.models), self._use)
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
+        self._is_wanted = is_wanted
         self._first_frame_at = self._first_subscriber_at = self._greet_at = math.inf
         self._tick_at = self._greeted_at = 0.0
         self._status_at = time.monotonic() + _STATUS_EVERY_S
@@ -203,6 +212,8 @@ class Daemon:
     def _tick(self, now: float) -> None:
         self._tick_at = now + _TICK_S
         self._watchdog.feed(now)
+        if not self._is_wanted():
+            self._orders.stop = True
         self._pipeline.send_scores()
         if self._orders.reload:
             self._orders.reload = False

@@ -1,15 +1,17 @@
-"""Logs that suit a terminal or journald, and that a repeating fault cannot fill."""
+"""Logs that suit a terminal, journald or a file, and that a repeating fault cannot fill."""
 
 import logging
 import os
 import re
 import sys
 from collections import OrderedDict
+from pathlib import Path
 
 _SYSLOG_PRIORITY = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}
 _FORGET_AFTER_S = 3600.0
 _KINDS_REMEMBERED = 256
 _LONGEST = 3000
+_FILE_BYTES = 1 << 20
 
 
 class Repeats(logging.Filter):
@@ -20,7 +22,8 @@ class Repeats(logging.Filter):
         self._seen: OrderedDict[str, tuple[int, float]] = OrderedDict()
 
     def filter(self, record: logging.LogRecord) -> bool:
-        text = record.getMessage()
+        # Another handler's filter may have added its count already.
+        text = vars(record).setdefault("plain_text", record.getMessage())
         kind = re.sub(r"\d+", "", text[:200])
         count, last = self._seen.pop(kind, (0, 0.0))
         count = count + 1 if record.created - last < _FORGET_AFTER_S else 1
@@ -56,6 +59,24 @@ def log_to_stderr() -> None:
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("gestured").setLevel(logging.INFO)
     logging.raiseExceptions = False  # A full disk costs the log its lines, and nothing else.
+
+
+def log_to_file(path: Path) -> None:
+    """As well. The file and its one predecessor stay small."""
+    from logging.handlers import RotatingFileHandler
+
+    handler = RotatingFileHandler(
+        path, maxBytes=_FILE_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace"
+    )
+    handler.addFilter(Repeats())
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.getLogger().addHandler(handler)
+
+
+def default_log_file() -> Path:
+    from platformdirs import user_log_path
+
+    return user_log_path("gestured") / "gestured.log"
 
 
 def _stderr_is_the_journal() -> bool:
