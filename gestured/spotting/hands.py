@@ -8,7 +8,7 @@ import numpy as np
 from gestured.arrays import Floats
 from gestured.events import Hand, Shape
 from gestured.jit import inlined, realtime_kernel
-from gestured.motion.body import POINTS, SIDES
+from gestured.motion.body import POINTS, SIDES, no_points
 from gestured.motion.shapes import NONE, SHAPES, WORK, shape_probabilities
 
 #: A shape is kept while it is this likely, however likely another is.
@@ -32,6 +32,7 @@ class HandShapes:
         self._state = np.zeros((len(SIDES), _SCRATCH + WORK + len(SHAPES)))
         self._state[:, _SHAPE] = NONE
         self.close(0, 0.0)
+        self.watch(np.zeros(1), no_points()[None])  # Compiles the kernel now, so that no frame waits for it.
 
     def watch(self, t: Floats, points: Floats) -> int:
         """Read frames up to the first on which a shape changes. Return how many that is, or 0 if none did."""
