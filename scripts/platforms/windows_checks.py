@@ -1,0 +1,167 @@
+"""gestured on a Windows Python, as its users run it. `scripts/platforms/wine` runs these under Wine.
+
+On Windows itself: `python -m pytest scripts/platforms/windows_checks.py`. One check drags the mouse.
+"""
+
+import asyncio
+import ctypes
+import json
+import os
+import re
+import shutil
+import subprocess
+import urllib.request
+import winreg
+from contextlib import suppress
+
+import aiohttp
+import psutil
+import pytest
+
+from gestured import AsyncClient
+from gestured.protocol.control import Control
+from gestured.protocol.endpoints import control_path
+from tests.commands import GESTURED
+from tests.conftest import nothing_taught, shared  # noqa: F401
+from tests.service.conftest import models, scratch, show, start  # noqa: F401
+from tests.service.harness import START_S, Subscriber, free_port, gestured, is_gone, wait_for
+from tests.visitor import Visitor
+
+# ruff: noqa: F811
+RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+
+
+def family(process):
+    return [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+
+
+def named(name, processes):
+    return next(each for each in processes if not is_gone(each) and name in each.cmdline())
+
+
+def test_the_demo_serves_its_page_and_its_detections_and_stops_when_asked():
+    async def first_detections(page):
+        async with aiohttp.ClientSession() as session, AsyncClient(endpoint) as client:
+            socket = await session.ws_connect(f"{page}/events?topics=gesture")
+            return await asyncio.gather(socket.receive_json(timeout=START_S), client.receive(START_S))
+
+    endpoint = f"tcp://127.0.0.1:{free_port()}"
+    control = Control(control_path(endpoint))
+    command = [*GESTURED, "demo", "--no-browser", "--publish", endpoint, "--web", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as demo:
+        try:
+            assert re.search(" point .*azimuth_deg=", demo.stdout.readline())
+            page, processes = control.status().web.rstrip("/"), family(demo)
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert b"<title>" in opener.open(page).read()
+            assert "javascript" in opener.open(f"{page}/static/js/main.js").headers["Content-Type"]
+            over_websocket, over_zeromq = asyncio.run(first_detections(page))
+            assert {over_websocket["gesture"], over_zeromq.gesture} <= control.status().gestures.keys()
+            assert "is in use" in gestured("run", "--publish", endpoint).stderr
+            assert "simulator is ok" in gestured("status", endpoint).stdout
+            assert gestured("stop", endpoint).returncode == 0
+            assert demo.wait(START_S) == 0
+        finally:
+            demo.kill()
+    assert all(map(is_gone, processes))
+    assert not list(control.path.parent.glob(f"{control.path.name}*"))
+
+
+def test_a_video_of_a_real_swipe_is_detected(shared, start, scratch):
+    video = shutil.copy(shared / "data/utd_video/p01_swipe_left_1.mp4", scratch / "vidéo 動画.mp4")
+    daemon = start(
+        *("--source", f"webcam:{video}", "--speed", 0, "--wait-for-subscriber"),
+        env={"GESTURED_POSE_MODELS": str(shared / "camera/models")},
+    )
+    detections = daemon.subscribe().until_goodbye().of("gesture.")
+    assert [detection["gesture"] for detection in detections] == ["swipe_left"]
+    assert daemon.process.wait(START_S) == 0
+
+
+def test_a_killed_daemon_lets_go_of_the_button_and_leaves_no_process(start):
+    def button_is_down():
+        return ctypes.windll.user32.GetAsyncKeyState(1) & 0x8000
+
+    visitor = Visitor()
+    daemon = start("--mouse", "--web", "127.0.0.1:0", config=visitor.config)
+    try:
+        visitor.approach(daemon.endpoint).raise_hand()
+        visitor.drag((0.5, 0.5), (0.6, 0.5), release=False)
+        wait_for(button_is_down)
+    finally:
+        visitor.close()
+    processes = family(daemon.process)
+    assert all(named(name, processes) for name in ("capture", "page", "mouse"))
+    assert button_is_down()
+    daemon.process.kill()
+    wait_for(lambda: not button_is_down())
+    wait_for(lambda: all(map(is_gone, processes)))
+
+
+def test_the_command_that_runs_at_logon_replaces_a_killed_daemon_or_capture(scratch, show, monkeypatch):
+    def logon_command():
+        with suppress(FileNotFoundError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, RUN_KEY) as key:
+            return winreg.QueryValueEx(key, "gestured")[0]
+
+    assert logon_command() is None, "this would replace the command that you have set up"
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(scratch))
+    endpoint, config = f"tcp://127.0.0.1:{free_port()}", scratch / "my kiosk.toml"
+    config.write_text(f'publish = "{endpoint}"\n{show.looping()}', encoding="utf-8")
+    gestured("autostart", "--config", config, check=True)
+    command = logon_command()
+    gestured("autostart", "--off", check=True)
+    assert logon_command() is None
+
+    subscriber = Subscriber(endpoint, "gesture.", "status")
+    with subprocess.Popen(command) as supervisor, subscriber.socket:
+        try:
+            run = subscriber.next("gesture.")["run"]
+            named("capture", family(supervisor)).kill()
+            subscriber.next("status", restarts=1)
+            subscriber.next("gesture.", run=run)
+            processes = family(supervisor)
+            named("daemon", processes).kill()
+            subscriber.next("gesture.", where=lambda detection: detection["run"] != run)
+            processes += family(supervisor)
+            gestured("stop", "--config", config, check=True)
+            assert supervisor.wait(START_S) == 0
+        finally:
+            supervisor.kill()
+    assert all(map(is_gone, processes))
+    assert "the daemon process died" in next(scratch.rglob("gestured.log")).read_text(encoding="utf-8")
+
+
+def test_a_gesture_is_taught_under_a_name_beyond_ascii_and_an_encrypted_daemon_detects_it(
+    start, scratch, models
+):
+    gestured("keys", "kiosk", "--out", scratch, check=True)
+    curve = f"[curve]\nsecret_key = '{scratch}/kiosk.key_secret'\nclients = '{scratch}'"
+    daemon = start(config=f"models = '{models}'\ncapture.speed = 4\n{curve}")
+    options = ["--parameter", "height_m=0.3:0.7", "--takes", 6, "--config", daemon.config_file]
+    taught = gestured("teach", "高さ", *options, stdin=subprocess.DEVNULL)
+    assert "高さ is in use" in taught.stdout, taught.stderr
+    daemon.control.tell_source("perform", {"gesture": "height", "theta": {"height_m": 0.58}, "auto": False})
+    keys = ["--secret-key", scratch / "kiosk.key_secret", "--server-key", scratch / "kiosk.key"]
+    with subprocess.Popen(
+        [*GESTURED, "listen", daemon.endpoint, "--json", *keys], stdout=subprocess.PIPE
+    ) as listen:
+        try:
+            statuses = (message for message in map(json.loads, listen.stdout) if message["topic"] == "status")
+            assert any(status["gestures"]["高さ"]["detections"] for status in statuses)
+        finally:
+            listen.kill()
+
+
+def test_a_tracker_is_read_from_a_serial_port(start):
+    if not (port := os.environ.get("GESTURED_TRACKER_PORT")):
+        pytest.skip("GESTURED_TRACKER_PORT names the port of a Polhemus tracker, such as COM3")
+    daemon = start("--source", f"polhemus:{port}")
+    daemon.subscribe("frame").next("frame", where=lambda frame: "right_wrist" in frame["points"])
+
+
+@pytest.mark.parametrize(("source", "cause"), [("webcam:9", "camera"), ("polhemus:COM99", "no such port")])
+def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
+    daemon = start("--source", source, env={"GESTURED_POSE_MODELS": str(shared / "camera/models")})
+    daemon.subscribe().next(
+        "status", state="lost", restarts=0, where=lambda status: cause in status["detail"]
+    )
