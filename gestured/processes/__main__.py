@@ -51,8 +51,11 @@ class _ToParent(logging.Handler):
         self._link = link
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not self._link.congested:
-            self._link.send(Logged(record.name, record.levelno, self.format(record)))
+        try:
+            if not self._link.congested:
+                self._link.send(Logged(record.name, record.levelno, self.format(record)))
+        except Exception:
+            self.handleError(record)
 
 
 def _take_stdin() -> int:

@@ -152,6 +152,8 @@ class _Paced(_Relay):
                 self._due = time.monotonic()  # After a stall it carries on rather than rushing to catch up.
             while (wait_s := self._due - time.monotonic()) > 0:
                 self.pause(wait_s)
+        while self._link.congested:  # Unlike a device, a file can wait.
+            self.pause(_ALIVE_EVERY_S)
         super().forward(reading)
 
 

@@ -20,7 +20,7 @@ class Show(NamedTuple):
     path: Path
 
     def looping(self, speed=6):
-        return f'source = "replay:{self.path}"\ncapture.speed = {speed}\nsources.replay.loop = true\n'
+        return f"source = 'replay:{self.path}'\ncapture.speed = {speed}\nsources.replay.loop = true\n"
 
     def false_among(self, detections):
         t = self.take.recording.t

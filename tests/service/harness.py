@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import time
 from contextlib import suppress
@@ -12,21 +13,29 @@ import zmq
 from gestured.protocol.control import Control, NoAnswer
 from tests.commands import GESTURED
 
-#: The first daemon on a machine compiles its kernels.
+#: Ends a wait that would never end, and bounds nothing. The first daemon on a machine compiles its kernels.
 START_S = 180
-#: A simulated person who waits to be asked, and whose frames survive a busy test machine.
-ON_REQUEST = "sources.simulator.auto = false\ncapture.speed = 4\ncapture.stale_s = 60"
+#: So that a busy machine changes no result, a daemon keeps every frame and its capture process, unless a test
+#: gives these settings itself.
+UNHURRIED = {"capture.stale_s": START_S, "capture.hang_s": START_S}
+#: A simulated person who waits to be asked.
+ON_REQUEST = "sources.simulator.auto = false\ncapture.speed = 4"
 #: A request that makes the simulated person point and stay so.
 HELD_POINT = {"gesture": "point", "theta": {"azimuth_deg": 20, "elevation_deg": 0}, "hold_s": 600}
 
 
 def gestured(*arguments, **options):
     return subprocess.run(
-        [*GESTURED, *map(str, arguments)], capture_output=True, text=True, timeout=START_S, **options
+        [*GESTURED, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=START_S, **options
     )
 
 
-def wait_for(condition, timeout_s=30):
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for(condition, timeout_s=START_S):
     deadline = time.monotonic() + timeout_s
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
@@ -52,11 +61,13 @@ class Daemon:
                 env=os.environ | (env or {}),
                 process_group=0,
             )
-        self.control = Control(folder / "control", timeout_s=20)
+        self.control = Control(folder / "control", timeout_s=START_S)
         self._subscribers = []
 
     def configure(self, text):
-        self.config_file.write_text(f'publish = "tcp://127.0.0.1:*"\ncontrol = "control"\n{text}')
+        unhurried = "".join(f"{key} = {value}\n" for key, value in UNHURRIED.items() if key not in text)
+        addresses = 'publish = "tcp://127.0.0.1:*"\ncontrol = "control"\n'
+        self.config_file.write_text(addresses + unhurried + text, encoding="utf-8")
 
     def wait_until_up(self):
         def answer():
@@ -64,7 +75,7 @@ class Daemon:
             with suppress(NoAnswer):
                 return Control(self.control.path, timeout_s=1).status()
 
-        self.endpoint = wait_for(answer, START_S).publish
+        self.endpoint = wait_for(answer).publish
         return self
 
     def status_when(self, condition):
@@ -72,7 +83,7 @@ class Daemon:
 
     @property
     def log(self):
-        return self._log.read_text()
+        return self._log.read_text(encoding="utf-8")
 
     def children(self):
         return [child for child in psutil.Process(self.process.pid).children() if not is_gone(child)]
@@ -101,7 +112,7 @@ class Subscriber:
         self.socket.connect(endpoint)
         self.messages = []
 
-    def next(self, prefix, timeout_s=30, where=lambda message: True, **fields):
+    def next(self, prefix, timeout_s=START_S, where=lambda message: True, **fields):
         """The next message under that prefix with these fields. Those before it are kept in `messages`."""
         deadline = time.monotonic() + timeout_s
         while self.socket.poll(max(1000 * (deadline - time.monotonic()), 0)):
@@ -115,7 +126,7 @@ class Subscriber:
         raise AssertionError(f"no {prefix} message with {fields} within {timeout_s} s")
 
     def until_goodbye(self):
-        self.next("status", START_S, state="stopped")
+        self.next("status", state="stopped")
         return self
 
     def of(self, prefix):

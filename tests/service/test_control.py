@@ -9,8 +9,9 @@ import pytest
 
 from gestured.errors import InputError
 from gestured.motion.recording_file import read_recording
+from gestured.protocol.client import Client
 from tests.commands import GESTURED
-from tests.service.harness import HELD_POINT, ON_REQUEST, START_S, gestured, wait_for
+from tests.service.harness import HELD_POINT, ON_REQUEST, gestured
 
 
 def test_commands_find_a_daemon_by_its_endpoint_alone(scratch):
@@ -20,7 +21,8 @@ def test_commands_find_a_daemon_by_its_endpoint_alone(scratch):
     assert "Is it running" in absent.stderr
     with subprocess.Popen([*GESTURED, "run", "--publish", endpoint]) as daemon:
         try:
-            wait_for(lambda: gestured("status", endpoint).returncode == 0, START_S)
+            with Client(endpoint, topics="status") as client:
+                next(status for status in client if status.state == "ok")
             assert gestured("tune", endpoint, "--off", "size", "--sensitivity", 0.75).returncode == 0
             assert "Reloaded point, size" in gestured("reload", endpoint).stdout
             text = gestured("status", endpoint).stdout
@@ -56,7 +58,7 @@ def test_gesture_that_is_switched_off_stays_silent_until_it_is_on(start, show):
 
 
 def test_snapshot_saves_the_last_30_seconds_and_overwrites_nothing(start, scratch, show):
-    daemon = start(config=show.looping(40) + "capture.stale_s = 60")
+    daemon = start(config=show.looping(40))
     daemon.status_when(lambda status: (status.t or 0) > 31)
     command = ("snapshot", "--config", daemon.config_file, "--out", scratch / "last.csv")
     assert gestured(*command).returncode == 0
@@ -68,7 +70,7 @@ def test_snapshot_saves_the_last_30_seconds_and_overwrites_nothing(start, scratc
 
 
 def test_reload_swaps_in_models_and_settings_without_losing_a_frame(start, show, models):
-    config = show.looping(12) + f'models = "{models}"\ncapture.stale_s = 60\n'
+    config = show.looping(12) + f'models = "{models}"\n'
     daemon = start(config=config)
     subscriber = daemon.subscribe("gesture.", "status", "frame")
     daemon.control.enable("size", False)

@@ -19,11 +19,11 @@ def test_only_listed_clients_can_read_and_reload_lists_more(start, scratch):
         return Client(daemon.endpoint, topics="status", **keys if name else {})
 
     with client("stranger") as stranger, client(None) as keyless, client("listed") as listed:
-        assert listed.receive(20) and listed.receive(20)
+        assert listed.receive() and listed.receive()
         assert stranger.receive(0.1) is None
         assert keyless.receive(0.1) is None
     with Client(f"ipc://{daemon.folder}/control.messages", topics="status") as page:
-        assert page.receive(20)
+        assert page.receive()
 
     shutil.copy(scratch / "stranger.key", clients)
     daemon.control.reload()
@@ -35,7 +35,7 @@ def test_only_listed_clients_can_read_and_reload_lists_more(start, scratch):
         listen.terminate()
     assert line
     daemon.process.terminate()
-    assert daemon.process.wait(10) == 0
+    assert daemon.process.wait() == 0
 
 
 def test_keys_are_not_overwritten_unasked(scratch):

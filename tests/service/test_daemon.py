@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
+import sys
 import urllib.request
 from contextlib import closing
 from http.client import HTTPConnection
@@ -20,7 +22,16 @@ from gestured.motion.recording_file import write_recording
 from gestured.screen.file import save_screen
 from gestured.screen.geometry import Screen
 from tests.commands import GESTURED
-from tests.service.harness import HELD_POINT, ON_REQUEST, START_S, gestured, is_gone, wait_for
+from tests.service.harness import (
+    HELD_POINT,
+    ON_REQUEST,
+    START_S,
+    UNHURRIED,
+    free_port,
+    gestured,
+    is_gone,
+    wait_for,
+)
 
 FLAT_OUT = ("--speed", 0, "--wait-for-subscriber")
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "protocol.schema.json").read_text())
@@ -32,11 +43,6 @@ def essentials(detections):
     return [{key: detection[key] for key in keys} for detection in detections]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 @pytest.fixture(scope="module")
 def detected(show):
     lines = gestured("detect", show.path, check=True).stdout.splitlines()
@@ -46,12 +52,9 @@ def detected(show):
 
 @pytest.mark.parametrize("speed", [0, 40])
 def test_replay_gives_what_detect_gives_and_exits_0(start, show, detected, speed):
-    config = "capture.stale_s = 60"
-    daemon = start(
-        "--source", f"replay:{show.path}", "--speed", speed, "--wait-for-subscriber", config=config
-    )
+    daemon = start("--source", f"replay:{show.path}", "--speed", speed, "--wait-for-subscriber")
     subscriber = daemon.subscribe().until_goodbye()
-    assert daemon.process.wait(10) == 0
+    assert daemon.process.wait() == 0
     assert essentials(subscriber.of("gesture.")) == detected
     assert subscriber.messages[-1]["frames"] == len(show.take.recording)
 
@@ -67,7 +70,7 @@ def test_flat_out_drops_nothing_for_a_slow_subscriber_and_outlasts_a_stalled_one
     assert len(slow.of("frame")) == len(long)
     assert "a subscriber has stalled" in daemon.log
     stalled.socket.close()
-    assert daemon.process.wait(10) == 0
+    assert daemon.process.wait() == 0
 
 
 def test_every_topic_follows_the_schema_and_a_held_point_selects(start, scratch):
@@ -103,24 +106,28 @@ def test_status_tells_an_empty_room_and_names_inactive_gestures(start, scratch, 
     points = np.full((600, len(ROW), 3), np.nan)
     points[300:, ROW["right_wrist"]] = show.take.recording.points[:300, ROW["right_wrist"]]
     write_recording(scratch / "hand.csv", Recording(np.arange(600) / 30, points))
-    daemon = start("--source", f"replay:{scratch}/hand.csv", "--speed", 10, "--wait-for-subscriber")
+    options = ("--source", f"replay:{scratch}/hand.csv", "--speed", 10, "--wait-for-subscriber")
+    daemon = start(*options, config="sources.replay.loop = true")
     subscriber = daemon.subscribe("status")
     subscriber.next("status", state="ok", present=False)
-    status = subscriber.next("status", present=True, where=lambda status: "size" in status["inactive"])
-    assert "left_wrist" in status["gestures"]["size"]["missing"]
+    status = daemon.status_when(lambda status: status.present and "size" in status.inactive)
+    assert "left_wrist" in status.gestures["size"].missing
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
-def test_stopping_releases_holds_says_goodbye_and_leaves_nothing(start, number):
+@pytest.mark.parametrize("way", ["SIGINT", "stop"])
+def test_stopping_releases_holds_says_goodbye_and_leaves_nothing(start, way):
     daemon = start("--web", "127.0.0.1:0", config=ON_REQUEST)
     subscriber = daemon.subscribe("hold.", "status")
     subscriber.next("status", state="ok")
     daemon.control.tell_source("perform", HELD_POINT)
     subscriber.next("hold.")
     children = daemon.children()
-    os.killpg(daemon.process.pid, number)
+    if way == "stop":
+        gestured("stop", "--config", daemon.config_file, check=True)
+    else:
+        os.killpg(daemon.process.pid, signal.Signals[way])
     assert subscriber.until_goodbye().of("hold.")[-1]["released"]
-    assert daemon.process.wait(10) == 0
+    assert daemon.process.wait() == 0
     assert len(children) == 2
     assert all(map(is_gone, children))
     assert sorted(path.name for path in daemon.folder.iterdir()) == ["config.toml", "log"]
@@ -131,8 +138,8 @@ def test_stopping_during_start_up_leaves_nothing(start):
     daemon = start(wait=False)
     capture = daemon.child("capture")
     daemon.process.terminate()
-    assert daemon.process.wait(10) == 0
-    assert is_gone(capture)
+    assert daemon.process.wait() == 0
+    wait_for(lambda: is_gone(capture))
     assert "Traceback" not in daemon.log
 
 
@@ -185,7 +192,7 @@ def test_replay_skips_a_long_gap_and_names_a_bad_row_far_down(scratch):
 def test_osc_and_metrics_carry_detections(start, show):
     with socket.socket(type=socket.SOCK_DGRAM) as receiver:
         receiver.bind(("127.0.0.1", 0))
-        receiver.settimeout(30)
+        receiver.settimeout(START_S)
         metrics = f"127.0.0.1:{free_port()}"
         osc = f"127.0.0.1:{receiver.getsockname()[1]}"
         config = show.looping(20) + 'outputs.metrics.hosts = ["kiosk.test"]'
@@ -195,8 +202,8 @@ def test_osc_and_metrics_carry_detections(start, show):
         while (message := OscMessage(receiver.recv(1024))).address != "/gesture/point":
             assert message.address.startswith("/gesture/")
     assert message.params == pytest.approx([point["theta"]["azimuth_deg"], point["theta"]["elevation_deg"]])
-    subscriber.next("status")
-    subscriber.next("status")
+    for _ in range(2):  # Each is a new subscriber's greeting. The metrics have the first by the second.
+        daemon.subscribe().next("status")
     text = (
         urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{metrics}/metrics").read()
     )
@@ -218,14 +225,32 @@ def test_both_processes_stay_small_and_on_loopback(start):
     assert {c.laddr.ip for process in (main, capture) for c in process.net_connections()} == {"127.0.0.1"}
 
 
-def test_demos_run_side_by_side_and_print_point_then_size(start, scratch):
-    command = [*GESTURED, "demo", "--no-browser", "--duration", "8"]
-    demos = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    for demo in demos:
-        lines = demo.communicate(timeout=START_S)[0].splitlines()
-        assert demo.returncode == 0
-        assert " point " in lines[0] and "azimuth_deg=" in lines[0]
-        assert " size " in lines[1] and "size_m=" in lines[1]
+def test_demos_run_side_by_side_and_print_point_then_size():
+    """Both want the same addresses, which stand in for the usual ones."""
+    script = (
+        "from gestured.service import demo\n"
+        f"demo.DEFAULT_ENDPOINT, demo._PAGE_PORT = 'tcp://127.0.0.1:{free_port()}', {free_port()}\n"
+        f"demo.run_demo({UNHURRIED | {'capture.speed': 8}}, None, None, duration_s=None, open_browser=False)"
+    )
+    demos = [
+        subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) for _ in range(2)
+    ]
+    try:
+        for demo in demos:
+            assert re.search(" point .*azimuth_deg=", demo.stdout.readline())
+            assert re.search(" size .*size_m=", demo.stdout.readline())
+    finally:
+        for demo in demos:
+            demo.terminate()
+            demo.communicate()
+    assert [demo.returncode for demo in demos] == [0, 0]
+
+
+def test_demo_ends_after_its_duration(scratch):
+    addresses = ("--publish", f"ipc://{scratch}/out", "--web", "127.0.0.1:0")
+    assert (
+        "the page is at" in gestured("demo", "--no-browser", "--duration", 0, *addresses, check=True).stderr
+    )
 
 
 def test_listen_prints_text_or_json_and_stops_quietly(start, show):
@@ -239,5 +264,5 @@ def test_listen_prints_text_or_json_and_stops_quietly(start, show):
     assert detection["topic"] == f"gesture.{detection['gesture']}"
     for listener in (text, objects):
         listener.send_signal(signal.SIGINT)
-        assert "Traceback" not in listener.communicate(timeout=10)[1]
+        assert "Traceback" not in listener.communicate()[1]
         assert listener.returncode == 0

@@ -1,14 +1,18 @@
-"""After each fault, detections resume within 5 s, none is false, and no healthy subscriber misses one."""
+"""After each fault, detections resume within 5 s, none is false, and no healthy subscriber misses one.
+
+The 5 s are counted on the source's clock and in processor time. The waits between tries are in
+tests/processes, and those of each device are beside its driver's tests, on clocks that the tests advance.
+"""
 
 import json
 import random
 import resource
+import select
 import signal
 import socket
-import threading
 import time
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,20 +22,23 @@ import zmq
 
 from gestured.capture.camera.rig_file import save_rig
 from gestured.capture.polhemus.emulator.tracker import Emulator
+from gestured.config import load_config
 from gestured.errors import InputError
+from gestured.motion.recording_file import write_recording
+from gestured.service.capture import Capture, Changed
 from gestured.service.history import named_points
 from tests.capture.camera.studio import kiosk_rig
-from tests.service.harness import START_S, gestured, is_gone, wait_for
+from tests.service.harness import free_port, gestured, is_gone, wait_for
 from tests.service.stage import pointing
-from tests.service.test_daemon import free_port
 
-RESUME_S = 5
+RESUME_S, LONGEST_RETRY_S = 5, 2
+SPEED = 6
 
 
 @pytest.fixture
 def running(start, show):
     def running(*arguments, config="", **options):
-        daemon = start(*arguments, config=show.looping() + config, **options)
+        daemon = start(*arguments, config=show.looping(SPEED) + config, **options)
         subscriber = daemon.subscribe()
         subscriber.next("gesture.")
         return daemon, subscriber
@@ -41,61 +48,82 @@ def running(start, show):
 
 @pytest.fixture
 def assert_recovers(show):
-    def assert_recovers(subscriber):
-        ended = time.time()
-        subscriber.next("gesture.", RESUME_S, where=lambda detection: detection["time"] > ended)
+    def assert_recovers(daemon, subscriber):
+        """On the replay's clock, which a busy machine slows as much as it does the daemon."""
+        status = daemon.status_when(lambda status: status.t is not None)
+        found = subscriber.next("gesture.", run=status.run, where=lambda detection: detection["t"] > status.t)
+        assert found["t"] - status.t < RESUME_S * SPEED
         assert show.false_among(subscriber.of("gesture.")) == []
         subscriber.assert_nothing_missed()
 
     return assert_recovers
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
-def test_capture_process_is_replaced_and_the_replay_carries_on(running, assert_recovers, number):
+def test_capture_process_that_dies_or_freezes_is_replaced_and_the_replay_carries_on(running, assert_recovers):
     daemon, subscriber = running(config="capture.hang_s = 1.5")
-    capture = daemon.child("capture")
-    capture.send_signal(number)
-    assert "capture process" in subscriber.next("status", state="lost", present=False)["detail"]
-    assert_recovers(subscriber)
+    for number, cause in [(signal.SIGKILL, "died"), (signal.SIGSTOP, "hung for 1.5 s")]:
+        capture = daemon.child("capture")
+        capture.send_signal(number)
+        subscriber.next("status", state="lost", present=False, detail=f"the capture process {cause}")
+        subscriber.next("status", state="ok")
+        assert sum(daemon.child("capture").cpu_times()[:2]) < RESUME_S - LONGEST_RETRY_S
+        assert_recovers(daemon, subscriber)
+        assert is_gone(capture)
     times = [detection["t"] for detection in subscriber.of("gesture.")]
     assert times == sorted(set(times))
-    assert is_gone(capture)
-    assert daemon.control.status().restarts >= 1
+    assert daemon.control.status().restarts >= 2
 
 
-def test_frozen_daemon_drops_old_frames_and_counts_them(running, assert_recovers):
-    daemon, subscriber = running()
+def test_frozen_daemon_carries_on_with_the_same_capture_process(running, assert_recovers):
+    daemon, subscriber = running(config="capture.stale_s = 0.5")
     daemon.process.send_signal(signal.SIGSTOP)
     time.sleep(1.5)
     daemon.process.send_signal(signal.SIGCONT)
-    assert_recovers(subscriber)
+    assert_recovers(daemon, subscriber)
     status = daemon.control.status()
-    assert status.dropped > 100
+    assert status.dropped > 0
     assert status.restarts == 0
 
 
-def test_killed_daemon_leaves_no_orphan_and_its_successor_is_heard(running, start, show, scratch):
+def test_every_frame_that_has_waited_too_long_is_dropped_and_counted(show, scratch):
+    write_recording(scratch / "short.csv", short := show.take.recording.between(0, 0.5))
+    settings = {"source": f"replay:{scratch}/short.csv", "capture.speed": 100, "capture.stale_s": 0.05}
+    with closing(Capture(load_config(None, settings))) as capture:
+        wait_for(lambda: list(capture.poll()) or capture.opened)
+        capture.release()
+        all_sent = select.poll()
+        all_sent.register(capture.child.link, select.POLLRDHUP)
+        all_sent.poll()
+        time.sleep(0.05)
+        assert list(capture.poll()) == [Changed(tracking=True)]
+        assert (capture.finished, capture.dropped) == (True, len(short))
+
+
+def test_killed_daemon_leaves_no_orphan_and_its_successor_is_heard(
+    running, assert_recovers, start, show, scratch
+):
     addresses = ("--publish", f"ipc://{scratch}/out")
     daemon, subscriber = running(*addresses, "--web", "127.0.0.1:0")
     children = daemon.children()
     daemon.child("capture").suspend()
     daemon.process.kill()
-    wait_for(lambda: all(map(is_gone, children)), RESUME_S)
+    wait_for(lambda: all(map(is_gone, children)))
     assert len(children) == 2
-    run = start(*addresses, config=show.looping()).control.status().run
-    subscriber.next("gesture.", RESUME_S, run=run)
-    assert show.false_among(subscriber.of("gesture.")) == []
+    successor = start(*addresses, config=show.looping(SPEED))
+    subscriber.next("status", run=successor.control.status().run)
+    subscriber.messages.clear()
+    assert_recovers(successor, subscriber)
 
 
 def test_page_process_may_freeze_or_die_and_comes_back_at_its_address(running, assert_recovers):
     daemon, subscriber = running("--web", "127.0.0.1:0")
     url, page = daemon.control.status().web, daemon.child("page")
     page.suspend()
-    assert_recovers(subscriber)
+    assert_recovers(daemon, subscriber)
     page.kill()
     subscriber.next("status", web=url, where=lambda _: is_gone(page) and daemon.log.count(url) == 2)
     assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).status == 200
-    assert_recovers(subscriber)
+    assert_recovers(daemon, subscriber)
 
 
 def test_tracker_is_waited_for_at_boot_and_after_it_is_unplugged(start, scratch):
@@ -108,9 +136,8 @@ def test_tracker_is_waited_for_at_boot_and_after_it_is_unplugged(start, scratch)
         emulator.faults = {"unplugged"}
         subscriber.next("status", state="lost", present=False)
         emulator.faults = ()
-        # Back with a stroke's time to spare. The next point then comes when the person makes it.
-        subscriber.next("status", RESUME_S - 1, present=True)
-        subscriber.next("gesture.point", RESUME_S)
+        subscriber.next("status", present=True)
+        subscriber.next("gesture.point")
     assert {detection["gesture"] for detection in subscriber.of("gesture.")} == {"point"}
     assert daemon.control.status().restarts == 0
 
@@ -129,11 +156,11 @@ def test_stalled_camera_is_reported_and_detections_resume(shared, start, scratch
     }
     daemon = start("--source", "stereo:0,1", "--calibration", scratch / "rig.toml", env=env)
     subscriber = daemon.subscribe()
-    subscriber.next("gesture.point", START_S)
+    subscriber.next("gesture.point")
     daemon.child("capture").send_signal(signal.SIGUSR1)
     assert "camera 1" in subscriber.next("status", state="lost", present=False)["detail"]
     daemon.child("capture").send_signal(signal.SIGUSR2)
-    subscriber.next("gesture.point", RESUME_S)
+    subscriber.next("gesture.point")
     assert {detection["gesture"] for detection in subscriber.of("gesture.")} == {"point"}
     subscriber.assert_nothing_missed()
 
@@ -148,7 +175,7 @@ def test_full_disk_stops_only_the_writing(running, assert_recovers, scratch):
     assert result.returncode == 2
     assert "cannot write" in result.stderr
     assert not list(scratch.glob("saved/*"))
-    assert_recovers(subscriber)
+    assert_recovers(daemon, subscriber)
 
 
 def test_broken_file_at_reload_is_reported_and_the_running_set_stays(running, assert_recovers, models):
@@ -159,7 +186,7 @@ def test_broken_file_at_reload_is_reported_and_the_running_set_stays(running, as
     assert result.returncode == 2
     assert "point.json" in result.stderr
     assert "point.json" in daemon.control.status().problem
-    assert_recovers(subscriber)
+    assert_recovers(daemon, subscriber)
     (models / "point.json").write_bytes(good)
     for mistake, message in [("devise = 1", "devise"), ('recognition.disabled = ["pont"]', "pont")]:
         daemon.config_file.write_text(config + mistake)
@@ -170,45 +197,24 @@ def test_broken_file_at_reload_is_reported_and_the_running_set_stays(running, as
     assert daemon.control.status().problem == ""
 
 
-@contextmanager
-def tracker(recording, clock):
-    """Publishes a recording in a loop at six times its pace, with `clock["offset_s"]` added to its times."""
-
-    def play():
-        passed_s = 0.0
-        while True:
-            for frame in recording:
-                if stop.wait(1 / 180):
-                    return
-                body = {"t": frame.t + passed_s + clock["offset_s"], "points": named_points(frame)}
-                publisher.send_multipart([b"frame", json.dumps(body).encode()])
-            passed_s += recording.t[-1] - recording.t[0] + 1
-
-    stop = threading.Event()
-    with zmq.Context() as context, context.socket(zmq.PUB) as publisher:
-        publisher.bind("tcp://127.0.0.1:*")
-        endpoint, thread = publisher.last_endpoint.decode(), threading.Thread(target=play)
-        thread.start()
-        try:
-            yield endpoint
-        finally:
-            stop.set()
-            thread.join()
-
-
-def test_clock_may_jump_either_way(start, show, assert_recovers):
-    recording, clock = show.take.recording, {"offset_s": 0.0}
-    period_s = recording.t[-1] - recording.t[0] + 1
-    with tracker(recording, clock) as endpoint:
-        daemon = start("--source", f"zmq:{endpoint}")
-        subscriber = daemon.subscribe()
-        subscriber.next("gesture.")
-        for periods in (40_000_000, 100):
-            clock["offset_s"] = periods * period_s
-            assert_recovers(subscriber)
-            subscriber.next(
-                "gesture.", RESUME_S, where=lambda found: 0 < found["t"] - clock["offset_s"] < 1000
-            )
+def test_clock_may_jump_either_way(start, show):
+    played = show.take.recording.between(0, show.take.labels[1].end + 1)
+    with zmq.Context() as context, context.socket(zmq.XPUB) as tracker:
+        tracker.linger = 0
+        tracker.bind("tcp://127.0.0.1:*")
+        daemon = start("--source", f"zmq:{tracker.last_endpoint.decode()}")
+        subscriber = daemon.subscribe("gesture.", "status", "frame")
+        subscriber.next("status")
+        while tracker.recv() != b"\x01frame":
+            pass
+        for offset_s in (0.0, 1e9, 4000.0):
+            subscriber.messages.clear()
+            for frame in played:
+                body = {"t": frame.t + offset_s, "points": named_points(frame)}
+                tracker.send_multipart([b"frame", json.dumps(body).encode()])
+            subscriber.next("frame", t=pytest.approx(body["t"], abs=1e-3))
+            found = [detection["gesture"] for detection in subscriber.of("gesture.")]
+            assert found == [label.gesture for label in show.take.labels[:2]]
         times = [frame["t"] for frame in daemon.control.snapshot()]
     assert times == sorted(times)
 
@@ -238,21 +244,19 @@ def test_garbage_on_every_socket_changes_nothing(running, assert_recovers):
     with zmq.Context.instance().socket(zmq.REQ) as peer:
         peer.connect(f"ipc://{daemon.control.path}")
         peer.send(b"hello")
-        assert peer.poll(10_000) and peer.recv_json()["ok"] is False
-    assert_recovers(subscriber)
+        assert peer.recv_json()["ok"] is False
+    assert_recovers(daemon, subscriber)
     assert daemon.control.status().restarts == 0
     assert len(daemon.log) < 20_000
 
 
 def test_one_stalled_subscriber_among_100_costs_the_others_nothing(start, show, scratch):
-    daemon = start(
-        "--publish", f"ipc://{scratch}/out", "--speed", 60, config=show.looping() + "capture.stale_s = 60"
-    )
+    daemon = start("--publish", f"ipc://{scratch}/out", "--speed", 60, config=show.looping())
     stalled = daemon.subscribe("frame", rcvhwm=1)
     healthy = [daemon.subscribe() for _ in range(99)]
     for subscriber in healthy:
         subscriber.next("status")
-    joined = daemon.control.status()
+    joined = daemon.status_when(lambda status: status.t)
     end = daemon.status_when(lambda status: status.frames > joined.frames + 4000)
     heard = set()
     for subscriber in healthy:

@@ -35,7 +35,7 @@ def test_both_hands_pass_from_another_tracker_to_shapes_frames_and_a_snapshot(st
     with zmq.Context.instance().socket(zmq.PUB) as tracker:
         tracker.linger = 0
         port = tracker.bind_to_random_port("tcp://127.0.0.1")
-        daemon = start("--source", f"zmq:tcp://127.0.0.1:{port}", config="capture.stale_s = 60")
+        daemon = start("--source", f"zmq:tcp://127.0.0.1:{port}")
         subscriber, shapes = daemon.subscribe("frame", "status"), {}
         subscriber.next("status")
 
@@ -46,7 +46,7 @@ def test_both_hands_pass_from_another_tracker_to_shapes_frames_and_a_snapshot(st
             return len(shapes) == 2
 
         with Client(daemon.endpoint, topics=["hand", "status"]) as client:
-            client.receive(30)
+            client.receive()
             wait_for(both_shapes)
         assert "victory  (right hand" in describe(shapes["right"])
         assert shapes["left"].shape == "fist"

@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from gestured.errors import InputError
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 from gestured.screen.file import save_screen
 from gestured.screen.geometry import Screen
+from gestured.service.playback import Subscription
 from gestured.simulation import Person, Scene, Tracker, enact
 from tests.service.harness import gestured
 
@@ -72,16 +74,20 @@ def test_scores_come_ten_times_a_second_of_the_recording(scratch, show):
     assert len(detect(scratch / "short.csv", topics=["scores"])) == pytest.approx(10 * whole.t[90], abs=2)
 
 
+def test_a_topic_that_cannot_come_ends_the_command_before_any_result(show):
+    done = gestured("detect", show.path, "--topic", "gesture", "--topic", "gestures")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "the topics are gesture, progress, hold" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("topic", "cause"),
     [
-        ("gestures", "the topics are gesture, progress, hold"),
         ("hold.piont", "the gestures are point, size"),
         ("status", "only a running daemon publishes status"),
         ("preview", "only a running daemon"),
     ],
 )
-def test_a_topic_that_cannot_come_is_refused(show, topic, cause):
-    done = gestured("detect", show.path, "--topic", "gesture", "--topic", topic)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert cause in done.stderr
+def test_a_topic_that_cannot_come_is_refused(topic, cause):
+    with pytest.raises(InputError, match=cause):
+        Subscription(["gesture", topic], ["point", "size"], print)

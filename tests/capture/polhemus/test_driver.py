@@ -111,7 +111,7 @@ def test_unplugged_port_is_let_go_and_then_found_again_by_its_link(connect):
     until(readings, state("lost", "no such port"))
     assert psutil.Process().num_fds() < descriptors - 2  # the driver's, beside the emulator's two
     emulator.faults = ()
-    assert until(readings, is_frame)[-1].t > before.t
+    assert 0 < until(readings, is_frame)[-1].t - before.t < 4
     assert_tracks(emulator, readings)
 
 

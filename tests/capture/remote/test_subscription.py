@@ -1,6 +1,9 @@
 import json
 import subprocess
+import time
 from contextlib import ExitStack, closing
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,6 +29,11 @@ def frame(t):
 def connect(monkeypatch):
     """Gives a tracker's socket, and the readings of a source that is subscribed to it."""
     monkeypatch.setattr(subscription, "_SILENCE_S", 0.6)
+    # Each message takes a millisecond at least, so that no machine is quick enough to cause a flood.
+    delays_s = count(0, 0.001)
+    monkeypatch.setattr(
+        subscription, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + next(delays_s))
+    )
     with zmq.Context() as context, ExitStack() as stack:
 
         def start(settings=None, secret=None):
@@ -72,8 +80,13 @@ def test_frames_resume_after_an_oversized_message(connect):
 def test_flood_is_cut_to_the_limit(connect, monkeypatch):
     monkeypatch.setattr(subscription, "MAX_MESSAGES_PER_S", 20)
     tracker, readings = connect()
-    taken = until(repeating(tracker, readings, *[frame(1)] * 50), state("degraded", "over 20 messages"))
-    assert 0 < sum(map(is_frame, taken)) <= 20
+    readings = repeating(tracker, readings, *[frame(1)] * 200)
+    until(readings, is_frame)
+    # From here on, 100 messages take a second.
+    subscription.time.monotonic = count(subscription.time.monotonic(), 0.01).__next__
+    flooded = state("degraded", "over 20 messages")
+    until(readings, flooded)
+    assert sum(map(is_frame, until(readings, flooded) + until(readings, flooded))) == 20
 
 
 def test_curve_publisher_is_read_with_its_key_and_not_with_another(connect, tmp_path):
@@ -92,21 +105,22 @@ def test_malformed_endpoint_is_bad_input(spec):
         next(open_source(spec).read())
 
 
-def test_another_daemons_frames_arrive_unchanged_and_its_goodbye_is_a_loss(tmp_path):
+def test_another_daemons_frames_arrive_unchanged_and_its_goodbye_is_a_loss(tmp_path, monkeypatch):
+    monkeypatch.setattr(subscription, "_SILENCE_S", 1000)
     played = circling().between(0, 1)
     write_recording(tmp_path / "take.csv", played)
     endpoint = f"ipc://{tmp_path}/far"
     run = ["run", "--source", f"replay:{tmp_path}/take.csv", "--publish", endpoint, "--wait-for-subscriber"]
     with (
-        subprocess.Popen([*GESTURED, *run]) as daemon,
+        subprocess.Popen([*GESTURED, *run, "--speed", "0"]) as daemon,
         closing(open_source(f"zmq:{endpoint}").read()) as readings,
     ):
         try:
-            taken = until(readings, state("lost", "is stopped"), timeout_s=200)
+            taken = until(readings, state("lost", "is stopped"))
         finally:
             daemon.terminate()
     received = Recording.of(filter(is_frame, taken))
-    assert len(received) > len(played) / 2
+    assert len(received) == len(played)
     sent = played.points[np.searchsorted(played.t, received.t - 1e-4)]
     np.testing.assert_allclose(received.points, sent, atol=1e-3)
 
