@@ -28,7 +28,7 @@ def demonstration(gesture: str, theta: Theta | None = None, hold_s: float = _PAU
     scene = _scene()
     actor = scene.actor
     if gesture in _SWIPES:
-        span = _swipe(actor, gesture)
+        span = swipe(actor, gesture)
         actor.performed.append(Performed(Label(gesture, span.start, span.end), _ARM))
     else:
         usual = {name: _THETA[name] for name in look_up(gesture).parameters if name in _THETA}
@@ -57,7 +57,8 @@ def _scene() -> Scene:
     return scene
 
 
-def _swipe(actor: Actor, gesture: str) -> Span:
+def swipe(actor: Actor, gesture: str) -> Span:
+    """The hand stays where the stroke leaves it."""
     first, last = ({_ARM: actor.person.spot(_ARM, *place)} for place in _SWIPES[gesture])
     actor.shape(_ARM, "open")
     actor.reach(first, actor.travel_s(first), aim=_UPRIGHT)

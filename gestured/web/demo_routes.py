@@ -7,7 +7,6 @@ from aiohttp import web
 
 from gestured.motion.names import check_name
 from gestured.protocol.messages import Shape
-from gestured.screen.box import BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD, BOX_WIDTH
 from gestured.simulation import REPERTOIRE
 from gestured.teaching.folders import taught_models, taught_takes
 from gestured.web.context import CONTEXT
@@ -30,7 +29,6 @@ async def page(request: web.Request) -> web.Response:
             "setup": settings.setup,
             "repertoire": repertoire,
             "shapes": get_args(Shape),
-            "box": {"width": BOX_WIDTH, "height": BOX_HEIGHT, "outward": BOX_OUTWARD, "upward": BOX_UPWARD},
         }
     )
 

@@ -32,7 +32,7 @@ def taught_figure(labels: Path) -> Figure | None:
         take = next((take for take in TakeReader(labels).takes(read_recording) if take.labels), None)
     except InputError:
         return None
-    return take and _figure(take)
+    return _figure(take) if take else None
 
 
 @cache

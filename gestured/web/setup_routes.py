@@ -10,6 +10,7 @@ from pydantic import JsonValue, RootModel
 from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.snapshot import write_snapshot
+from gestured.screen.box import reach_for
 from gestured.web.context import CONTEXT
 from gestured.web.replies import read, reply
 
@@ -23,6 +24,13 @@ class _Switch(Checked):
 
 class _Sensitivity(Checked):
     value: float
+
+
+class _Carry(Checked):
+    """Two places on the screen."""
+
+    start: tuple[float, float]
+    end: tuple[float, float]
 
 
 @routes.post("/api/enable")
@@ -43,6 +51,19 @@ async def set_sensitivity(request: web.Request) -> web.Response:
 async def perform(request: web.Request) -> web.Response:
     wish = await read(request, RootModel[dict[str, JsonValue]])
     await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", wish.root)
+    return reply()
+
+
+@routes.post("/api/carry")
+async def carry(request: web.Request) -> web.Response:
+    asked = await read(request, _Carry)
+    wish = {
+        "gesture": "carry",
+        "arm": "right",
+        "start": reach_for(*asked.start),
+        "end": reach_for(*asked.end),
+    }
+    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", wish)
     return reply()
 
 

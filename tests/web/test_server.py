@@ -131,7 +131,7 @@ def test_a_bundled_gesture_and_a_calibration_are_not_replaced_unasked(serve, scr
 def test_the_kiosk_configuration_has_no_teaching_and_no_setup(serve):
     kiosk = tomllib.loads((BUNDLED_CONFIG / "kiosk.toml").read_text())["web"]
     daemon = serve(config="".join(f"web.{key} = {json.dumps(kiosk[key])}\n" for key in ("teaching", "setup")))
-    setup = ("enable", "sensitivity", "snapshot", "screen", "screen/forget", "preview", "perform")
+    setup = ("enable", "sensitivity", "snapshot", "screen", "screen/forget", "preview", "perform", "carry")
     for path in ("lessons", "lessons/x/record", "lessons/x/train", *setup):
         assert request(daemon, f"/api/{path}", {"name": "x"})[0] == 404, path
     assert request(daemon, "/")[0] == 200

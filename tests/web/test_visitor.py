@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
-from gestured.screen.box import BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD, BOX_WIDTH
+from gestured.screen.box import reach_for
 from gestured.simulation import Scene, Tracker, pinch_and_carry
 from gestured.simulation.demonstrations import demonstration
 from tests.performances import acted, named
@@ -36,8 +36,7 @@ def halves(take, held_s):
 def carry(tracker, *places):
     """Between two places on the stage."""
     scene = Scene(0, tracker=Tracker(fingers=True))
-    reaches = [(BOX_OUTWARD + (x - 0.5) * BOX_WIDTH, BOX_UPWARD + (0.5 - y) * BOX_HEIGHT) for x, y in places]
-    pinch_and_carry(scene.actor, "right", *reaches)
+    pinch_and_carry(scene.actor, "right", *(reach_for(*place) for place in places))
     scene.actor.rest()
     scene.actor.wait(1.0)
     tracker.play(scene.take().recording)

@@ -21,9 +21,6 @@ export function positionOf({ screen, theta, theta_sd }) {
   };
 }
 
-/** Where a right wrist puts the hand cursor on (x, y): arm lengths right of its shoulder, and above it. */
-export const reachFor = ({ x, y }, box) => [box.outward + (x - 0.5) * box.width, box.upward + (0.5 - y) * box.height];
-
 /** The θ that points at (x, y) on the assumed screen, after a step of `aside_m` to the right. */
 export function aimAt({ x, y }, aside_m = 0) {
   const { width_m, height_m, distance_m } = ASSUMED;

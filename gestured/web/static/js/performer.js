@@ -21,7 +21,7 @@ function figureAt(path) {
   if (!figures.has(path)) {
     figures.set(path, null);
     const keep = (figure) => figures.set(path, figure && { ...figure, view: framing(figure.frames.map(({ points }) => points)) });
-    get(`figures/${path}`).then(keep, () => {}); // It is asked for again on the next connection.
+    get(`figures/${path}`).then(keep, () => {}); // It is asked for again at the next visit.
   }
   return figures.get(path);
 }
@@ -53,6 +53,6 @@ function draw() {
 }
 
 export function startPerformers() {
-  on("connected", () => figures.clear());
+  on("visit", () => figures.clear()); // A gesture may have been taught again since.
   setInterval(() => document.hidden || draw(), FRAME_MS);
 }

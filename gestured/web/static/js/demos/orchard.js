@@ -1,7 +1,6 @@
 // Pinch an apple to pick it, and open the hand to drop it. `cursor` says where the hand is, and `hand` its shape.
 
-import { reachFor } from "../aim.js";
-import { canDirect, perform, site } from "../api.js";
+import { canDirect, post, reporting } from "../api.js";
 import { byId, element, say, setVariables } from "../dom.js";
 import { afterQuiet, on } from "../feed.js";
 import { isShown } from "../router.js";
@@ -79,10 +78,7 @@ function onChange({ arm, shape }) {
   show();
 }
 
-function pickSimulated(apple) {
-  const [start, end] = [apple, { x: BASKET.x, y: 0.5 }].map((place) => reachFor(place, site.box));
-  perform({ gesture: "carry", arm: "right", start, end });
-}
+const pickSimulated = reporting(({ x, y }) => post("carry", { start: [x, y], end: [BASKET.x, 0.5] }));
 
 export function startOrchard() {
   for (const apple of apples) {

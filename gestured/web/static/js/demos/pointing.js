@@ -23,11 +23,12 @@ const LINGER_S = 5;
 const cursor = byId("cursor");
 const tell = captionOf(byId("point-fact"));
 const clearLater = afterQuiet(LINGER_S, clear);
-/** The last point that was meant, and the time until which it has the cursor. */
+/** The last point's id, the planet that it meant, and when it was last heard of. */
 let pointed = null;
 
-function nearest({ x, y }) {
-  const distance = (planet) => Math.hypot(planet.x - x, planet.y - y);
+/** The `favoured` planet counts as nearer, so that a caption does not flicker between two. */
+function nearest({ x, y }, favoured) {
+  const distance = (planet) => Math.hypot(planet.x - x, planet.y - y) * (planet === favoured ? 0.7 : 1);
   return PLANETS.filter((planet) => distance(planet) < REACH).sort((a, b) => distance(a) - distance(b))[0];
 }
 
@@ -39,11 +40,12 @@ const describe = (planet) => tell(planet && `${planet.name} ${planet.fact}`);
 const isPointing = ({ t }) => pointed && Math.abs(t - pointed.t) < AFTER_POINT_S;
 
 function followPoint({ now, meant, held }) {
-  pointed = { position: positionOf(meant), t: latest.frame?.t ?? now.t };
+  const planet = nearest(positionOf(meant), pointed?.id === meant.id && pointed.planet);
+  pointed = { id: meant.id, planet, t: latest.frame?.t ?? now.t };
   const position = positionOf(now);
-  draw({ ...position, dwell: held ? position.dwell : 0 }, held ? "held" : "");
+  draw({ ...position, dwell: held ? position.dwell : 0 }, held ? "held" : "", planet);
   // The cursor lights whatever it passes, but the caption is for where the arm came to rest.
-  describe(nearest(pointed.position));
+  describe(planet);
   clearLater(pointed);
 }
 
@@ -55,15 +57,15 @@ function followHand(hand) {
 }
 
 /** A point beside the stage takes the cursor with it. */
-function draw({ x, y, sd_x, sd_y, dwell }, className) {
+function draw({ x, y, sd_x, sd_y, dwell }, className, favoured) {
   setVariables(cursor, { x: clamp(x, -1, 2), y: clamp(y, -1, 2), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
   Object.assign(cursor, { hidden: false, className });
-  mark("lit", nearest({ x, y }));
+  mark("lit", nearest({ x, y }, favoured));
 }
 
-/** With no calibration a selection has the hand cursor's place, while a point is drawn on the assumed screen. */
+/** A point selects the planet that it names: with no calibration, the click's own place is the hand cursor's. */
 function select(click) {
-  const planet = nearest(isPointing(click) && !latest.status?.screen_calibrated ? pointed.position : click.screen);
+  const planet = isPointing(click) ? pointed.planet : nearest(click.screen);
   mark("selected", planet);
   describe(planet);
 }

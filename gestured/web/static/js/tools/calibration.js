@@ -47,7 +47,7 @@ function showPrompt(next) {
   const isNew = next.number !== prompt?.number;
   const { x, y, dwell, number, of, aside, must_step } = (prompt = next);
   setVariables(byId("mark"), { x, y, dwell });
-  say(byId("mark-instruction"), `${must_step ? "Take a big step to one side, then point at the mark" : "Point at the mark, and hold still"} (${number} of ${of})`);
+  say(byId("mark-instruction"), `${must_step ? "Take a big step to one side, then point at the mark" : "Point at the mark, and hold still"}\n(${number} of ${of})`);
   say(byId("mark-hint"), hint());
   byId("finish-marks").hidden = !aside;
   if (!dialog.open) dialog.showModal();
