@@ -14,7 +14,7 @@ from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
 from gestured.hmm.checks import count, finite
 from gestured.hmm.emissions import Settings, family
-from gestured.hmm.gaussian import default_floor as default_floor
+from gestured.hmm.gaussian import default_floor
 from gestured.hmm.guesses import first_guesses
 from gestured.hmm.probability import normalised
 from gestured.hmm.theta_search import most_likely, theta_covariances

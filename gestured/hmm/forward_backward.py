@@ -17,7 +17,10 @@ from gestured.hmm.probability import softmax
 from gestured.jit import inlined, kernel
 
 #: A posterior this small is dropped, which saves its exponentials and keeps denormals out.
-_NEGLIGIBLE = 1e-30
+_NEGLIGIBLE, _LOG_NEGLIGIBLE = 1e-30, -70.0
+#: A product with the transitions leaves out states this far behind the best. A result over the size given
+#: cannot have missed them, and a smaller one is worked out again in logarithms.
+_LOG_LEFT_OUT, _SMALLEST_EXACT = -300.0, 1e-110
 
 
 class Forward(NamedTuple):
@@ -86,7 +89,7 @@ def origins(log_arrivals: Floats, log_alpha: Floats, j: int, t: int, weights: Fl
         if weights[i] == top:
             weights[i] = 1.0
         else:
-            weights[i] = math.exp(weights[i] - top) if weights[i] > top - 70.0 else 0.0
+            weights[i] = math.exp(weights[i] - top) if weights[i] > top + _LOG_NEGLIGIBLE else 0.0
         total += weights[i]
     return top, total
 
@@ -115,12 +118,12 @@ def _forward(
             shifts[k] += shift
             # A plain product with the transitions takes N exponentials where the exact sum takes N².
             for i in range(states):
-                if log_alpha[t - 1, i] > shift - 300.0:
+                if log_alpha[t - 1, i] > shift + _LOG_LEFT_OUT:
                     weight = math.exp(log_alpha[t - 1, i] - shift)
                     for j in range(states):
                         log_alpha[t, j] += weight * transitions[i, j]
             for j in range(states):
-                if log_alpha[t, j] > 1e-110:
+                if log_alpha[t, j] > _SMALLEST_EXACT:
                     log_alpha[t, j] = math.log(log_alpha[t, j]) + log_emissions[t, j]
                 else:
                     top, total = origins(log_arrivals, log_alpha, j, t - 1, work)

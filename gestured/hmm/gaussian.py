@@ -68,7 +68,7 @@ class Gaussian(Emissions):
         information = weighted @ jacobians
         if expected.gaps:  # What is missing tells nothing, so its share Jᵀ Σ⁻¹ C Σ⁻¹ J is taken off.
             pulls = self.whiteners.mT @ jacobians
-            information -= pulls.mT @ expected.gaps.doubts @ pulls
+            information -= pulls.mT @ expected.gaps.covariances @ pulls
         return (weighted @ residuals).sum(axis=1)[..., 0], information.sum(axis=1)
 
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:
@@ -114,7 +114,7 @@ class _Gaps(NamedTuple):
     where: Bools
     values: Floats
     #: (K, N, D, D): Σ γ C, for the covariance C of those values.
-    doubts: Floats
+    covariances: Floats
 
 
 class Expected(NamedTuple):
@@ -130,12 +130,12 @@ class Expected(NamedTuple):
         if model is None or not batch.has_gaps:
             return cls(batch.bridged(), posteriors)
         rows, where, means = batch.gappy_rows(), np.isnan(batch.frames), model.means_at(thetas)
-        values, doubts = [], []
+        values, covariances = [], []
         for j, whitener in enumerate(model.whiteners):
             found = condition(batch, rows, means[:, j], whitener, posteriors[rows, j])
             values.append((found.residuals + means[batch.owners[rows], j])[where[rows]])
-            doubts.append(found.doubts)
-        return cls(batch, posteriors, _Gaps(where, np.array(values), np.stack(doubts, axis=1)))
+            covariances.append(found.covariances)
+        return cls(batch, posteriors, _Gaps(where, np.array(values), np.stack(covariances, axis=1)))
 
     def moments(self) -> Moments:
         if not self.gaps:
@@ -149,7 +149,7 @@ class Expected(NamedTuple):
             return _scatter(self.batch, self.posteriors, means)
         each = [_scatter(*state, means[:, [j]]) for j, state in enumerate(self._completed(self.gaps))]
         weights, scatter = map(np.concatenate, zip(*each, strict=True))
-        return weights, scatter + self.gaps.doubts.sum(axis=0)
+        return weights, scatter + self.gaps.covariances.sum(axis=0)
 
     def _completed(self, gaps: _Gaps) -> Iterator[tuple[Batch, Floats]]:
         """For each state in turn: the batch as it would complete it, and its posteriors (T, 1)."""

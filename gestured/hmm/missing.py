@@ -22,7 +22,7 @@ class Conditional(NamedTuple):
     #: (G,): the log of the peak density of what is missing.
     log_peaks: Floats
     #: (K, D, D): Σ γ C over each sequence, which is 0 in the rows and columns that are never missing.
-    doubts: Floats
+    covariances: Floats
 
 
 def condition(batch: Batch, rows: Ints, means: Floats, whitener: Floats, weights: Floats) -> Conditional:
@@ -45,9 +45,9 @@ def _condition(
     absent: Ints,
     residuals: Floats,
     log_peaks: Floats,
-    doubts: Floats,
+    covariances: Floats,
 ) -> None:
-    """Fills the NaN of residuals (G, D) and log_peaks (G,), and adds to doubts (K, D, D).
+    """Fills the NaN of residuals (G, D) and log_peaks (G,), and adds to covariances (K, D, D).
 
     work (D + 1, D) holds C and P_mo r_o, and absent (D,) the missing columns. Gaps last, so C is often kept.
     """
@@ -73,7 +73,7 @@ def _condition(
         for a in range(size):
             for b in range(size):
                 residuals[g, absent[a]] -= work[a, b] * pull[b]
-                doubts[owners[g], absent[a], absent[b]] += weights[g] * work[a, b]
+                covariances[owners[g], absent[a], absent[b]] += weights[g] * work[a, b]
         log_peaks[g] = log_peak
 
 

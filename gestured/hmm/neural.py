@@ -12,6 +12,7 @@ from gestured.hmm.checks import finite, keep
 from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
 from gestured.hmm.linear import regress
+from gestured.hmm.probability import logistic
 
 #: The slope of a new unit over a θ scaled to −1…1: it bends once, gently, within the range.
 _GAIN = 2.0
@@ -55,7 +56,7 @@ class NeuralGaussian(Gaussian):
         return self.output_weights @ ((units * (1 - units))[..., None] * self.input_weights)
 
     def _units(self, thetas: Floats) -> Floats:
-        return _logistic(thetas @ self.input_weights.mT + self.input_biases[:, None])
+        return logistic(thetas @ self.input_weights.mT + self.input_biases[:, None])
 
     @classmethod
     def estimate(
@@ -73,7 +74,7 @@ class NeuralGaussian(Gaussian):
         if previous is not None:
             layer = previous._scaled_layer(centre, factor)
             layer = previous._improved(layer, first, inputs, moments, settings.decay * _STIFFNESS)
-        units = _logistic(inputs @ layer.mT)
+        units = logistic(inputs @ layer.mT)
         weights, biases = regress(units, moments, settings.decay)
         covariances = estimate_covariances(expected, _outputs(units, weights, biases), settings)
         input_weights = layer[..., :-1] * factor
@@ -93,7 +94,7 @@ class NeuralGaussian(Gaussian):
         targets = (moments.centroids - self.output_biases).swapaxes(0, 1) @ self.whiteners.mT
 
         def loss(trial: Floats) -> Floats:
-            misfit = weights * np.square(targets - _logistic(inputs @ trial.mT) @ outputs.mT)
+            misfit = weights * np.square(targets - logistic(inputs @ trial.mT) @ outputs.mT)
             total: Floats = misfit.sum(axis=(1, 2)) + stiffness * np.square(trial - first).sum(axis=(1, 2))
             return total
 
@@ -114,7 +115,7 @@ def layer_derivatives(
     The P = H (d + 1) unknowns are `layer` (N, H, d + 1). The rest: inputs (K, d + 1), outputs (N, D, H),
     targets (N, K, D) and weights (N, K, 1).
     """
-    units = _logistic(inputs @ layer.mT)
+    units = logistic(inputs @ layer.mT)
     sensitivity = ((units * (1 - units))[..., None] * inputs[:, None]).reshape(len(layer), len(inputs), -1)
     per_unknown = np.repeat(outputs, inputs.shape[1], axis=2)
     errors = (targets - units @ outputs.mT) @ per_unknown
@@ -133,10 +134,6 @@ def _first_layer(states: int, hidden: int, parameters: int, seed: int) -> Floats
     bends = (2 * np.arange(hidden) + 1) / hidden - 1
     layer = np.column_stack([weights, -bends * np.sign(weights[:, 0])])
     return np.tile(_GAIN * layer, (states, 1, 1))
-
-
-def _logistic(activation: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * activation)
 
 
 def _outputs(units: Floats, weights: Floats, biases: Floats) -> Floats:

@@ -11,6 +11,11 @@ def log(probabilities: Floats) -> Floats:
         return np.log(probabilities)
 
 
+def logistic(logits: Floats) -> Floats:
+    """By way of tanh, which cannot overflow. SciPy has it, but is slow to import."""
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
 def normalised(counts: Floats, otherwise: Floats | float = 1.0) -> Floats:
     """Rows that sum to 1. A row with no counts follows `otherwise`."""
     sums = counts.sum(axis=-1, keepdims=True)

@@ -84,5 +84,6 @@ def _simplest_good(losses: Floats) -> int:
     losses = np.minimum(losses, 1e100)
     excess = losses - losses[losses.mean(axis=1).argmin()]
     # With a few wild losses the standard error is as large as the mean, and would excuse anything.
-    typical = np.abs(excess).mean(axis=1) / np.sqrt(losses.shape[1])
-    return int(np.argmax(excess.mean(axis=1) <= 1.25 * typical))
+    # So it is taken from the mean absolute excess, which for a normal variable is √(2/π) deviations.
+    standard_error = 1.25 * np.abs(excess).mean(axis=1) / np.sqrt(losses.shape[1])
+    return int(np.argmax(excess.mean(axis=1) <= standard_error))

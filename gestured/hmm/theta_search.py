@@ -28,13 +28,8 @@ def most_likely(chain: Chain, batch: Batch) -> Trial:
         return best
     # At a θ far from the truth the frames can fall to the wrong states, so a steady pace is tried as well.
     moving = np.ones(len(centres), dtype=np.bool_)
-    _try(
-        chain,
-        batch,
-        best,
-        moving,
-        centres + _step(chain, batch, centres, even_split(batch, len(chain.start))),
-    )
+    steady = centres + _step(chain, batch, centres, even_split(batch, len(chain.start)))
+    _try(chain, batch, best, moving, steady)
     shares = np.ones((len(centres), 1))
     for _ in range(_STEPS):
         posteriors = best.posteriors[moving[batch.owners]]

@@ -128,8 +128,10 @@ class Table(Lines):
                 if is_header([column_name(cell) for cell in row]):
                     return separator, [cell.strip() for cell in row]
             self.titles.append(text)
-        raise InputError(
-            f"{self.path} line 1: {'no header' if self.line else 'the file is empty'}; {expected}"
+        if not self.titles:
+            raise self.error(1, f"the file is empty; {expected}")
+        raise self.error(
+            1, f"no header has the columns needed; {expected}, not {self.titles[0].strip()[:60]!r}"
         )
 
     def _is_remark(self, cells: list[str]) -> bool:

@@ -125,8 +125,8 @@ def test_commands_use_the_taught_gestures_that_the_daemon_would(run, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["detect", "labels.csv"], "labels.csv line 1: no header; a recording"),
-        (["classify", "take.csv"], "take.csv line 1: no header; a labels file"),
+        (["detect", "labels.csv"], "labels.csv line 1: no header has the columns needed; a recording"),
+        (["classify", "take.csv"], "take.csv line 1: no header has the columns needed; a labels file"),
         (["evaluate", "labels.csv", "--report", "take.csv"], "take.csv already exists"),
         (["evaluate", "labels.csv", "--cross-validate", "--models", "."], "leave out --models"),
         (["evaluate", "labels.csv", "--model", "models"], "is given with --models"),

@@ -89,7 +89,7 @@ def test_a_file_cut_anywhere_opens_up_to_its_last_whole_row(read, padding):
     [
         ("", "line 1: the file is empty"),
         (WRIST, "no frames follow the header"),
-        ("0,1,2,3\n", "line 1: no header; a recording starts with"),
+        ("0,1,2,3\n", "line 1: no header has the columns needed; a recording starts with"),
         ("# gestured format 2\n" + SAMPLE, "line 1: the file has format 2.*upgrade"),
         ("t,head.x,head.z\n0,1,2\n", "line 1: the column 'head.y' is missing"),
         ("t,head.x,head.y,HEAD.X\n0,1,2,3\n", "line 1: the column 'head.x' appears twice"),
