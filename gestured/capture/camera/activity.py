@@ -9,8 +9,8 @@ from gestured.arrays import Floats
 from gestured.capture.camera.pose import SHOULDERS, VISIBLE, WRISTS, Pose
 
 # Lengths are in body radii, of about 85 cm on an adult.
-#: A wrist that is less far below its shoulder than this is up. That is about the elbow's height.
-_UP = 0.35
+#: A wrist that is less far below its shoulder than this is up. One that hangs is 0.5 to 0.6 below.
+_UP = 0.42
 _MOVEMENT = 0.06
 #: The pause between two gestures, and how long a hand may rest in the air before it is just holding a cup.
 _LOWERED_S, _MOTIONLESS_S = 1.5, 8.0

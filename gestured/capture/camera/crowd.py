@@ -23,7 +23,7 @@ _NEARER_BY, _NEARER_FOR_S = 0.35, 1.3
 _READING_S = 30.0
 #: In pictures, so that the detector's share of the work is the same at any rate.
 _LOOK_ROUND_EVERY = 40
-_GLANCE_EVERY_S = 0.09
+_GLANCE_EVERY_S = 0.06
 _MOST_BYSTANDERS = 3
 #: Somebody who looks smaller than this share of whoever is in control is in the background.
 _BACKGROUND = 0.35

@@ -18,11 +18,11 @@ from gestured.motion.body import HAND, SIDES
 
 #: From the wrist to the middle fingertip, in body radii.
 _HAND_LENGTH = 0.21
-#: The network names a shape as surely as ever for a hand that is shorter than this, but often a wrong one.
+#: A finger of a hand that is shorter than this is under three pixels wide.
 SHORTEST_HAND_PX = 26
-#: From this length on, more pixels change next to no shape.
-CLEAR_HAND_PX = 45
-#: How far below its shoulder, in body radii, a wrist counts as raised. One that hangs is 0.6 below.
+#: From this length on, more pixels change next to no shape. docs/cameras.md has the measurements.
+CLEAR_HAND_PX = 35
+#: How far below its shoulder, in body radii, a wrist counts as raised. One that hangs is 0.5 to 0.6.
 _RAISED = 0.47
 #: A hand that is being read may be this much lower, or smaller, before it is dropped.
 _SLACK = 1.12
