@@ -7,7 +7,7 @@ import pytest
 from gestured.capture.camera.activity import Activity
 from gestured.capture.camera.follower import Follower
 from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import HEAD
+from gestured.capture.camera.pose import HEAD, SHOULDERS, WRISTS
 from gestured.capture.camera.settings import Zone
 from gestured.capture.camera.single_space import SingleSpace
 from tests.capture.camera.footage import images
@@ -70,3 +70,12 @@ def test_a_hand_that_is_held_up_counts_as_use_for_a_dwell_but_not_for_ever():
         activity.observe(t, [pose_of(camera, standing())])
         using.append(activity.is_using(t))
     assert all(using[:6]) and not any(using[9:])
+
+
+def test_somebody_who_arrives_with_folded_arms_is_idle_until_a_hand_moves():
+    camera, activity, folded = kiosk_rig().left, Activity(), standing(idle=True)
+    folded[WRISTS] = folded[SHOULDERS[::-1]] + (0, -0.28, -0.1)
+    activity.observe(0, [pose_of(camera, folded)])
+    assert activity.has_hand_up and not activity.is_using(0)
+    activity.observe(0.5, [pose_of(camera, standing())])
+    assert activity.is_using(0.5)
