@@ -35,7 +35,7 @@ def completed(rig: Rig, sighting: Sighting, previous: Sighting | None) -> Sighti
     lengths = _USUAL_LENGTHS * sighting.radius if known is None else known
     lengths = lengths + _LENGTH_EASING * np.nan_to_num(measured - lengths)
     poses = sighting.sided_poses()
-    for bone in np.flatnonzero(np.isnan(measured)):
+    for bone in np.flatnonzero(np.isnan(measured)).tolist():
         inner, outer = _INNER[bone], _OUTER[bone]
         if math.isnan(body[inner, 0]) or not math.isnan(body[outer, 0]):
             continue

@@ -99,7 +99,8 @@ class SingleSpace(Space):
     def _turned(self, points: Floats) -> Floats:
         x, y = -self.upright.direction
         across = -1 if self._mirrored else 1
-        return points @ np.array([[across * y, x, 0], [-across * x, y, 0], [0, 0, 1]])
+        turn: Floats = np.array([[across * y, x, 0], [-across * x, y, 0], [0, 0, 1]])
+        return points @ turn
 
 
 def _seen(visibility: Floats) -> Bools:
