@@ -49,6 +49,7 @@ ROWS = {
     "cursor-steadiness": steadiness.rows,
     "cursor-tapping": tapping.rows,
 }
+GROUPS = ("bundled", "cursor")
 
 
 def main() -> int:
@@ -57,9 +58,9 @@ def main() -> int:
     parser.add_argument(
         "--only",
         nargs="+",
-        choices=[*ROWS, "bundled"],
+        choices=[*ROWS, *GROUPS],
         metavar="ROW",
-        help=f"bundled, or any of {', '.join(ROWS)}",
+        help=f"{', '.join(GROUPS)}, or any of {', '.join(ROWS)}",
     )
     parser.add_argument("--models", type=Path, help="models to measure in place of the bundled ones")
     parser.add_argument("--folds", type=int, help="stop after this many folds, for a quick look")
@@ -71,14 +72,14 @@ def main() -> int:
         parser.error(f"{args.keep} already exists")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.data.resolve(), (args.keep or Path(scratch)).resolve(), args.models, args.folds)
-        names = [
-            n
-            for n in ROWS
-            if not args.only or n in args.only or (n.startswith("bundled") and "bundled" in args.only)
-        ]
+        names = [n for n in ROWS if not args.only or n in args.only or _group(n) in args.only]
         print("| Work | Measured | Baseline | Target |\n|---|---|---|---|")
         measured = [_print_rows(name, bench) for name in names]
     return 0 if all(measured) else 1
+
+
+def _group(name: str) -> str | None:
+    return next((group for group in GROUPS if name.startswith(group)), None)
 
 
 def _print_rows(name: str, bench: Bench) -> bool:

@@ -31,4 +31,8 @@ def stroke_of(model: Model) -> Stroke | None:
     along = velocities[:, :2] @ np.linalg.svd(velocities[:, :2])[2][0]
     if along @ along <= _MOSTLY * np.sum(velocities**2):
         return None
-    return Stroke.ONE_WAY if abs(along.sum()) > _MOSTLY * np.abs(along).sum() else Stroke.TO_AND_FRO
+    if abs(along.sum()) > _MOSTLY * np.abs(along).sum():
+        return Stroke.ONE_WAY
+    # An arm that is raised for some other gesture, and lowered again, turns only once.
+    brisk = along[np.abs(along) > np.abs(along).mean() / 2]
+    return Stroke.TO_AND_FRO if np.count_nonzero(np.diff(brisk > 0)) > 1 else None
