@@ -24,7 +24,7 @@ class _Request(BaseModel):
 
 
 class Ask(_Request):
-    request: Literal["status", "reload", "reload_screen", "snapshot", "stop"]
+    request: Literal["status", "locations", "reload", "reload_screen", "snapshot", "stop"]
 
 
 class Enable(_Request):
@@ -59,6 +59,19 @@ def decode_request(body: bytes) -> Request:
         raise InputError(f"{where}: {first['msg']}"[:500]) from None
 
 
+class Locations(BaseModel):
+    """For commands that run beside the daemon, as its user."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    #: An endpoint with the daemon's messages that needs no CURVE key.
+    messages: str
+    #: The configured folder of models, if there is one.
+    models: Path | None
+    #: The folder of taught gestures and their takes.
+    data: Path
+
+
 class Control:
     """Asks a daemon to do things. A refusal raises `InputError`, and silence raises `NoAnswer`.
 
@@ -71,6 +84,9 @@ class Control:
 
     def status(self) -> Status:
         return Status.model_validate(self._ask("status"))
+
+    def locations(self) -> Locations:
+        return Locations.model_validate(self._ask("locations"))
 
     def reload(self) -> dict[str, list[str]]:
         """Read the configuration and models again. Lists `gestures`, and settings that `need_restart`."""

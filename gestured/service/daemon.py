@@ -33,6 +33,7 @@ from gestured.service.pipeline import SCORES_EVERY_S
 from gestured.service.publisher import Publisher
 from gestured.service.reloader import Reloader
 from gestured.service.setup import Setup, load_setup, reload_setup
+from gestured.teaching.folders import Folders
 
 log = logging.getLogger(__name__)
 
@@ -130,7 +131,9 @@ class Daemon:
         self._page = Page(self._page_setup(config))
         cleanup.callback(self._page.close)
         self._pipeline = DaemonPipeline(load_setup(config), self._publisher)
-        self._reloader = Reloader(lambda: reload_setup(read_config(), self._pipeline.models), self._use)
+        self._reloader = Reloader(
+            lambda: reload_setup(read_config(), self._pipeline.models, self._pipeline.skipped), self._use
+        )
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
         self._is_wanted = is_wanted
@@ -235,6 +238,11 @@ class Daemon:
         match request:
             case control.Ask(request="status"):
                 return self._draft_status()
+            case control.Ask(request="locations"):
+                folders = Folders.of_this_user(self._config.models)
+                return control.Locations(
+                    messages=self._page_endpoint, models=folders.configured, data=folders.data
+                )
             case control.Ask(request="reload"):
                 return self._reloader.request()
             case control.Ask(request="snapshot"):

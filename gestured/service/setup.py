@@ -1,6 +1,7 @@
 """Everything that the daemon reads from files, at its start and on each reload."""
 
 import logging
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from gestured.config import Config
@@ -8,6 +9,7 @@ from gestured.errors import InputError
 from gestured.screen.file import screen_for
 from gestured.screen.geometry import Screen
 from gestured.service.curve import CurveKeys, read_curve_keys
+from gestured.teaching.folders import Folders
 
 if TYPE_CHECKING:
     from gestured.model.model import Model
@@ -29,17 +31,19 @@ class Setup(NamedTuple):
 
 def load_setup(config: Config) -> Setup:
     # Imported late, so that the capture process starts up while this one loads numba.
-    from gestured.teaching.in_use import models_in_use
+    from gestured.teaching.in_use import sound_models
 
-    models = models_in_use(config.models)
-    if unknown := [name for name in config.recognition.disabled if name not in models]:
+    models, unusable = sound_models(Folders.of_this_user(config.models))
+    named = [*(models | unusable)]
+    if unknown := [name for name in config.recognition.disabled if name not in named]:
         raise InputError(
             f"recognition.disabled names {unknown[0]!r}, but the gestures are {', '.join(models)}"
         )
     for output in config.outputs.values():
-        output.check_gestures(models)
+        output.check_gestures(named)
     keys = read_curve_keys(config.curve) if config.curve else None
-    return Setup(config, models, *screen_for(config.screen.file, config.scheme), keys)
+    screen = screen_for(config.screen.file, config.scheme)
+    return Setup(config, models, *screen, keys, tuple(unusable.values()))
 
 
 def warm_pointer(models: "dict[str, Model]") -> "Pointer":
@@ -51,9 +55,12 @@ def warm_pointer(models: "dict[str, Model]") -> "Pointer":
         return Pointer(Recognizer(models))
 
 
-def reload_setup(config: Config, running: "dict[str, Model]") -> Setup:
+def reload_setup(config: Config, running: "dict[str, Model]", skipped: Collection[str]) -> Setup:
     """Unchanged models are given back as the same object, so that a gesture under way is not cut short."""
     setup = load_setup(config)
+    # A start has to make do with what is sound. A reload has the running set to keep.
+    if broken := [reason for reason in setup.skipped if reason not in skipped]:
+        raise InputError(broken[0])
     if setup.models.keys() == running.keys() and all(
         model.model_dump_json() == running[name].model_dump_json() for name, model in setup.models.items()
     ):

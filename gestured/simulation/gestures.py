@@ -104,9 +104,9 @@ def enact(
 
 def random_theta(actor: Actor, name: str) -> dict[str, float]:
     """Anywhere in the gesture's range that this person can reach."""
-    reachable = _reachable(actor.person)
+    reach = reachable(actor.person)
     return {
-        parameter: actor.between(low, min(high, reachable[parameter][1]))
+        parameter: actor.between(low, min(high, reach[parameter][1]))
         for parameter, (low, high) in look_up(name).parameters.items()
     }
 
@@ -119,12 +119,12 @@ def check_theta(person: Person, name: str, theta: Theta) -> None:
             raise InputError(
                 f"{name} has no parameter {parameter!r}; it has {', '.join(parameters) or 'none'}"
             )
-        low, high = _reachable(person)[parameter]
+        low, high = reachable(person)[parameter]
         if not low <= value <= high:
             raise InputError(f"{parameter} {value:g} is out of reach; choose from {low:.3g} to {high:.3g}")
 
 
-def _reachable(person: Person) -> dict[str, Range]:
+def reachable(person: Person) -> dict[str, Range]:
     return {
         "azimuth_deg": (-90.0, 90.0),
         "elevation_deg": (-60.0, 85.0),

@@ -1,15 +1,43 @@
 """Where taught gestures and their takes are kept."""
 
+import itertools
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-
-def taught_models() -> Path:
-    """The folder of gestures that run beside the bundled ones, when no models folder is configured."""
-    return user_data_path("gestured") / "models"
+from gestured.errors import InputError
 
 
-def taught_takes() -> Path:
-    """The folder with one folder of takes for each gesture."""
-    return user_data_path("gestured") / "takes"
+class Folders(NamedTuple):
+    #: The only folder of models, if one is configured. Otherwise taught gestures run beside the bundled ones.
+    configured: Path | None
+    data: Path
+
+    @classmethod
+    def of_this_user(cls, configured: Path | str | None = None) -> "Folders":
+        return cls(Path(configured) if configured else None, user_data_path("gestured"))
+
+    @property
+    def models(self) -> Path:
+        """Where a taught gesture's model goes."""
+        return self.configured or self.data / "models"
+
+    @property
+    def takes(self) -> Path:
+        """The folder with one folder of takes for each gesture."""
+        return self.data / "takes"
+
+    def check_models(self, named: Path | None) -> None:
+        """Refuse to change another folder than the one that the user has named."""
+        if named and named.resolve() != self.models.resolve():
+            raise InputError(f"the daemon keeps its models in {self.models}, and not in {named}")
+
+    def removal_mark(self, name: str) -> Path:
+        """An empty file that hides a bundled gesture, whose own file belongs to the installation."""
+        return self.models / f"{name}.removed"
+
+
+def next_numbered(folder: Path, pattern: str) -> Path:
+    """The first path that is free, with a number in the place of `{}`."""
+    return next(path for n in itertools.count(1) if not (path := folder / pattern.format(n)).exists())

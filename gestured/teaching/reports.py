@@ -13,9 +13,19 @@ class Figure(BaseModel):
     value: str
 
 
+class Result(BaseModel):
+    #: Measured on takes that were held out.
+    figures: list[Figure]
+    #: Whether it misses too many of them to be relied on.
+    poor: bool
+    #: What to do about each figure that is bad.
+    advice: list[str]
+    #: By the name of the other gesture. One that is switched off does no harm.
+    collisions: dict[str, str]
+    notes: list[str]
+
+
 class Trained(BaseModel):
     #: The text of the model's file.
     model: str
-    #: Measured on takes that were held out.
-    figures: list[Figure]
-    notes: list[str]
+    result: Result

@@ -1,81 +1,71 @@
 """Runs a coach on the frames of a running daemon. A simulated person is told to follow the cues."""
 
-import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import Any
 
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.named_points import points_of
 from gestured.protocol.client import AsyncClient
 from gestured.protocol.control import Control, NoAnswer
-from gestured.protocol.messages import Skeleton
-from gestured.simulation import REPERTOIRE
+from gestured.protocol.messages import Skeleton, Status
 from gestured.teaching.coach import Coach, Cue
 from gestured.teaching.lesson import Lesson
+from gestured.teaching.simulated import movement_for, wish
 from gestured.teaching.takes import TakeFolder
+from gestured.teaching.threads import uninterrupted
 
-_SILENCE_S = 2.0
-#: About how long one of the simulated person's everyday movements lasts.
-_EVERYDAY_S = 4
+#: The daemon sends its status every second, whatever its tracker does.
+_SILENCE_S = 5.0
+#: The simulator's answer comes behind whatever frames a busy daemon has yet to recognise.
+_SIMULATOR_PATIENCE_S = 30.0
+
+
+def for_source(lesson: Lesson, source: str) -> Lesson:
+    """The lesson as it will be recorded from this source, which must be able to."""
+    movement = movement_for(lesson) if source == "simulator" else None
+    return lesson.model_copy(update={"source": source, "movement": movement})
 
 
 async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> AsyncGenerator[Cue, None]:
-    """Yield each new cue until the lesson has all its takes, and repeat the cue while nothing changes."""
-    simulated = (await asyncio.to_thread(control.status)).source == "simulator"
-    movement = _simulated_movement(takes.lesson) if simulated else None
-    coach = Coach(takes)
-    cue = coach.cue
+    """Yield each new cue until the lesson has all its takes. Closing this loses no take that was praised."""
+    lesson, coach = takes.lesson, Coach(takes)
+    cue, patient = coach.cue, Control(control.path, timeout_s=_SIMULATOR_PATIENCE_S)
     try:
-        if movement:
-            await _perform(control, gesture="rest", auto=False)
-        with AsyncClient(endpoint, topics=[Skeleton.family], on_trouble=lambda _: None) as client:
+        with AsyncClient(
+            endpoint, topics=[Skeleton.family, Status.family], on_trouble=lambda _: None
+        ) as feed:
+            yield cue
             while cue.phase != "done":
-                yield cue
-                before, cue = cue, await _next_cue(coach, client)
-                if movement and (wish := _wish(movement, before, cue)):
-                    await _perform(control, **wish)
-        yield cue
+                before, cue = cue, await _next_cue(coach, feed, lesson)
+                if cue != before:
+                    yield cue
+                    if lesson.movement and (wished := wish(lesson, before, cue)):
+                        await asyncio.to_thread(patient.tell_source, "perform", wished)
     finally:
-        if movement:
-            with suppress(NoAnswer):
-                await _perform(control, auto=True)
+        await uninterrupted(coach.finish)
+        if lesson.movement:
+            with suppress(NoAnswer, InputError):
+                await asyncio.to_thread(control.tell_source, "perform", {"auto": True})
 
 
-def _simulated_movement(lesson: Lesson) -> str:
-    """The movement that stands for this lesson: its namesake, or else the first with its parameters."""
-    fitting = [name for name, known in REPERTOIRE.items() if set(known.parameters) == lesson.parameter_names]
-    if not fitting:
-        choices = "; ".join(f"{', '.join(g.parameters)} ({n})" for n, g in REPERTOIRE.items() if g.parameters)
-        raise InputError(f"the simulated person can only perform these parameters: {choices}")
-    return lesson.name if lesson.name in fitting else fitting[0]
-
-
-async def _next_cue(coach: Coach, client: AsyncClient) -> Cue:
-    """Also returns an unchanged cue now and then, so that a caller notices when its reader has gone."""
-    before, deadline = coach.cue, asyncio.get_running_loop().time() + _SILENCE_S
-    while coach.cue == before and asyncio.get_running_loop().time() < deadline:
-        frames: list[Frame] = []
-        while isinstance(message := await client.receive(0 if frames else _SILENCE_S), Skeleton):
+async def _next_cue(coach: Coach, feed: AsyncClient, lesson: Lesson) -> Cue:
+    frames: list[Frame] = []
+    message = await feed.receive(_SILENCE_S)
+    if message is None:
+        return await _interrupted(coach, "The daemon is not answering")
+    while message:
+        if isinstance(message, Skeleton):
             frames.append(Frame(message.t, points_of(message.points), message.person))
-        if frames:
-            await asyncio.to_thread(coach.push, frames)  # The end of a take waits for the disk.
-        else:
-            coach.lose()
-    return coach.cue
+        elif isinstance(message, Status) and message.source != lesson.source:
+            raise InputError(f"the daemon's source has changed to {message.source}; the takes are kept")
+        message = await feed.receive(0)
+    cue = await uninterrupted(coach.push, frames)  # The end of a take waits for the disk.
+    if any(status.state not in ("ok", "degraded") for status in feed.statuses.values()):
+        return await _interrupted(coach, "Waiting for the tracker")
+    return cue
 
 
-def _wish(movement: str, before: Cue, cue: Cue) -> dict[str, Any] | None:
-    if cue.phase == "other":
-        due = cue.seconds_left // _EVERYDAY_S != before.seconds_left // _EVERYDAY_S
-        return {"gesture": "everyday"} if due else None
-    if cue.phase == before.phase:
-        return None
-    if cue.phase == "go":
-        return {"gesture": movement, "theta": cue.theta, "hold_s": 60}
-    return {"gesture": "rest"} if before.phase == "go" else None
-
-
-async def _perform(control: Control, **wish: Any) -> None:
-    await asyncio.to_thread(control.tell_source, "perform", wish)
+async def _interrupted(coach: Coach, instruction: str) -> Cue:
+    await uninterrupted(coach.lose)
+    return coach.cue if coach.cue.phase == "done" else coach.cue._replace(instruction=instruction)

@@ -1,10 +1,13 @@
 """Find the gesture in the few seconds that were allowed for it, or say why the take is no good."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.motion.body import ROW, SIDES
+from gestured.motion.body import ROW, SIDES, Side
 from gestured.motion.fingertips import Fingertips
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity
@@ -18,21 +21,61 @@ _LEAST_REACH_IN_JITTERS = 8.0
 #: In the last moments the hands may cover this share of their whole reach, which leaves room for noise.
 _FREEZE_S, _FROZEN_SHARE = 0.4, 0.35
 _KEPT = 0.95
+#: A hand takes part if it goes this share as far as the other.
+_BUSY_SHARE = 0.5
+#: A wrist that is hidden for longer than this may not go further meanwhile than a frozen one may.
+_BRIDGED_S = 0.25
+#: In this time a hand can go somewhere and come back.
+_LONGEST_HIDDEN_S = 0.5
+
+
+class _Path(NamedTuple):
+    """A wrist, on the frames that show it."""
+
+    t: Floats
+    places: Floats
+
+    @classmethod
+    def of(cls, recording: Recording, side: Side) -> "_Path":
+        wrist = recording.points[:, ROW[f"{side}_wrist"]]
+        seen = np.isfinite(wrist[:, 0])
+        return cls(recording.t[seen], wrist[seen])
+
+    @property
+    def moves(self) -> bool:
+        if len(self.t) < _FEWEST_FRAMES:
+            return False
+        least = _LEAST_REACH_M if np.isfinite(self.places[:, 2]).any() else 0.0
+        jitter = np.median(np.linalg.norm(np.diff(np.nan_to_num(self.places), 2, axis=0), axis=1)) / 2
+        return bool(_reach(self.places) > max(least, _LEAST_REACH_IN_JITTERS * jitter))
+
+    def is_whole(self, t: Floats) -> bool:
+        """Whether it is seen from when it first is: a hand at rest may hang below a camera's picture."""
+        steps = np.linalg.norm(np.diff(np.nan_to_num(self.places), axis=0), axis=1)
+        return bool(
+            len(self.t) >= _LEAST_TRACKED * np.count_nonzero(t >= self.t[0])
+            and self.t[-1] > t[-1] - _BRIDGED_S
+            and np.diff(self.t).max() <= _LONGEST_HIDDEN_S
+            and steps[np.diff(self.t) > _BRIDGED_S].sum() <= _FROZEN_SHARE * _reach(self.places)
+        )
 
 
 def find_stroke(recording: Recording) -> tuple[float, float]:
     """The times at which the movement starts and ends."""
-    wrists = [recording.points[:, ROW[name]] for name in ("left_wrist", "right_wrist")]
-    paths = [wrist[np.isfinite(wrist[:, 0])] for wrist in wrists]
-    paths = [path for path in paths if len(path) >= max(_LEAST_TRACKED * len(recording), _FEWEST_FRAMES)]
-    if not paths:
-        raise InputError("the hands were out of view")
-    moving = [path for path in paths if _moves(path)]
+    paths = {side: _Path.of(recording, side) for side in SIDES}
+    moving = {side: path for side, path in paths.items() if path.moves}
+    furthest = max((_reach(path.places) for path in moving.values()), default=0.0)
+    # A hand that only sways may come and go, as it does at the edge of a camera's picture.
+    moving = {side: path for side, path in moving.items() if _reach(path.places) >= _BUSY_SHARE * furthest}
     hands = _raised_hands(recording)
+    if hidden := [side for side, path in moving.items() if not path.is_whole(recording.t)]:
+        raise InputError(f"{_were_out_of_view(hidden)} for part of it")
     if not (moving or hands):
-        raise InputError("no movement was seen")
-    ending = int(np.count_nonzero(recording.t > recording.t[-1] - _FREEZE_S))
-    if moving and max(_reach(path[-ending:]) for path in moving) > _FROZEN_SHARE * max(map(_reach, moving)):
+        unseen = [side for side, path in paths.items() if len(path.t) < _LEAST_TRACKED * len(recording)]
+        reasons = ["no movement was seen"] if len(unseen) < len(SIDES) else []
+        raise InputError(", and ".join(reasons + ([_were_out_of_view(unseen)] if unseen else [])))
+    endings = [path.places[path.t > recording.t[-1] - _FREEZE_S] for path in moving.values()]
+    if any(_reach(ending) > _FROZEN_SHARE * furthest for ending in endings):
         raise InputError("the hands were still moving at the end")
     activity = Activity(recording)
     first, last = 0, len(activity.t) - 1
@@ -54,10 +97,8 @@ def _raised_hands(recording: Recording) -> list[Fingertips]:
     return hands
 
 
-def _moves(path: Floats) -> bool:
-    least = _LEAST_REACH_M if np.isfinite(path[:, 2]).any() else 0.0
-    jitter = np.median(np.linalg.norm(np.diff(np.nan_to_num(path), 2, axis=0), axis=1)) / 2
-    return bool(_reach(path) > max(least, _LEAST_REACH_IN_JITTERS * jitter))
+def _were_out_of_view(sides: Sequence[Side]) -> str:
+    return f"the {sides[0]} hand was out of view" if len(sides) == 1 else "the hands were out of view"
 
 
 def _reach(path: Floats) -> float:

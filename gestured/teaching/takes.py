@@ -1,6 +1,7 @@
 """One gesture's takes on disk: ordinary recordings and a labels file, written as each take is made."""
 
-import itertools
+import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 from gestured.documents import read_document
@@ -10,10 +11,12 @@ from gestured.motion.labels_file import read_takes, write_labels
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
-from gestured.storage import explaining_write_errors, write_atomically
+from gestured.motion.table import explaining_read_errors
+from gestured.storage import explaining_write_errors
+from gestured.teaching.folders import next_numbered
 from gestured.teaching.lesson import Lesson
 
-_LESSON = "lesson.json"
+LESSON_FILE, LABELS_FILE = "lesson.json", "labels.csv"
 
 
 class TakeFolder:
@@ -21,22 +24,11 @@ class TakeFolder:
 
     def __init__(self, folder: Path, lesson: Lesson) -> None:
         self.folder, self.lesson = folder, lesson
-        self.labels_path, self._dropped_path = folder / "labels.csv", folder / "dropped.csv"
+        self.labels_path, self._dropped_path = folder / LABELS_FILE, folder / "dropped.csv"
         self.kept = _read(self.labels_path)
         # A crash in the middle of a move leaves a take in both files.
         names = {take.name for take in self.kept}
         self.dropped = [take for take in _read(self._dropped_path) if take.name not in names]
-
-    @classmethod
-    def begin(cls, root: Path, lesson: Lesson, *, afresh: bool = False) -> "TakeFolder":
-        """Carry on with earlier takes of this gesture, or set them aside if they had other parameters."""
-        folder = root / lesson.name
-        earlier = None if afresh else read_lesson(folder)
-        if folder.exists() and (earlier is None or earlier.parameter_names != lesson.parameter_names):
-            with explaining_write_errors(folder):
-                folder.rename(_unused(root, f"{lesson.name}.{{}}"))
-        write_atomically(folder / _LESSON, lesson.model_dump_json(indent=2) + "\n", overwrite=True)
-        return cls(folder, lesson)
 
     @classmethod
     def open(cls, root: Path, name: str) -> "TakeFolder":
@@ -53,13 +45,22 @@ class TakeFolder:
     def has_other_movement(self) -> bool:
         return any(not take.labels for take in self.kept)
 
+    @property
+    def is_complete(self) -> bool:
+        return len(self.labels) >= self.lesson.takes and self.has_other_movement
+
     def add(self, recording: Recording, label: Label | None) -> None:
         """Save a take of the gesture, or without a label, of other movement."""
-        path = _unused(self.folder, "take_{:03}.csv" if label else "other_{:03}.csv")
+        path = next_numbered(self.folder, "take_{:03}.csv" if label else "other_{:03}.csv")
         write_recording(path, recording)
         kept = [*self.kept, Take(path.name, recording, (label,) if label else ())]
         _write(self.labels_path, kept)
         self.kept = kept
+
+    def lengthen(self, recording: Recording) -> None:
+        """Replace the newest take's recording by one that goes on for longer."""
+        write_recording(self.folder / self.kept[-1].name, recording, overwrite=True)
+        self.kept[-1] = replace(self.kept[-1], recording=recording)
 
     def keep(self, name: str, kept: bool) -> None:
         """Drop a take, or bring it back."""
@@ -75,13 +76,15 @@ class TakeFolder:
 
 def read_lesson(folder: Path) -> Lesson | None:
     """A lesson is named by its folder, as a model is by its file."""
-    lesson = read_document(folder / _LESSON, Lesson, "lesson")
+    lesson = read_document(folder / LESSON_FILE, Lesson, "lesson")
     return lesson and lesson.model_copy(update={"name": folder.name})
 
 
-def lesson_names(root: Path) -> list[str]:
-    """Without those that were set aside, whose folders have a dot and a number added."""
-    return sorted(path.parent.name for path in root.glob(f"*/{_LESSON}") if "." not in path.parent.name)
+def revision(folder: Path) -> str:
+    """Changes with whatever training is given: the lesson, and which takes are kept."""
+    paths = [path for name in (LESSON_FILE, LABELS_FILE) if (path := folder / name).is_file()]
+    with explaining_read_errors(folder):
+        return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def _read(path: Path) -> list[Take]:
@@ -94,7 +97,3 @@ def _write(path: Path, takes: list[Take]) -> None:
     else:
         with explaining_write_errors(path):
             path.unlink(missing_ok=True)
-
-
-def _unused(folder: Path, pattern: str) -> Path:
-    return next(path for n in itertools.count(1) if not (path := folder / pattern.format(n)).exists())

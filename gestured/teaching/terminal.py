@@ -1,23 +1,28 @@
 """Teaching in a terminal. Prompts go to standard error, and the result to standard output."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import aclosing
-from pathlib import Path
+from typing import TypeVar
 
 import typer
 
 from gestured.errors import InputError
 from gestured.motion.labels import Take
 from gestured.protocol.control import Control
-from gestured.reporting import Report
+from gestured.protocol.messages import Status
 from gestured.teaching.coach import Cue
-from gestured.teaching.reports import Step
+from gestured.teaching.question import Answer, Answers, Question
+from gestured.teaching.reports import Result
 from gestured.teaching.session import record_takes
 from gestured.teaching.takes import TakeFolder
-from gestured.teaching.trainer import train_and_use
+from gestured.teaching.wording import quantities
 
-_COLOURS = {"go": "green", "other": "green", "waiting": "yellow"}
+T = TypeVar("T")
+
+_COLOURS = {"go": "green", "other": "green", "waiting": "yellow", "again": "red"}
+#: The option that gives each answer beforehand.
+_OPTIONS = {"add": "--add", "afresh": "--afresh", "replace": "--force", "yes": "--force"}
 
 
 async def prompt_takes(takes: TakeFolder, endpoint: str, control: Control) -> None:
@@ -26,7 +31,7 @@ async def prompt_takes(takes: TakeFolder, endpoint: str, control: Control) -> No
         async for cue in cues:
             if (line := _prompt(cue)) != shown:
                 # The bell tells a teacher who is not watching the terminal when to start and stop.
-                bell = "\a" if cue.phase in ("go", "relax") and sys.stderr.isatty() else ""
+                bell = "\a" if cue.phase in ("go", "relax", "again") and sys.stderr.isatty() else ""
                 typer.secho(bell + line, err=True, fg=_COLOURS.get(cue.phase), bold=cue.phase == "go")
                 shown = line
 
@@ -51,36 +56,49 @@ def review(takes: TakeFolder) -> bool:
     return bool(dropped)
 
 
-async def train(
-    takes: TakeFolder,
-    models: Path | None,
-    control: Control,
-    overwrite: bool,
-    report: Report,
-) -> list[str]:
-    """The lines of the result."""
-    async with aclosing(train_and_use(takes, models, control, overwrite=overwrite)) as reports:
-        async for said in reports:
-            if isinstance(said, Step):
-                report(said.what, said.fraction)
-            else:
-                return [*(f"{figure.name}: {figure.value}" for figure in said.figures), *said.notes]
-    raise InputError("training gave no result")
+def answering(action: Callable[[Answers], T], given: Answers) -> T:
+    """Put each question that the action raises to the user. With nobody there, name the options."""
+    answers = list(given)
+    while True:
+        try:
+            return action(answers)
+        except Question as question:
+            if not sys.stdin.isatty():
+                options = " or ".join(_OPTIONS[answer] for answer in question.choices)
+                raise InputError(f"{question} To go on, pass {options}.") from None
+            answers.append(_choose(question))
+
+
+def outcome(name: str, result: Result, status: Status) -> str:
+    on = {other for other, gesture in status.gestures.items() if gesture.enabled}
+    if name not in on:
+        verdict = f"{name} is trained, but switched off; `gestured tune --on {name}` switches it on"
+    else:
+        verdict = f"{name} is switched on, but is not reliable yet" if result.poor else f"{name} is in use"
+    figures = [f"  {figure.name}: {figure.value}" for figure in result.figures]
+    collisions = [text for other, text in result.collisions.items() if other in on]
+    lines = [f"{verdict}. On takes held out from training:", *figures, *result.advice, *collisions]
+    return "\n".join([*lines, *result.notes])
+
+
+def _choose(question: Question) -> Answer:
+    numbered = {str(number): answer for number, answer in enumerate(question.choices, 1)}
+    typer.echo(str(question), err=True)
+    for number, answer in numbered.items():
+        typer.echo(f"{number:>3}  {question.choices[answer]}", err=True)
+    typed = typer.prompt("Its number (Enter cancels)", default="", show_default=False, err=True).strip()
+    if not typed:
+        raise typer.Abort
+    return numbered.get(typed) or _choose(question)
 
 
 def _prompt(cue: Cue) -> str:
-    if cue.phase in ("other", "done") or cue.theta is None:
-        return cue.instruction
     countdown = f" {cue.seconds_left}" if cue.phase == "countdown" else ""
-    remark = cue.remark if cue.phase in ("waiting", "countdown") else ""
-    parts = (f"Take {cue.made + 1} of {cue.wanted}", _theta(cue.theta), cue.instruction + countdown, remark)
-    return "  ".join(part for part in parts if part)
+    take = [] if cue.theta is None else [f"Take {cue.take} of {cue.wanted}", quantities(cue.theta)]
+    tick = "Saved. " if cue.phase == "relax" else ""
+    return "  ".join(filter(None, (*take, tick + cue.instruction + countdown, cue.remark)))
 
 
 def _describe(take: Take) -> str:
-    strokes = [f"{label.end - label.start:.1f} s  {_theta(label.theta)}" for label in take.labels]
+    strokes = [f"{label.end - label.start:.1f} s  {quantities(label.theta)}" for label in take.labels]
     return "; ".join(strokes) or "other movement"
-
-
-def _theta(theta: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} = {value:g}" for name, value in theta.items())

@@ -1,54 +1,77 @@
 """Train a taught gesture in a process of low priority, and put it to use."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+import hashlib
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from typing import Literal
 
+from gestured.documents import Checked, read_document
 from gestured.errors import InputError
+from gestured.model.file import model_path
 from gestured.processes.process import Down, Process
 from gestured.protocol.control import Control
+from gestured.reporting import Report
 from gestured.storage import write_atomically
-from gestured.teaching.folders import taught_models
+from gestured.teaching import catalog
+from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import FEWEST_TAKES
-from gestured.teaching.reports import Step, Trained
-from gestured.teaching.takes import TakeFolder
+from gestured.teaching.question import Answers, ask
+from gestured.teaching.reports import Result, Step, Trained
+from gestured.teaching.takes import TakeFolder, revision
+from gestured.teaching.threads import uninterrupted
+from gestured.teaching.wording import counted
 from gestured.teaching.worker import train_gesture
 
 _LOOK_EVERY_S = 0.05
+_RESULT_FILE = "result.json"
 
 
-class NameTaken(InputError):
-    """Going on would replace a gesture, and nobody has agreed to that."""
+class _Saved(Checked):
+    """A result holds for as long as the takes and the model are those that it came from."""
+
+    format: Literal[1] = 1
+    takes: str
+    model: str
+    result: Result
 
 
-async def check_name_is_free(name: str, models: Path | None, control: Control) -> None:
-    running = (await asyncio.to_thread(control.status)).gestures
-    if name in running or _model_path(name, models).exists():
-        raise NameTaken(f"there is already a gesture named {name}")
+def check_trainable(takes: TakeFolder, folders: Folders, answers: Answers) -> None:
+    name, count = takes.lesson.name, len(takes.labels)
+    if count < FEWEST_TAKES:
+        raise InputError(f"{name} has {counted(count, 'take')}, and training needs at least {FEWEST_TAKES}")
+    if not takes.has_other_movement:
+        ask(
+            f"{name} has no take of other movement, so it may fire by itself, and false alarms cannot be "
+            "measured. Recording one takes 15 seconds.",
+            {"unmeasured": "Train without it"},
+            answers,
+        )
+    catalog.ask_to_replace(folders, name, answers)
 
 
-async def train_and_use(
-    takes: TakeFolder, models: Path | None, control: Control, *, overwrite: bool
-) -> AsyncGenerator[Step | Trained, None]:
-    """Yield progress, and last the result, once the daemon runs it. Closing this stops the training."""
-    name = takes.lesson.name
-    if len(takes.labels) < FEWEST_TAKES:
-        raise InputError(f"{name} has {len(takes.labels)} takes, and training needs at least {FEWEST_TAKES}")
-    if not overwrite:
-        await check_name_is_free(name, models, control)
-    yield Step(what="starting", fraction=0.0)
-    worker = Process("training", partial(train_gesture, takes.labels_path, name, takes.lesson.mirror))
+def saved_result(takes: TakeFolder, folders: Folders) -> Result | None:
+    """If the gesture in use was trained on just these takes."""
+    with suppress(InputError, OSError):
+        saved = read_document(takes.folder / _RESULT_FILE, _Saved, "result")
+        model = model_path(folders.models, takes.lesson.name).read_bytes()
+        if saved and (saved.takes, saved.model) == (revision(takes.folder), _digest(model)):
+            return saved.result
+    return None
+
+
+async def train_and_use(takes: TakeFolder, folders: Folders, control: Control, report: Report) -> Result:
+    """Returns once the daemon runs the gesture. Cancelling this stops the training."""
+    worker = Process("training", partial(train_gesture, folders, takes.lesson.name))
     try:
         while True:
-            for report in worker.receive():
-                match report:
+            for said in worker.receive():
+                match said:
                     case Step():
-                        yield report
+                        report(said.what, said.fraction)
                     case Trained():
-                        await _use(name, report.model, _model_path(name, models), control, overwrite)
-                        yield report
-                        return
+                        await uninterrupted(_use, said, takes, folders, control)
+                        return said.result
                     case Down(reason, refused):
                         raise InputError(reason if refused else f"{reason}; the takes are kept")
             await asyncio.sleep(_LOOK_EVERY_S)
@@ -57,11 +80,12 @@ async def train_and_use(
         await asyncio.to_thread(worker.wait)
 
 
-async def _use(name: str, model: str, path: Path, control: Control, overwrite: bool) -> None:
-    await asyncio.to_thread(write_atomically, path, model + "\n", overwrite=overwrite)
-    if name not in (await asyncio.to_thread(control.reload))["gestures"]:
-        raise InputError(f"{path} is saved, but the daemon loads its models from another folder")
+def _use(trained: Trained, takes: TakeFolder, folders: Folders, control: Control) -> None:
+    model = f"{trained.model}\n".encode()
+    saved = _Saved(takes=revision(takes.folder), model=_digest(model), result=trained.result)
+    write_atomically(takes.folder / _RESULT_FILE, saved.model_dump_json(indent=2) + "\n", overwrite=True)
+    catalog.install(folders, takes.lesson.name, model, control.reload)
 
 
-def _model_path(name: str, models: Path | None) -> Path:
-    return (models or taught_models()) / f"{name}.json"
+def _digest(model: bytes) -> str:
+    return hashlib.sha256(model).hexdigest()

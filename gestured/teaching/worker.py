@@ -1,31 +1,25 @@
 """The job of the training process."""
 
-from pathlib import Path
-
 from gestured.processes.link import Link
 from gestured.processes.system import lower_priority
-from gestured.teaching.reports import Figure, Step, Trained
+from gestured.teaching.folders import Folders
+from gestured.teaching.reports import Step, Trained
+
+#: The share of the work that is training itself.
+_TRAINING = 0.9
 
 
-def train_gesture(labels: Path, gesture: str, mirror: bool, link: Link) -> None:
+def train_gesture(folders: Folders, name: str, link: Link) -> None:
     lower_priority()  # Before the slow imports, and before any thread that would not inherit it.
-    from gestured.motion.labels_file import read_takes
+    from gestured.teaching.assessment import assess
+    from gestured.teaching.takes import TakeFolder
     from gestured.training.train import train
 
     def report(what: str, fraction: float) -> None:
-        link.send(Step(what=what, fraction=fraction))
+        link.send(Step(what=what, fraction=_TRAINING * fraction))
 
-    training = train(read_takes(labels), gestures=[gesture], mirror=mirror, report=report)
-    model = training.models[gesture]
-    figures = [_figure(name, value) for name, value in model.cross_validation.items()]
-    link.send(Trained(model=model.model_dump_json(), figures=figures, notes=list(training.notes)))
-
-
-def _figure(name: str, value: float) -> Figure:
-    if name == "recall":
-        return Figure(name="Recognised", value=f"{value:.0%}")
-    if name == "other_minutes":
-        return Figure(name="Minutes of other movement", value=f"{value:.1f}")
-    if name.startswith("error_"):
-        return Figure(name=f"Mean error of {name.removeprefix('error_')}", value=f"{value:.2g}")
-    return Figure(name=name.replace("_", " ").capitalize(), value=f"{value:.0f}")
+    takes = TakeFolder.open(folders.takes, name)
+    models, notes = train(takes.kept, gestures=[name], mirror=takes.lesson.mirror, report=report)
+    report("trying it beside the other gestures", 1.0)
+    result = assess(models[name], notes, takes, folders)
+    link.send(Trained(model=models[name].model_dump_json(), result=result))

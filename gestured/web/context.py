@@ -1,6 +1,5 @@
 """What the handlers need to know about the daemon that they serve."""
 
-import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,8 +21,6 @@ class Context:
     #: The configured folder of models, if there is one.
     models: Path | None
     screen_file: Path
-    #: Held while takes are being recorded, changed or trained on.
-    teaching: asyncio.Lock = field(default_factory=asyncio.Lock)
     calibrations: set[Marks] = field(default_factory=set)
     readers: set[web.WebSocketResponse] = field(default_factory=set)
 

@@ -8,7 +8,9 @@ from aiohttp import web
 from gestured.motion.names import check_name
 from gestured.protocol.messages import Shape
 from gestured.simulation import REPERTOIRE
-from gestured.teaching.folders import taught_models, taught_takes
+from gestured.teaching.folders import Folders
+from gestured.teaching.lessons import simulated_movements
+from gestured.teaching.takes import LABELS_FILE
 from gestured.web.context import CONTEXT
 from gestured.web.figures import pinch_figure, simulated_figure, taught_figure
 from gestured.web.replies import reply
@@ -33,12 +35,18 @@ async def page(request: web.Request) -> web.Response:
     )
 
 
+@routes.get("/api/movements")
+async def movements(_: web.Request) -> web.Response:
+    return reply(await asyncio.to_thread(simulated_movements, Folders.of_this_user().takes))
+
+
 @routes.get("/api/figures/gestures/{name}")
 async def gesture_figure(request: web.Request) -> web.Response:
     """As it was taught here, or else as the simulated person makes it. Null if neither is known."""
     name, figure = check_name(request.match_info["name"]), None
-    if ((request.app[CONTEXT].models or taught_models()) / f"{name}.json").exists():
-        figure = await asyncio.to_thread(taught_figure, taught_takes() / name / "labels.csv")
+    folders = Folders.of_this_user(request.app[CONTEXT].models)
+    if (folders.models / f"{name}.json").exists():
+        figure = await asyncio.to_thread(taught_figure, folders.takes / name / LABELS_FILE)
     if figure is None and name in REPERTOIRE:
         figure = await asyncio.to_thread(simulated_figure, name)
     return reply(figure and figure._asdict())

@@ -56,7 +56,7 @@ def _page(context: Context, address: Address) -> web.Application:
     if context.settings.setup:
         site.add_routes([*setup_routes.routes, *screen_routes.routes])
     if context.settings.teaching:
-        site.add_routes(teaching_routes.routes)
+        teaching_routes.add_to(site)
     return site
 
 

@@ -24,6 +24,9 @@ from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
 from gestured.processes.process import Process
 from gestured.simulation import Person, perform
+from gestured.teaching.folders import Folders
+from gestured.teaching.lesson import Lesson
+from gestured.teaching.lessons import begin
 from gestured.teaching.reports import Step
 from gestured.teaching.worker import train_gesture
 from scripts.benchmarks._rig import (
@@ -105,12 +108,14 @@ def _stalled_browser(url: str) -> Iterator[None]:
 @contextmanager
 def _teaching(folder: Path, take: Take) -> Iterator[None]:
     """The page's own training process, with more examples than it can finish meanwhile."""
+    folders = Folders(None, folder)
+    folder = begin(folders.takes, Lesson(name="point")).folder
     write_recording(folder / "take0.csv", take.recording)
     takes = [Take(f"take{index}.csv", take.recording, take.labels, f"p{index}") for index in range(150)]
     for copy in takes[1:]:
         (folder / copy.name).hardlink_to(folder / "take0.csv")
     write_labels(folder / "labels.csv", takes)
-    worker = Process("training", partial(train_gesture, folder / "labels.csv", "point", False))
+    worker = Process("training", partial(train_gesture, folders, "point"))
     try:
         yield
         if not all(isinstance(report, Step) for report in worker.receive()):

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 
 from gestured.errors import InputError
-from gestured.motion.body import Frame, no_points
+from gestured.motion.body import ROW, Frame, no_points
 from gestured.motion.labels_file import read_takes
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, Tracker, enact
 from gestured.teaching.coach import Coach
 from gestured.teaching.lesson import Lesson, Range
-from gestured.teaching.takes import TakeFolder, lesson_names
+from gestured.teaching.lessons import begin
+from gestured.teaching.takes import TakeFolder
 
 LESSON = Lesson(name="height", parameters=[Range(name="height_m", low=0.25, high=0.7)], takes=4)
-TAKE_S = 8.2
+TAKE_S = 8.3
 
 
 def performance(height_m=0.5, seed=0, noise_m=0.003, wait_s=3.1):
@@ -31,7 +32,7 @@ def in_pixels(recording):
 
 @pytest.fixture
 def takes(tmp_path):
-    return TakeFolder.begin(tmp_path, LESSON)
+    return begin(tmp_path, LESSON)
 
 
 def coach(takes, *recordings):
@@ -44,7 +45,7 @@ def test_a_take_is_prompted_and_on_disk_as_soon_as_it_ends(takes, view):
     recording, truth = performance(0.25)
     cues = coach(takes, view(recording))
     steps = [step for step, _ in itertools.groupby((cue.phase, cue.made) for cue in cues)]
-    assert steps[:3] == [("countdown", 0), ("go", 0), ("relax", 0)]
+    assert steps[:3] == [("countdown", 0), ("go", 0), ("relax", 1)]
     assert (cues[0].theta, cues[-1].theta, cues[-1].made) == ({"height_m": 0.25}, {"height_m": 0.7}, 1)
     ((label,),) = [take.labels for take in read_takes(takes.labels_path)]
     assert (label.gesture, label.theta) == ("height", {"height_m": 0.25})
@@ -54,7 +55,8 @@ def test_a_take_is_prompted_and_on_disk_as_soon_as_it_ends(takes, view):
 
 @pytest.mark.parametrize("noise_m", [0, 0.003, 0.02])
 def test_a_take_in_which_nothing_moves_is_asked_for_again(takes, noise_m):
-    last = coach(takes, performance(None, noise_m=noise_m)[0])[-1]
+    *cues, last = coach(takes, performance(None, noise_m=noise_m)[0])
+    assert "relax" not in {cue.phase for cue in cues}
     assert (last.made, last.remark) == (0, "Once more: no movement was seen.")
     assert not list(takes.folder.glob("*.csv"))
 
@@ -72,7 +74,8 @@ def test_a_noisy_tracker_does_not_look_like_unfinished_movement(takes):
 def test_a_backlog_of_frames_skips_no_prompt(takes):
     frames, late = list(performance()[0]), Coach(takes)
     late.push(frames[:1])
-    cue = late.push(frames[1:])
+    assert late.push(frames[1:100]).seconds_left == 3
+    cue = late.push(frames[100:])
     assert (cue.phase, cue.seconds_left) == ("go", 3)
 
 
@@ -80,6 +83,27 @@ def test_a_take_without_hands_is_asked_for_again(takes):
     recording, _ = performance()
     recording.points[:, 1:] = np.nan
     assert "out of view" in coach(takes, recording)[-1].remark
+
+
+@pytest.mark.parametrize(
+    "hidden_s, made", [((3.2, 4.4), 0), ((5.0, 7.0), 0), ((0.0, 3.5), 1), ((5.0, 5.2), 1)]
+)
+def test_the_hand_may_enter_the_picture_or_flicker_but_not_hide_its_stroke_or_its_end(takes, hidden_s, made):
+    recording, _ = performance(0.7)
+    recording.points[(recording.t >= hidden_s[0]) & (recording.t < hidden_s[1]), ROW["right_wrist"]] = np.nan
+    last = coach(takes, recording)[-1]
+    assert (last.made, "the right hand was out of view" in last.remark) == (made, not made)
+
+
+def test_a_take_is_on_disk_at_its_tick_and_gains_the_way_back_to_rest(takes):
+    recording, teacher = performance()[0], Coach(takes)
+    frames = iter(recording)
+    ticked = next(frame for frame in frames if teacher.push([frame]).phase == "relax")
+    assert read_takes(takes.labels_path)[0].recording.t[-1] == pytest.approx(ticked.t, abs=0.01)
+    teacher.push(itertools.islice(frames, 30))
+    teacher.lose()
+    assert read_takes(takes.labels_path)[0].recording.t[-1] == pytest.approx(ticked.t + 1, abs=0.01)
+    assert (teacher.cue.made, teacher.cue.remark) == (1, "")
 
 
 @pytest.mark.parametrize(
@@ -92,9 +116,9 @@ def test_a_take_without_hands_is_asked_for_again(takes):
     ids=["left", "someone else", "clock jump"],
 )
 def test_an_interrupted_take_starts_again(takes, spoil):
-    last = coach(takes, map(spoil, performance()[0]))[-1]
-    assert last.made == 0
-    assert "Tracking was lost" in last.remark
+    cues = coach(takes, map(spoil, performance()[0]))
+    assert cues[-1].made == 0
+    assert any(cue.phase == "countdown" and "Tracking was lost" in cue.remark for cue in cues)
 
 
 def test_the_countdown_waits_for_somebody(takes):
@@ -105,7 +129,7 @@ def test_the_countdown_waits_for_somebody(takes):
 
 def test_a_lesson_carries_on_after_a_crash_and_ends_with_other_movement(takes, tmp_path):
     coach(takes, *(performance(seed=seed)[0] for seed in range(3)))
-    resumed = TakeFolder.begin(tmp_path, LESSON)
+    resumed = begin(tmp_path, LESSON)
     cues = coach(resumed, performance()[0], Scene(0, Person(), Tracker()).record(0, 16))
     assert (cues[0].made, cues[-1].phase) == (3, "done")
     assert [len(take.labels) for take in read_takes(takes.labels_path)] == [0, 1, 1, 1, 1]
@@ -121,11 +145,3 @@ def test_a_dropped_take_stays_on_disk_and_can_be_brought_back(takes, tmp_path):
     assert [take.name for take in read_takes(takes.labels_path)] == ["take_001.csv", "take_002.csv"]
     with pytest.raises(InputError, match="no take"):
         reopened.keep("../lesson.json", False)
-
-
-@pytest.mark.parametrize("lesson, afresh", [(Lesson(name="height"), False), (LESSON, True)])
-def test_earlier_takes_are_set_aside_and_not_lost(takes, tmp_path, lesson, afresh):
-    coach(takes, performance()[0])
-    assert TakeFolder.begin(tmp_path, lesson, afresh=afresh).kept == []
-    assert len(read_takes(tmp_path / "height.1" / "labels.csv")) == 1
-    assert lesson_names(tmp_path) == ["height"]

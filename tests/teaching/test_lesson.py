@@ -1,4 +1,3 @@
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -6,14 +5,14 @@ import pytest
 
 from gestured.documents import parse_document
 from gestured.errors import InputError
-from gestured.teaching.lesson import Lesson
+from gestured.teaching.lesson import Lesson, described_lesson
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lesson-v1.json"
 
 
-def lesson(*ranges):
+def lesson(*ranges, **fields):
     parameters = [{"name": name, "low": low, "high": high} for name, low, high in ranges]
-    return parse_document(json.dumps({"name": "g", "parameters": parameters}), Lesson)
+    return described_lesson({"name": "g", "parameters": parameters, **fields})
 
 
 def prompts(lesson, count, done=()):
@@ -45,12 +44,13 @@ def test_the_value_of_a_dropped_take_is_asked_for_again():
 @pytest.mark.parametrize(
     "ranges, message",
     [
-        ([("a", 1, 1)], "lower value"),
-        ([("a", 0, float("inf"))], "high"),
+        ([("a", 1, 1)], "^a must run from a lower value"),
+        ([("a", 0, float("inf"))], "^each end of a range"),
+        ([("trial", 1, 5)], "^trial means something else"),
         ([("a", 0, 1), ("A", 0, 1)], "same name"),
         ([("Start", 0, 1)], "column"),
         ([("=cmd()", 0, 1)], "cannot be a name"),
-        ([(name, 0, 1) for name in "abcde"], "at most 4"),
+        ([(name, 0, 1) for name in "abcde"], "^a gesture carries at most 4 quantities$"),
     ],
 )
 def test_unusable_parameters_are_refused(ranges, message):
@@ -58,7 +58,20 @@ def test_unusable_parameters_are_refused(ranges, message):
         lesson(*ranges)
 
 
+@pytest.mark.parametrize(
+    "fields, message",
+    [
+        ({"takes": 2}, "^a lesson has from 4"),
+        ({"seconds": None}, "^allow from"),
+        ({"name": "NaN"}, "^NaN means"),
+    ],
+)
+def test_other_mistakes_are_told_in_plain_words(fields, message):
+    with pytest.raises(InputError, match=message):
+        lesson(**fields)
+
+
 def test_the_sample_opens_and_a_newer_one_asks_for_an_upgrade():
     assert parse_document(SAMPLE.read_text(), Lesson).parameter_names == {"height_m"}
     with pytest.raises(InputError, match="upgrade"):
-        parse_document(SAMPLE.read_text().replace('"format": 1', '"format": 2, "new": 1'), Lesson)
+        parse_document(SAMPLE.read_text().replace('"format": 1', '"format": 3, "new": 1'), Lesson)

@@ -20,8 +20,10 @@ from pydantic import ValidationError
 from gestured.bundled_files import BUNDLED_CONFIG
 from gestured.protocol.messages import Note, decode, encode
 from gestured.protocol.stamping import Stamper
+from gestured.teaching.lesson import Lesson
 from gestured.web.settings import WebSettings
 from tests.service.harness import gestured, wait_for
+from tests.teaching.seeding import saved_lesson
 from tests.web.conftest import KIOSK, app_url
 
 APP = "http://127.0.0.1:8000"
@@ -79,7 +81,7 @@ def test_only_known_hosts_and_origins_get_in_and_a_listed_origin_may_only_read(s
     for origin in (APP, "http://other.test", None):
         for path in ("perform", "sensitivity", "snapshot", "screen/forget", "lessons", "lessons/x/train"):
             assert request(daemon, f"/api/{path}", {"value": 0.9}, Origin=origin)[0] == 403, (origin, path)
-    assert request(daemon, "/api/lessons", Origin=APP)[0] == 403
+    assert request(daemon, "/api/teaching", Origin=APP)[0] == 403
     assert daemon.control.status().sensitivity == 0.5
     assert request(daemon, "/api/sensitivity", {"value": 0.9})[0] == 200
     assert daemon.control.status().sensitivity == 0.9
@@ -99,7 +101,7 @@ def test_bad_requests_are_refused_with_a_reason_and_write_nothing(serve, scratch
         status, body = request(daemon, "/api/lessons", {"name": name})
         assert (status, "name" in json.loads(body)["error"]) == (400, True), name
     for path, body in [
-        ("lessons/..%2Fx/record", {}),
+        ("lessons/..%2Fx/train", {}),
         ("lessons/absent/train", {}),
         ("lessons", "{"),
         ("lessons", "[" * 60_000),
@@ -121,9 +123,11 @@ def test_bad_requests_are_refused_with_a_reason_and_write_nothing(serve, scratch
 def test_a_bundled_gesture_and_a_calibration_are_not_replaced_unasked(serve, scratch):
     sample = Path(__file__).parents[1] / "samples" / "screen-v1.json"
     daemon = serve(config=f'screen.file = "{shutil.copy(sample, scratch)}"')
-    assert request(daemon, "/api/lessons", {"name": "point"})[0] == 200
+    takes = saved_lesson(scratch / "data/gestured/takes", Lesson(name="point"), ("wave",) * 4)
     assert request(daemon, "/api/lessons/point/train", {})[0] == 409
-    assert "at least 4" in request(daemon, "/api/lessons/point/train", {"overwrite": True})[1]
+    assert "have changed" in request(daemon, "/api/lessons/point/train", {"revision": "unseen"})[1]
+    takes.keep("take_001.csv", False)
+    assert "at least 4" in request(daemon, "/api/lessons/point/train", {"answers": ["replace"]})[1]
     assert request(daemon, "/api/screen", {"width_m": 1, "height_m": 1})[0] == 409
     assert not (scratch / "data/gestured/models").exists()
 
@@ -132,7 +136,7 @@ def test_the_kiosk_configuration_has_no_teaching_and_no_setup(serve):
     kiosk = tomllib.loads((BUNDLED_CONFIG / "kiosk.toml").read_text())["web"]
     daemon = serve(config="".join(f"web.{key} = {json.dumps(kiosk[key])}\n" for key in ("teaching", "setup")))
     setup = ("enable", "sensitivity", "snapshot", "screen", "screen/forget", "preview", "perform", "carry")
-    for path in ("lessons", "lessons/x/record", "lessons/x/train", *setup):
+    for path in ("lessons", "gestures/x/remove", "lessons/x/train", *setup):
         assert request(daemon, f"/api/{path}", {"name": "x"})[0] == 404, path
     assert request(daemon, "/")[0] == 200
 

@@ -14,8 +14,8 @@ async function send(path, options) {
     throw error.name === "AbortError" ? error : new Error("the daemon is not answering");
   });
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `the server said: ${response.statusText}` }));
-  throw Object.assign(new Error(error), { status: response.status });
+  const { error, choices } = await response.json().catch(() => ({ error: `the server said: ${response.statusText}` }));
+  throw Object.assign(new Error(error), { status: response.status, choices });
 }
 
 export const get = async (path) => (await send(path)).json();

@@ -12,7 +12,7 @@ import { startRouter, route } from "./router.js";
 import { offerMovements, startSimulator } from "./simulator.js";
 import { startCalibration } from "./tools/calibration.js";
 import { startLiveView } from "./tools/live.js";
-import { offerLessons, startTeaching } from "./tools/teaching.js";
+import { offerLessons, startTeaching } from "./teach/teaching.js";
 
 const TONES = { ok: "good", degraded: "warn", starting: "warn" };
 

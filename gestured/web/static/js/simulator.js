@@ -1,6 +1,6 @@
 // Directs the simulated person, and sets what they really did beside what was recognised.
 
-import { perform } from "./api.js";
+import { get, perform, reporting } from "./api.js";
 import { byId, element, say } from "./dom.js";
 import { isSimulated, latest, on } from "./feed.js";
 import { parameterName, quantity, spoken, values } from "./format.js";
@@ -11,10 +11,22 @@ const LATE_S = 1;
 const HOLD_S = 3;
 const REQUESTS = new Map([["everyday", "fidget"], ["show", "a shape"], ["carry", "pick an apple"]]);
 
-/** Performances that are neither detected nor overdue. */
+/** Performances that may still be detected, each with the gestures that have `found` it. */
 let pending = [];
 /** The newest detection that was right, and its cell in the table. */
 let hit = null;
+/** A movement may have been taught under another name, and then a detection of either is right. */
+let taughtFrom = new Map();
+let gestureNames = "";
+
+const isSame = (one, other) => one === other || (taughtFrom.get(one) ?? one) === (taughtFrom.get(other) ?? other);
+
+async function followTeaching({ gestures }) {
+  const names = Object.keys(gestures).join();
+  if (!isSimulated() || names === gestureNames) return;
+  gestureNames = names;
+  taughtFrom = new Map(Object.entries(await get("movements")));
+}
 
 export function offerMovements(repertoire, shapes) {
   const buttons = Object.entries(repertoire).map(([gesture, parameters], index) => {
@@ -67,13 +79,13 @@ function addRow(performed, truth) {
 }
 
 function onTruth(truth) {
-  pending.push({ ...truth, outcome: addRow(spoken(truth.gesture), values(truth.theta) || "–") });
+  pending.push({ ...truth, found: [], outcome: addRow(spoken(truth.gesture), values(truth.theta) || "–") });
 }
 
 function onDetection({ id, gesture }) {
   if (!isSimulated()) return;
-  const match = pending.findLast((truth) => truth.gesture === gesture);
-  pending = pending.filter((truth) => truth !== match);
+  const match = pending.findLast((truth) => isSame(truth.gesture, gesture) && !truth.found.includes(gesture));
+  match?.found.push(gesture);
   if (match) hit = { id, outcome: match.outcome };
   else say(addRow("–", "–"), spoken(gesture), "bad");
 }
@@ -85,7 +97,8 @@ function showRecovered({ meant }) {
 
 function markOverdue({ t }) {
   while (pending.length && t > pending[0].end + LATE_S) {
-    const { gesture, outcome } = pending.shift();
+    const { gesture, found, outcome } = pending.shift();
+    if (found.length) continue;
     const known = latest.status?.gestures[gesture];
     if (known?.enabled) say(outcome, "missed", "bad");
     else say(outcome, known ? "switched off" : "not taught yet", "warn");
@@ -96,6 +109,7 @@ export function startSimulator() {
   byId("pause").onclick = () => perform({ auto: false });
   byId("improvise").onclick = () => perform({ auto: true });
   on("status", showPlan);
+  on("status", reporting(followTeaching));
   on("truth", onTruth);
   on("gesture", onDetection);
   onHolding(showRecovered);
