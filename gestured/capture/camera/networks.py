@@ -102,6 +102,7 @@ def _download(network: NetworkFile) -> None:
     for url in network.urls:
         try:
             pooch.retrieve(url, network.sha256, network.name, network_folder(), downloader=downloader)
+            (network_folder() / network.name).chmod(0o644)  # or a copy would be of no use to another user
         except OSError as error:  # the errors of `requests` are among these
             cause = error.strerror or type(error).__name__
         except ValueError:

@@ -36,8 +36,9 @@ def publisher(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_a_network_is_downloaded_once(publisher):
+def test_a_network_is_downloaded_once_for_any_user_to_read(publisher):
     assert read_network(publisher("good")) == CONTENT
+    assert (module.network_folder() / "net.tflite").stat().st_mode & 0o044 == 0o044
     assert read_network(publisher("absent")) == CONTENT
 
 

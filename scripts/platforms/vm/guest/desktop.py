@@ -1,51 +1,32 @@
-"""Runs as root in the virtual machine. A visitor works a Wayland window through the systemd service.
+"""A visitor works a Wayland window through the service and uinput.
 
 The compositor is cage, and the window is wev, which prints what it is sent.
 """
 
 import os
 import re
-import shutil
 import subprocess
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import libevdev
 from libevdev import EV_KEY, EV_REL, EV_SYN, InputEvent
+from machine import CONFIG, ENDPOINT, check, journal, shell
 
 from tests.visitor import Visitor
 
-ENDPOINT = "tcp://127.0.0.1:5570"
 OUTPUTS = """
 control = "/run/gestured/control"
-outputs.mouse.give_way_s = 20
+outputs.mouse.give_way_s = 10
 outputs.keys = { victory = "F7", swipe_left = "ctrl+Tab" }
 """
 #: Of the compositor's screen.
 WIDTH, HEIGHT = 1280, 720
-DEPLOY = Path(__file__).parent / "deploy"
 DOWN, UP = r"button: 272 \(left\), state: 1", r"button: 272 \(left\), state: 0"
-
-
-def shell(command: str) -> str:
-    return subprocess.run(command, shell=True, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def check(what: str, holds: Callable[[], object], patience_s: float = 60) -> None:
-    deadline = time.monotonic() + patience_s
-    while not holds():
-        if time.monotonic() > deadline:
-            raise SystemExit(
-                f"FAILED: {what}\n{shell('tail -n 30 /run/window; journalctl -n 30 -u gestured')}"
-            )
-        time.sleep(0.2)
-    print(f"ok: {what}")
 
 
 class Window:
     def __init__(self) -> None:
-        shell("install -d -o nobody -m 700 /run/compositor")
+        shell("systemctl start seatd && install -d -o nobody -m 700 /run/compositor")
         settings = {"XDG_RUNTIME_DIR": "/run/compositor", "WLR_BACKENDS": "headless,libinput"}
         settings |= os.environ | {"WLR_RENDERER": "pixman", "LIBSEAT_BACKEND": "seatd"}
         command = ["cage", "--", "stdbuf", "-oL", "wev"]
@@ -78,14 +59,7 @@ def plug_in_mouse() -> libevdev.Device:
 
 
 def check_permissions() -> None:
-    refused = subprocess.run(["systemctl", "start", "gestured"], capture_output=True).returncode
-    check(
-        "the plain unit is refused, with the reason", lambda: refused and "/dev/uinput" in shell("journalctl")
-    )
-    shutil.copy(DEPLOY / "70-gestured.rules", "/etc/udev/rules.d")
-    shutil.copy(DEPLOY / "uinput.conf", "/etc/systemd/system/gestured.service.d")
-    shell("modprobe uinput && udevadm control --reload && udevadm trigger --settle -s misc -s input")
-    shell("systemctl daemon-reload && systemctl restart gestured")
+    shell("gestured-kiosk install --mouse")
     keyboard = next(Path("/dev/input/by-path").glob("*-kbd"))
     check("the service starts, and the keyboard is not its own", lambda: keyboard.owner() == "root", 0)
 
@@ -126,22 +100,22 @@ def check_letting_go(visitor: Visitor, window: Window) -> None:
     window.forget()
     visitor.drag((0.4, 0.4), (0.6, 0.4), release=False)
     check("the button is down", lambda: window.saw(DOWN) and not window.saw(UP))
-    check("no output has failed", lambda: "output has stopped" not in shell("journalctl -u gestured"), 0)
+    check("no output has failed", lambda: "output has stopped" not in journal(), 0)
     shell("systemctl kill --signal=KILL gestured")
     check("killing every process of the service releases it", lambda: window.saw(UP))
 
 
-def main() -> None:
-    visitor = Visitor()
-    Path("/etc/gestured").mkdir()
-    Path("/etc/gestured/gestured.toml").write_text(visitor.config + OUTPUTS)
-    check_permissions()
-    window = Window()
-    check("the compositor finds a pointer and a keyboard", lambda: window.saw("pointer +keyboard"))
-    visitor.approach(ENDPOINT)
-    check_hand(visitor, window)
-    check_letting_go(visitor, window)
-
-
-if __name__ == "__main__":
-    main()
+def run() -> None:
+    visitor, usual = Visitor(), CONFIG.read_text()
+    CONFIG.write_text(visitor.config + OUTPUTS)
+    try:
+        check_permissions()
+        window = Window()
+        check("the compositor finds a pointer and a keyboard", lambda: window.saw("pointer +keyboard"))
+        visitor.approach(ENDPOINT)
+        check_hand(visitor, window)
+        check_letting_go(visitor, window)
+    finally:
+        shell("systemctl stop gestured")
+        CONFIG.write_text(usual + "[outputs.mouse]\n")  # For the next boot.
+        visitor.close()
