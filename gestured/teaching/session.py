@@ -1,5 +1,6 @@
 """Runs a coach on the frames of a running daemon. A simulated person is told to follow the cues."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
