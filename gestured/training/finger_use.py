@@ -27,7 +27,7 @@ _IN_PLACE, _OTHER_SHAPE = 1.5, 0.45
 _CURLED = 0.68
 _STEPS = 8
 #: A movement of more laps than this goes on for as long as one likes, and fires once enough has been seen.
-_REPEATING = 3.0
+_REPEATING, _ENOUGH_LAPS = 3.0, 2.0
 
 
 class _Hand(NamedTuple):
@@ -90,7 +90,7 @@ def with_finger_use(examples: Mapping[str, list[Example]]) -> dict[str, list[Exa
         use = _use(list(own), [both[0] for both in own.values()], rivals)
         if use:
             two = np.mean([len(both) == 2 for both in own.values()]) > _MOST
-            enough_s = float(np.percentile([np.ptp(example.trimmed) for example in own], 30))
+            enough_s = float(np.percentile([np.ptp(example.trimmed) for example in own], 10))
             result[name] = [_converted(e, hands[name][e][: 1 + two], use, enough_s) for e in examples[name]]
     return result
 
@@ -208,11 +208,9 @@ def _converted(example: Example, hands: Sequence[_Hand], use: str, enough_s: flo
     if use != "shape":
         example = replace(example, tracked=_tracked(example, example.start, example.end))
         start, until = example.trimmed
-        end = (
-            min(until, start + max(enough_s, _REPEATING * (until - start) / hand.laps))
-            if hand.laps > _REPEATING
-            else until
-        )
+        end = until
+        if hand.laps > _REPEATING:
+            end = min(until, start + max(enough_s, _ENOUGH_LAPS * (until - start) / hand.laps))
         return example if example.held else replace(example, start=start, end=end, until=until)
     rest = hand.rest if len(hand.rest.t) > _SHAPE_S * RATE_HZ else hand.labelled
     start, until = rest.t[0], rest.t[-1]

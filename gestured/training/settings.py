@@ -27,7 +27,7 @@ class Settings:
     under_way: float = 0.6
 
     #: A shape, or a movement of the fingers that repeats, must go on at least this long.
-    earliest_rows: int = 8
+    earliest_rows: int = 10
     #: For those rows, each fingertip of a shape must keep within this many palm sizes.
     shape_stillness: float = 0.45
 
@@ -80,7 +80,7 @@ class Settings:
     #: The share of each covariance that is pooled over the states.
     shrink: float = 0.3
     #: The gate lies this many standard deviations of the examples' scores below the lowest twentieth of them.
-    gate_margin: float = 1.0
+    gate_margin: float = 2.0
 
     # Readouts. Cross-validation chooses among the combinations of these.
     #: How much an input counts that is not from the held pose, and the power of its correlation with θ.
