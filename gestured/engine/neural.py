@@ -15,6 +15,7 @@ from gestured.engine.logarithms import BITS_PER_NAT, exp2
 from gestured.engine.track import Track
 from gestured.engine.window import expect, next_row, report
 from gestured.hmm.neural import NeuralGaussian
+from gestured.hmm.probability import logistic
 from gestured.jit import inlined, realtime_kernel
 
 _HALVINGS = 4
@@ -33,7 +34,7 @@ def tabulate(track: Track, emissions: NeuralGaussian) -> Tables:
     biases = emissions.input_biases + emissions.input_weights @ centre
     weights = np.zeros((states, hidden, 3, max(2, len(centre), terms)))
     # Inputs are negated and in bits, so that σ = 1 / (1 + 2^input).
-    weights[:, :, _OFFSETS, :2] = np.dstack([-BITS_PER_NAT * biases, 0.5 + 0.5 * np.tanh(biases / 2)])
+    weights[:, :, _OFFSETS, :2] = np.dstack([-BITS_PER_NAT * biases, logistic(biases)])
     weights[:, :, _INPUT, : len(centre)] = -BITS_PER_NAT * emissions.input_weights * half_range
     weights[:, :, _OUTPUT, :terms] = outputs.mT
     return Tables(table, weights, terms, components=len(track.background.weights), units=hidden)

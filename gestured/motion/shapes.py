@@ -9,6 +9,7 @@ import math
 from gestured.arrays import Floats
 from gestured.jit import inlined
 from gestured.motion.body import HAND, HAND_JOINTS, SIDES
+from gestured.motion.vectors import Vector, dot, norm
 
 #: In the order of `events.Shape`.
 SHAPES = ("open", "fist", "index", "pinch", "victory", "thumb_up", "thumb_down", "none")
@@ -25,8 +26,6 @@ _THUMB_TIP = _THUMB + _TIP
 _PALM_WIDTH, _PALM_LENGTH, _FINGER_LENGTHS = 0.34, 0.48, (0.49, 0.54, 0.51, 0.4)
 #: A finger that measures less than this share of its expected length is foreshortened, or lacks joints.
 _SHORTEST = 0.65
-
-Vector = tuple[float, float, float]
 
 
 @inlined
@@ -66,7 +65,7 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
     for joint in (_INDEX, _INDEX + 1, _INDEX + 2, _MIDDLE + 1, _MIDDLE + 2):
         clearance = min(clearance, _distance(hand, _THUMB_TIP, joint) / size)
     knuckles = _between(hand, _LITTLE, _INDEX)
-    thumb_aside = _dot(_between(hand, _INDEX, _THUMB_TIP), knuckles) / (size * size * _PALM_WIDTH)
+    thumb_aside = dot(_between(hand, _INDEX, _THUMB_TIP), knuckles) / (size * size * _PALM_WIDTH)
     thumb_rise = _rise(_between(hand, _LITTLE, _THUMB_TIP))
 
     # A hand that hangs is often flat, or has its thumb on its fingers, so it must show some effort.
@@ -126,7 +125,7 @@ def _curled(straight: float, raised: float) -> float:
 @inlined
 def _size(hand: Floats, palm: Vector) -> float:
     """The hand's length, by three parts. The least is left out: it may be foreshortened, or half a palm."""
-    by_width, by_palm = _distance(hand, _LITTLE, _INDEX) / _PALM_WIDTH, _length(palm) / _PALM_LENGTH
+    by_width, by_palm = _distance(hand, _LITTLE, _INDEX) / _PALM_WIDTH, norm(palm) / _PALM_LENGTH
     by_fingers = 0.0
     for finger in range(4):
         by_fingers = max(by_fingers, _bones(hand, _INDEX + 4 * finger) / _FINGER_LENGTHS[finger])
@@ -139,7 +138,7 @@ def _finger(hand: Floats, finger: int, size: float, along: Vector) -> tuple[floa
     knuckle = _INDEX + 4 * finger
     length = max(_bones(hand, knuckle), _SHORTEST * size * _FINGER_LENGTHS[finger])
     chord = _between(hand, knuckle, knuckle + _TIP)
-    return _length(chord) / length, _dot(chord, along) / (length * _length(along))
+    return norm(chord) / length, dot(chord, along) / (length * norm(along))
 
 
 @inlined
@@ -202,20 +201,10 @@ def _between(hand: Floats, start: int, end: int) -> Vector:
 
 @inlined
 def _distance(hand: Floats, start: int, end: int) -> float:
-    return _length(_between(hand, start, end))
+    return norm(_between(hand, start, end))
 
 
 @inlined
 def _rise(vector: Vector) -> float:
     """From -1 for straight down to 1 for straight up."""
-    return vector[1] / _length(vector)
-
-
-@inlined
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inlined
-def _length(vector: Vector) -> float:
-    return math.sqrt(_dot(vector, vector))
+    return vector[1] / norm(vector)

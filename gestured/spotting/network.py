@@ -45,8 +45,14 @@ def pack(arena: Arena, net: Verifier, evidence: tuple[int, ...]) -> tuple[object
     sums = sizes.sum(axis=2, keepdims=True) / (LARGEST_SUM / LARGEST - _TURN)
     step = np.maximum(sizes / LARGEST, sums).max(axis=(1, 2), initial=1e-20)
     units = np.column_stack([step / _STEPS_PER_SD, net.hidden_biases, net.output_weights.T])
-    arrays = in_lanes(scaling), paired(in_lanes(weights / step[:, None])), in_lanes(units)
-    return net.output_biases, *map(arena.add, arrays), evidence
+    steps = paired(in_lanes(weights / step[:, None]))
+    return (
+        net.output_biases,
+        arena.add(in_lanes(scaling)),
+        arena.add(steps),
+        arena.add(in_lanes(units)),
+        evidence,
+    )
 
 
 @inlined

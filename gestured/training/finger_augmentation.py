@@ -8,6 +8,7 @@ import numpy as np
 from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import inlined, kernel
 from gestured.motion.body import BODY_POINTS, FINGERS, HAND, HAND_JOINTS, with_every_row
+from gestured.motion.vectors import Vector, cross, norm, plus, scaled, unit
 from gestured.simulation.geometry import OUTWARD
 
 _THUMB, _INDEX, _MIDDLE, _RING, _LITTLE = (HAND_JOINTS.index(f"{finger}1") for finger in FINGERS)
@@ -63,9 +64,9 @@ def _attach(
             for axis in range(3):
                 offset = original[frame, rows[joint], axis] - original[frame, rows[0], axis]
                 hand[joint, axis] = 0.0 if math.isnan(offset) else offset
-        length = _length(_at(hand, _MIDDLE))
+        length = norm(_at(hand, _MIDDLE))
         for joint in range(_MIDDLE, _MIDDLE + 3):
-            length += _length(_sum(_at(hand, joint + 1), _at(hand, joint), -1))
+            length += norm(plus(_at(hand, joint + 1), _at(hand, joint), -1))
         for finger in range(len(FINGERS)):
             moved = _bend(hand, _THUMB + 4 * finger, bends[frame, finger], outward)
             strayed[frame] = max(strayed[frame], moved / (length + 1e-12))
@@ -78,58 +79,29 @@ def _attach(
                 points[frame, rows[joint], axis] = points[frame, rows[0], axis] + offset if seen else np.nan
 
 
-Vector = tuple[float, float, float]
-
-
 @inlined
 def _bend(hand: Floats, knuckle: int, share: float, outward: float) -> float:
     """Move one finger of a hand (21, 3), which is taken from its wrist, and say how far its tip went."""
-    along, index, little = _unit(_at(hand, _MIDDLE)), _at(hand, _INDEX), _at(hand, _LITTLE)
-    inward = _unit(_scaled(_cross(index, little), outward))
+    along, index, little = unit(_at(hand, _MIDDLE)), _at(hand, _INDEX), _at(hand, _LITTLE)
+    inward = unit(scaled(cross(index, little), outward))
     # The thumb swings out to the side and in across the palm, from its second joint.
     first = knuckle + (knuckle == _THUMB)
     before = placed = _at(hand, first)
-    straight = _unit(_sum(along, _unit(before), 1))
+    straight = unit(plus(along, unit(before), 1))
     for joint in range(first + 1, knuckle + 4):
         if knuckle == _THUMB:
-            palm = _sum(_at(hand, _RING), inward, 0.4 * _length(index))
-            aim = _sum(along, _unit(_sum(index, little, -1)), 1.3) if share > 0 else _sum(palm, placed, -1)
+            palm = plus(_at(hand, _RING), inward, 0.4 * norm(index))
+            aim = plus(along, unit(plus(index, little, -1)), 1.3) if share > 0 else plus(palm, placed, -1)
         else:
             angle = 0.0 if share > 0 else _CURL[joint - knuckle - 1]
-            aim = _sum(_scaled(straight, math.cos(angle)), inward, math.sin(angle))
-        bone, before = _sum(_at(hand, joint), before, -1), _at(hand, joint)
-        turned = _unit(_sum(_scaled(_unit(bone), 1 - abs(share)), _unit(aim), abs(share)))
-        placed = _sum(placed, turned, _length(bone))
+            aim = plus(scaled(straight, math.cos(angle)), inward, math.sin(angle))
+        bone, before = plus(_at(hand, joint), before, -1), _at(hand, joint)
+        turned = unit(plus(scaled(unit(bone), 1 - abs(share)), unit(aim), abs(share)))
+        placed = plus(placed, turned, norm(bone))
         hand[joint, 0], hand[joint, 1], hand[joint, 2] = placed
-    return _length(_sum(placed, before, -1))
+    return norm(plus(placed, before, -1))
 
 
 @inlined
 def _at(hand: Floats, joint: int) -> Vector:
     return hand[joint, 0], hand[joint, 1], hand[joint, 2]
-
-
-@inlined
-def _sum(a: Vector, b: Vector, gain: float) -> Vector:
-    """a + gain × b."""
-    return a[0] + gain * b[0], a[1] + gain * b[1], a[2] + gain * b[2]
-
-
-@inlined
-def _scaled(a: Vector, gain: float) -> Vector:
-    return gain * a[0], gain * a[1], gain * a[2]
-
-
-@inlined
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inlined
-def _length(a: Vector) -> float:
-    return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
-
-
-@inlined
-def _unit(a: Vector) -> Vector:
-    return _scaled(a, 1 / (_length(a) + 1e-12))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured.arrays import Bools, Floats, Ints, Singles
-from gestured.hmm.probability import normalised
+from gestured.hmm.probability import logistic, normalised
 from gestured.model.model import Pattern, Verifier
 from gestured.spotting.network import CLIP
 from gestured.spotting.verifier import FIRE, UNDER_WAY
@@ -51,7 +51,7 @@ class _Networks:
             .reshape(len(x), len(self.outputs), -1)
             .swapaxes(0, 1)
         )
-        return hidden, (0.5 + 0.5 * np.tanh((hidden @ self.outputs + self.offsets) / 2)).astype(np.float32)
+        return hidden, logistic(hidden @ self.outputs + self.offsets).astype(np.float32)
 
 
 def fit_networks(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:

@@ -1,0 +1,38 @@
+"""Vectors in kernels. They are tuples, which stay in registers."""
+
+import math
+
+from gestured.jit import inlined
+
+Vector = tuple[float, float, float]
+
+
+@inlined
+def plus(a: Vector, b: Vector, gain: float) -> Vector:
+    """a + gain × b."""
+    return a[0] + gain * b[0], a[1] + gain * b[1], a[2] + gain * b[2]
+
+
+@inlined
+def scaled(a: Vector, gain: float) -> Vector:
+    return gain * a[0], gain * a[1], gain * a[2]
+
+
+@inlined
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inlined
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
+def norm(a: Vector) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@inlined
+def unit(a: Vector) -> Vector:
+    return scaled(a, 1 / (norm(a) + 1e-12))
