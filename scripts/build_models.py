@@ -32,6 +32,7 @@ SETTINGS = Settings(
     input_noise=1.0,
     blinding=0,
     # They are enough for a longer training, and leave no doubt about the threshold.
+    gate_margin=1.0,
     folds=2,
     hidden=28,
     steps=(14_000, 14_000),
@@ -136,10 +137,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=BUNDLED_MODELS, help="folder whose models are replaced")
     parser.add_argument("--people", type=int, default=560, help="how many simulated people to train on")
+    parser.add_argument("--only", nargs="+", choices=BUNDLED, default=BUNDLED, help="the gestures to rebuild")
     arguments = parser.parse_args()
     takes = [take for person in range(arguments.people) for take in takes_of(person)]
     with progress_bar("Training") as report:
-        training = train(takes, kind="linear", states=STATES, mirror=True, settings=SETTINGS, report=report)
+        training = train(
+            takes,
+            gestures=arguments.only,
+            kind="linear",
+            states=STATES,
+            mirror=True,
+            settings=SETTINGS,
+            report=report,
+        )
     save_models(
         {name: with_hints(name, m) for name, m in training.models.items()}, arguments.out, overwrite=True
     )
