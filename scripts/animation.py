@@ -1,7 +1,7 @@
 """Make docs/images/demo.webp: the page at work, with a simulated person played to a real daemon.
 
-Run it from the checkout: `python -m scripts.animation`. It needs the test libraries and Chromium, and looks best
-with the font Inter installed. The page's clock is moved by hand, so a busy machine gives the same pictures.
+Run it from the checkout: `python -m scripts.animation`. It needs the test libraries and Chromium, and looks
+best with the font Inter. It moves the page's clock itself, so a busy machine gives the same pictures.
 """
 
 import io

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from typing import Any
 
 from aiohttp import web
 from pydantic import Field
@@ -12,12 +14,14 @@ from gestured.motion.body import no_points
 from gestured.motion.directions import AZIMUTH, ELEVATION
 from gestured.motion.named_points import points_of
 from gestured.protocol.client import AsyncClient
-from gestured.protocol.messages import Hold, Skeleton, Status
+from gestured.protocol.control import NoAnswer
+from gestured.protocol.messages import Hold, Message, Skeleton, Status
 from gestured.screen.file import save_screen, screen_for
 from gestured.screen.marks import Marks
 from gestured.storage import explaining_write_errors
 from gestured.web.context import CONTEXT, Context
 from gestured.web.replies import ask_first, read, reply, stream
+from gestured.web.simulated_installer import SimulatedInstaller
 
 routes = web.RouteTableDef()
 
@@ -69,30 +73,48 @@ async def forget(request: web.Request) -> web.Response:
 
 
 async def _calibrate(context: Context, asked: _Calibrate, began: Status) -> AsyncGenerator[object, None]:
-    marks = Marks(asked.two_places)
+    marks, shown = Marks(asked.two_places), None
+    simulated = SimulatedInstaller(asked.width_m, asked.height_m) if began.simulator else None
     context.calibrations.add(marks)
     try:
-        with AsyncClient(context.messages, topics=("hold", "frame", "status"), gestures=[_GESTURE]) as client:
-            points, shown = no_points(), None
-            while not marks.done:
-                message = await client.receive(_SILENCE_S)
-                match message:
-                    case Skeleton():
-                        points = points_of(message.points)
-                    case Hold():
-                        marks.follow(message, points)
-                    case Status():
-                        _check_unchanged(message, began)
-                        shown = None  # Writing is what notices that the page has gone.
-                    case None:
-                        raise InputError("the daemon has stopped answering, so nothing was saved")
-                if not marks.done and (prompt := marks.prompt) != shown:
+        async with aclosing(_follow(context, marks, began)) as messages:
+            async for message in messages:
+                prompt = marks.prompt
+                if simulated and (wish := simulated.wish(message, prompt)):
+                    await _perform(context, wish)
+                # A prompt is repeated with each status, since writing is what notices that the page has gone.
+                if prompt != shown or isinstance(message, Status):
                     shown = prompt
                     yield {"prompt": prompt._asdict()}
     finally:
         context.calibrations.discard(marks)
+        if began.simulator:
+            with suppress(InputError, NoAnswer):  # It may be what ended the calibration.
+                await _perform(context, {"stand_x_m": 0, "auto": began.simulator.auto})
     yield {"prompt": None}
     yield {"fit": await asyncio.to_thread(_fit_and_use, context, asked, marks, began)}
+
+
+async def _follow(context: Context, marks: Marks, began: Status) -> AsyncGenerator[Message, None]:
+    """The daemon's messages, each after `marks` has seen it, until the last mark is taken."""
+    topics, points = ("hold", "frame", "truth", "status"), no_points()
+    with AsyncClient(context.messages, topics=topics, gestures=[_GESTURE]) as client:
+        while message := await client.receive(_SILENCE_S):
+            match message:
+                case Skeleton():
+                    points = points_of(message.points)
+                case Hold() if not marks.done:
+                    marks.follow(message, points)
+                case Status():
+                    _check_unchanged(message, began)
+            if marks.done:
+                return
+            yield message
+    raise InputError("the daemon has stopped answering, so nothing was saved")
+
+
+async def _perform(context: Context, wish: dict[str, Any]) -> None:
+    await asyncio.to_thread(context.control.tell_source, "perform", wish)
 
 
 def _fit_and_use(context: Context, asked: _Calibrate, marks: Marks, began: Status) -> dict[str, object]:

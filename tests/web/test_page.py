@@ -14,11 +14,10 @@ from tests.web.browser import assert_accessible, numbers, open_page, press
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 VIEWS = ("welcome", "point", "fish", "player", "orchard", "live", "teach", "screen")
-NO_DROPS = "capture.stale_s = 60\n"
 
 
 def test_the_panel_shows_the_mode_and_performs_every_request_in_turn(page, serve):
-    daemon = serve(config=NO_DROPS, speed=4)
+    daemon = serve()
     open_page(page, daemon, "#orchard")
     expect(page.get_by_role("button", name="Stand still")).to_have_attribute("aria-pressed", "true")
     press(page, "Apple 1")
@@ -56,7 +55,7 @@ def test_improvised_points_land_on_the_stage_and_the_fish_agrees_with_the_table(
           if (fish) seen.fish.push([...row.cells, fish].map((cell) => cell.textContent).join(" "));
         }).observe(document, { subtree: true, attributeFilter: ["class"] });
     """)
-    page.goto(serve("--wait-for-subscriber", config=NO_DROPS, auto=True).url)
+    page.goto(serve("--wait-for-subscriber", auto=True).url)
     expect(page.locator("#fish-record")).to_contain_text("Your biggest")
     seen = page.evaluate("seen")
     assert 0 < min(seen["places"]) < max(seen["places"]) < 1
@@ -70,8 +69,8 @@ def test_a_simulated_calibration_replaces_an_empty_file_and_is_not_used_for_anot
 ):
     path = scratch / "screen.json"
     path.touch()
-    config = f'{NO_DROPS}screen.file = "{path}"\n'
-    daemon = serve(config=config, speed=6)
+    config = f'sources.simulator.rate_hz = 10\nscreen.file = "{path}"\n'
+    daemon = serve(config=config)
     assert "screen.json is not a usable screen calibration" in daemon.log
     open_page(page, daemon, "#live")
     expect(page.locator("#faults")).to_contain_text("screen.json is not a usable")
@@ -79,7 +78,8 @@ def test_a_simulated_calibration_replaces_an_empty_file_and_is_not_used_for_anot
     expect(page.locator("#screen-state")).to_contain_text("Not in use")
     press(page, "Start calibrating")
     press(page, "Replace it")
-    expect(page.locator("#screen-outcome")).to_contain_text("missed their marks by about", timeout=120_000)
+    expect(page.locator("#screen-outcome")).to_be_visible(timeout=120_000)
+    assert "missed their marks by about" in page.locator("#screen-outcome").inner_text(), daemon.log
     assert screen_for(path, "simulator")[0].width_m == pytest.approx(2.4, rel=0.2)
     status = daemon.control.status()
     assert (status.screen_calibrated, status.skipped, status.simulator.auto) == (True, (), False)

@@ -24,7 +24,7 @@ class Tracker:
         self._socket.linger = 0
         self._socket.bind("tcp://127.0.0.1:*")
         endpoint = self._socket.last_endpoint.decode()
-        self.config = f'source = "zmq:{endpoint}"\ncapture.stale_s = 60\ncapture.hang_s = 60\n'
+        self.config = f'source = "zmq:{endpoint}"\n'
         self.t, self._state = 0.0, "ok"
         self._turn, self._closed = Lock(), Event()
         self._beating = Thread(target=self._beat, daemon=True)

@@ -21,10 +21,10 @@ export function positionOf({ screen, theta, theta_sd }) {
   };
 }
 
-/** The θ that points at (x, y) on the assumed screen, after a step of `aside_m` to the right. */
-export function aimAt({ x, y }, aside_m = 0) {
+/** The θ that points at (x, y) on the assumed screen. */
+export function aimAt({ x, y }) {
   const { width_m, height_m, distance_m } = ASSUMED;
-  const right_m = (x - 0.5) * width_m - aside_m;
+  const right_m = (x - 0.5) * width_m;
   return {
     azimuth_deg: Math.atan2(right_m, distance_m) / DEGREE,
     elevation_deg: Math.atan2((0.5 - y) * height_m, Math.hypot(right_m, distance_m)) / DEGREE,

@@ -1,19 +1,15 @@
 // Draws the marks of a screen calibration. The server takes each one, fits the screen and saves it.
 
-import { aimAt, ASSUMED } from "../aim.js";
-import { get, lines, perform, post, reporting } from "../api.js";
+import { ASSUMED } from "../aim.js";
+import { get, lines, post, reporting } from "../api.js";
 import { ask, byId, say, setVariables } from "../dom.js";
-import { afterQuiet, isPresent, isSimulated, latest, on } from "../feed.js";
+import { isPresent, isSimulated, latest, on } from "../feed.js";
 import { listedPoints } from "../format.js";
 import { isShown } from "../router.js";
 
-const SIMULATED_STEP_M = 0.5;
-const ASK_AGAIN_S = 7;
 const INCH_M = 0.0254;
 
 const dialog = byId("marks");
-const askAgainLater = afterQuiet(ASK_AGAIN_S, directSimulated);
-let prompt = null;
 
 async function showStored() {
   const { screen, problem } = await get("screen");
@@ -29,29 +25,18 @@ function showOutcome(text, tone) {
   byId("screen-outcome").hidden = !text;
 }
 
-/** Like anybody, the simulated person points again if the ring does not fill. */
-function directSimulated() {
-  if (!prompt || !isSimulated()) return;
-  const stand_x_m = prompt.aside ? SIMULATED_STEP_M : 0;
-  perform({ gesture: "point", theta: aimAt(prompt, stand_x_m), stand_x_m, hold_s: 60, auto: false });
-  askAgainLater(latest.frame ?? { t: latest.status.t });
-}
-
 function hint() {
   const unseen = latest.status?.gestures.point?.unseen ?? [];
   if (!isPresent()) return "The tracker sees nobody.";
   return unseen.length ? `The tracker does not see: ${listedPoints(unseen)}.` : "If the ring does not start to fill, lower your arm and point again.";
 }
 
-function showPrompt(next) {
-  const isNew = next.number !== prompt?.number;
-  const { x, y, dwell, number, of, aside, must_step } = (prompt = next);
+function showPrompt({ x, y, dwell, number, of, aside, must_step }) {
   setVariables(byId("mark"), { x, y, dwell });
   say(byId("mark-instruction"), `${must_step ? "Take a big step to one side, then point at the mark" : "Point at the mark, and hold still"}\n(${number} of ${of})`);
   say(byId("mark-hint"), hint());
   byId("finish-marks").hidden = !aside;
   if (!dialog.open) dialog.showModal();
-  if (isNew) directSimulated();
 }
 
 /** The whole display's, which the marks fill. */
@@ -65,8 +50,8 @@ async function followMarks(overwrite) {
   const cancelled = new AbortController();
   dialog.oncancel = byId("cancel-marks").onclick = () => cancelled.abort();
   const asked = { ...screenSize(), two_places: byId("two-places").checked, overwrite };
-  for await (const { prompt: next, fit } of lines(await post("screen", asked, cancelled.signal))) {
-    if (next) showPrompt(next);
+  for await (const { prompt, fit } of lines(await post("screen", asked, cancelled.signal))) {
+    if (prompt) showPrompt(prompt);
     else dialog.close();
     if (fit) return fit;
   }
@@ -77,7 +62,7 @@ async function calibrate() {
   // Asked now, since nobody is at the keyboard when the last mark is done.
   const overwrite = !byId("forget-screen").hidden;
   if (overwrite && !(await ask("There is a calibration already. Replace it?", "Replace it"))) return;
-  const [wasFull, auto] = [document.fullscreenElement !== null, latest.status?.simulator?.auto];
+  const wasFull = document.fullscreenElement !== null;
   showOutcome("", "");
   await document.documentElement.requestFullscreen?.().catch(() => {});
   try {
@@ -88,10 +73,8 @@ async function calibrate() {
     const reason = error instanceof TypeError ? "the daemon stopped answering" : error.message;
     if (error.name !== "AbortError") showOutcome(`Calibration stopped: ${reason}.`, "bad");
   }
-  prompt = null;
   dialog.close();
   if (!wasFull && document.fullscreenElement) document.exitFullscreen();
-  if (isSimulated()) perform({ stand_x_m: 0, auto });
 }
 
 async function forget() {
