@@ -8,6 +8,7 @@ from gestured.capture.camera.inference import Network
 from gestured.capture.camera.networks import DETECTOR, LANDMARKS, read_network
 from gestured.capture.camera.picture import Picture
 from gestured.capture.camera.pose import CROP_PX, Pose, Region
+from gestured.hmm.probability import logistic
 
 _DETECTOR_PX = 224
 _MOST_PEOPLE = 4
@@ -68,7 +69,7 @@ class PoseEstimator:
         shape_m[:, :2] = shape_m[:, :2] @ to_picture[:, :2].T / region.scale
         # Unsure of left and right, the network draws an arm midway between the two, and still calls it
         # visible. Its heat map then has no peak there.
-        visibility = _sigmoid(rows[:, 3]) * (inside & (heights > _LOWEST_PEAK))
+        visibility = logistic(rows[:, 3]) * (inside & (heights > _LOWEST_PEAK))
         return Pose(_pose_rows(pixels), _pose_rows(visibility), _pose_rows(shape_m), Region(*pixels[-2:]))
 
     def settle(self, picture: Picture, rough: Region) -> Pose | None:
@@ -82,7 +83,7 @@ def _bodies(boxes: Singles, logits: Singles) -> list[Floats]:
     across, down = (boxes[:, 6:8] - boxes[:, 4:6]).T
     # Close-ups often get a faint answer that lies on its side. A camera that is turned gets a strong one.
     (found,) = np.nonzero(logits[:, 0] > np.where(-down > np.abs(across), 0, _SURE_LOGIT))
-    scores = _sigmoid(logits[found, 0].astype(np.float64))
+    scores = logistic(logits[found, 0].astype(np.float64))
     sizes = boxes[found, 2:4]
     low = _ANCHORS_PX[found] + boxes[found, :2] - sizes / 2
     ends = _ANCHORS_PX[found, None] + boxes[found, 4:8].reshape(-1, 2, 2)
@@ -102,7 +103,7 @@ def _refined(points: Floats, heat: Singles) -> tuple[Floats, Floats]:
     on_x, on_y = x % cells, y % cells
     logits = heat[on_y[:, :, None], on_x[:, None, :], _ROWS[:, None, None]]
     # Squaring sharpens the peak, so that the answer depends less on where the window happens to cut it.
-    weights = _sigmoid(logits.astype(np.float64)) ** 2 * ((on_y == y)[:, :, None] & (on_x == x)[:, None, :])
+    weights = logistic(logits.astype(np.float64)) ** 2 * ((on_y == y)[:, :, None] & (on_x == x)[:, None, :])
     moments = np.stack([(weights.sum(axis=1) * x).sum(axis=1), (weights.sum(axis=2) * y).sum(axis=1)], axis=1)
     peaks = moments / (weights.sum(axis=(1, 2))[:, None] + 1e-12) * (CROP_PX / cells)
     heights = np.sqrt(weights.max(axis=(1, 2)))
@@ -113,7 +114,3 @@ def _pose_rows(values: Floats) -> Floats:
     rows = values[1:-2].copy()
     rows[0] = (values[0] + values[1]) / 2
     return rows
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
