@@ -28,13 +28,13 @@ def find_collisions(model: Model, takes: TakeFolder, folders: Folders) -> dict[s
     for entry in (entry for entry in entries(folders) if entry.name in others):
         other, theirs, findings = entry.name, _examples(entry, folders), []
         if _is_many(fired[other], own):
-            findings.append(f"{other} also fires on {fired[other]} of your {len(own)} takes")
+            findings.append(f"{fired[other]} of your {len(own)} takes set it off too")
         if _is_many(count := _fired(player, theirs)[name], theirs):
             kind = "simulated performances" if entry.kind == "bundled" else "takes"
             findings.append(f"{name} fires on {count} of {len(theirs)} {kind} of {other}")
         if findings:
             collisions[other] = (
-                f"It collides with {other}: {', and '.join(findings)}. "
+                f"Collides with {other}: {', and '.join(findings)}. "
                 "Switch one of them off, or teach a movement that differs more."
             )
     return collisions

@@ -32,6 +32,7 @@ async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> As
     """Yield each new cue until the lesson has all its takes. Closing this loses no take that was praised."""
     lesson, coach = takes.lesson, Coach(takes)
     cue, patient = coach.cue, Control(control.path, timeout_s=_SIMULATOR_PATIENCE_S)
+    simulator = (await asyncio.to_thread(patient.status)).simulator
     try:
         with AsyncClient(
             endpoint, topics=[Skeleton.family, Status.family], on_trouble=lambda _: None
@@ -45,9 +46,9 @@ async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> As
                         await asyncio.to_thread(patient.tell_source, "perform", wished)
     finally:
         await uninterrupted(coach.finish)
-        if lesson.movement:
+        if simulator:
             with suppress(NoAnswer, InputError):
-                await asyncio.to_thread(control.tell_source, "perform", {"auto": True})
+                await asyncio.to_thread(control.tell_source, "perform", {"auto": simulator.auto})
 
 
 async def _next_cue(coach: Coach, feed: AsyncClient, lesson: Lesson) -> Cue:

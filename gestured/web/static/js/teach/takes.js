@@ -26,7 +26,7 @@ export function showTakes({ takes, points, folder }, keep) {
 function card({ name, theta, seconds }, frames, keep) {
   const title = theta ? `Take ${Number(name.match(/\d+/)) || name}` : "Other movement";
   const box = element("input", { type: "checkbox", ariaLabel: `Keep ${title}`, onchange: () => keep(name, box.checked) });
-  const details = [theta && values(theta), `${seconds.toFixed(1)} s`].filter(Boolean).join(" · ");
+  const details = values(theta ?? {}) || `${seconds.toFixed(1)} s`;
   const label = element("label", { className: "check" }, box, element("span", {}, title, element("small", {}, details)));
   return element("li", { className: "card" }, picture(frames, Math.min(seconds, LONGEST_REPLAY_S), Boolean(theta), title), label);
 }
