@@ -24,7 +24,7 @@ def reply(body: object = None, status: int = 200) -> web.Response:
 
 
 def ask_first(what: str) -> web.Response:
-    """The page asks the user, and on a yes repeats the request with `overwrite`."""
+    """A refusal to replace something, which the same request with `overwrite` gets past."""
     return reply({"error": what}, web.HTTPConflict.status_code)
 
 

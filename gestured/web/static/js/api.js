@@ -1,10 +1,8 @@
 // Requests to the page's server. A refusal throws an Error whose message is fit to show.
 
-import { ask, toast } from "./dom.js";
+import { toast } from "./dom.js";
 import { isSimulated } from "./feed.js";
 import { sentence } from "./format.js";
-
-const CONFLICT = 409;
 
 /** The server's answer to `page`: what it allows, and what the simulated person knows. */
 export const site = {};
@@ -21,17 +19,6 @@ async function send(path, options) {
 export const get = async (path) => (await send(path)).json();
 
 export const post = (path, body = {}, signal) => send(path, { method: "POST", body: JSON.stringify(body), signal });
-
-/** If the request would replace something, asks first. Null if the answer is no. */
-export async function postAskingFirst(path, body, signal) {
-  try {
-    return await post(path, body, signal);
-  } catch (error) {
-    if (error.status !== CONFLICT) throw error;
-    const agreed = await ask(`${sentence(error.message)} Replace it?`, "Replace it");
-    return agreed ? post(path, { ...body, overwrite: true }, signal) : null;
-  }
-}
 
 /** Each line of a response that streams JSON. */
 export async function* lines(response) {
