@@ -72,9 +72,9 @@ def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
 
 def private_folder() -> Path:
     if sys.platform == "win32":
-        from platformdirs import user_runtime_path
+        from platformdirs import user_state_path
 
-        return user_runtime_path("gestured")
+        return user_state_path("gestured") / "control"  # Not under Temp, which Windows clears of old files.
     # Not under the home, which may be read-only, nor XDG_RUNTIME_DIR, which cron and sudo do not set.
     # Nor `tempfile.gettempdir`, whose answer changes when the disk is full.
     base = os.environ.get("TMPDIR", "")

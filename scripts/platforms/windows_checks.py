@@ -19,6 +19,8 @@ import psutil
 import pytest
 
 from gestured import AsyncClient
+from gestured.capture.recorder import record
+from gestured.errors import InputError
 from gestured.protocol.control import Control
 from gestured.protocol.endpoints import control_path
 from tests.commands import GESTURED
@@ -131,6 +133,27 @@ def test_the_command_that_runs_at_logon_replaces_a_killed_daemon_or_capture(scra
     assert "the daemon process died" in next(scratch.rglob("gestured.log")).read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("name", ["take 12:30.csv", "nul.csv", "what?.csv", "take."])
+def test_a_file_name_that_windows_would_misread_is_refused(scratch, name):
+    with pytest.raises(InputError, match="Windows allows no file"):
+        record("simulator", scratch / name, duration_s=1)
+
+
+def test_a_tracker_is_read_from_a_serial_port(start):
+    if not (port := os.environ.get("GESTURED_TRACKER_PORT")):
+        pytest.skip("GESTURED_TRACKER_PORT names the port of a Polhemus tracker, such as COM3")
+    daemon = start("--source", f"polhemus:{port}")
+    daemon.subscribe("frame").next("frame", where=lambda frame: "right_wrist" in frame["points"])
+
+
+@pytest.mark.parametrize(("source", "cause"), [("webcam:9", "camera"), ("polhemus:COM99", "no such port")])
+def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
+    daemon = start("--source", source, env={"GESTURED_POSE_MODELS": str(shared / "camera/models")})
+    daemon.subscribe().next(
+        "status", state="lost", restarts=0, where=lambda status: cause in status["detail"]
+    )
+
+
 def test_a_gesture_is_taught_under_a_name_beyond_ascii_and_an_encrypted_daemon_detects_it(
     start, scratch, models
 ):
@@ -150,18 +173,3 @@ def test_a_gesture_is_taught_under_a_name_beyond_ascii_and_an_encrypted_daemon_d
             assert any(status["gestures"]["高さ"]["detections"] for status in statuses)
         finally:
             listen.kill()
-
-
-def test_a_tracker_is_read_from_a_serial_port(start):
-    if not (port := os.environ.get("GESTURED_TRACKER_PORT")):
-        pytest.skip("GESTURED_TRACKER_PORT names the port of a Polhemus tracker, such as COM3")
-    daemon = start("--source", f"polhemus:{port}")
-    daemon.subscribe("frame").next("frame", where=lambda frame: "right_wrist" in frame["points"])
-
-
-@pytest.mark.parametrize(("source", "cause"), [("webcam:9", "camera"), ("polhemus:COM99", "no such port")])
-def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
-    daemon = start("--source", source, env={"GESTURED_POSE_MODELS": str(shared / "camera/models")})
-    daemon.subscribe().next(
-        "status", state="lost", restarts=0, where=lambda status: cause in status["detail"]
-    )
