@@ -37,8 +37,12 @@ class Refused(NamedTuple):
 class Capture:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._proven: Config | None = None
-        self._released = self._open = self._has_worked = self._live = False
+        #: The settings from before a reload, until the source has worked with the new ones.
+        self._fallback: Config | None = None
+        #: Whether frames may flow, and whether the present process has opened the source.
+        self._released = self._open = False
+        self._has_worked = self._live = False
+        #: How many frames have come from this source, which is where a replay would carry on.
         self._delivered = 0
         self._tickets = count()
         self._unanswered: dict[int, Future[None]] = {}
@@ -67,7 +71,7 @@ class Capture:
         old, self._config = self._config, config
         if _job_arguments(old) == _job_arguments(config):
             return False
-        self._proven = self._proven or old
+        self._fallback = self._fallback or old
         self._delivered = self._delivered if config.source == old.source else 0
         self.close()
         self._forget_process()
@@ -92,7 +96,7 @@ class Capture:
                 case Note():
                     yield item
                 case DeviceState(state, detail):
-                    self._has_worked, self._proven = True, None
+                    self._has_worked, self._fallback = True, None
                     yield from self._enter(state, detail)
                 case Opened(live):
                     self._open, self._live = True, live
@@ -110,7 +114,7 @@ class Capture:
 
     def _on_frames(self, item: Arrival | Batch) -> Iterator[Arrival | Batch | Changed]:
         self.child.patience_s = self._config.capture.hang_s
-        self._has_worked, self._proven = True, None
+        self._has_worked, self._fallback = True, None
         if self.state in ("starting", "lost"):
             yield from self._enter("ok", "")
         if isinstance(item, Batch):
@@ -127,8 +131,8 @@ class Capture:
 
     def _on_down(self, down: Down) -> Iterator[Changed | Refused]:
         self._forget_process()
-        if down.refused and self._proven:
-            self._config, self._proven = self._proven, None
+        if down.refused and self._fallback:
+            self._config, self._fallback = self._fallback, None
             self.child.job = _job(self._config)
             yield Refused(down.reason, self._config)
             return

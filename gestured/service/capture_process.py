@@ -110,13 +110,14 @@ class _Relay:
         self._link.send(Finished())
 
     def pause(self, seconds: float) -> None:
-        """Wait at most that long, or until the daemon asks for something."""
+        """Wait at most that long, or until the daemon asks for something. A long wait is not a hang."""
         if seconds >= _ALIVE_EVERY_S and not self._link.backlog_bytes:
             self._link.send(Alive())
         self._link.wait(min(seconds, _ALIVE_EVERY_S))
         self._obey()
 
     def _obey(self) -> None:
+        """Act on whatever the daemon has sent."""
         for order in self._link.receive():
             if isinstance(order, Tell):
                 self._link.send(Told(order.ticket, self._request(order.name, order.arguments)))

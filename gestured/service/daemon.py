@@ -3,11 +3,9 @@
 import gc
 import logging
 import math
-import signal
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -27,7 +25,9 @@ from gestured.service.capture_process import Arrival, Batch
 from gestured.service.control_server import ControlServer
 from gestured.service.curve import read_curve_keys
 from gestured.service.daemon_pipeline import DaemonPipeline
+from gestured.service.greeting import Greeting
 from gestured.service.meter import Meter
+from gestured.service.orders import Orders
 from gestured.service.page import Page, PageSetup
 from gestured.service.pipeline import SCORES_EVERY_S
 from gestured.service.publisher import Publisher
@@ -39,24 +39,8 @@ log = logging.getLogger(__name__)
 
 _TICK_S = SCORES_EVERY_S
 _STATUS_EVERY_S = 1.0
-#: Subscriptions that arrive this close together share one greeting, since each greeting goes to everybody.
-_GREETING_GAP_S = 0.02
-#: A client subscribes to its topics one by one, so a held replay waits this long for the rest.
-_SETTLE_S = 0.2
 #: Sockets are bound once.
 _FIXED_AT_START = ("publish", "control", "curve", "plain_text")
-
-
-@dataclass
-class Orders:
-    """What signals, or other threads, ask of the loop."""
-
-    stop: bool = False
-    reload: bool = False
-
-
-class _StoppedEarly(BaseException):
-    """Not a KeyboardInterrupt, which makes Python die by SIGINT if it passes through an `exec`."""
 
 
 def run_daemon(
@@ -74,35 +58,11 @@ def run_daemon(
     frames calls `is_wanted` ten times a second, and stops if it is false.
     """
     orders = Orders()
-    with suppress(_StoppedEarly), _signals(orders) as begin_loop, ExitStack() as cleanup:
+    with orders.from_signals(), ExitStack() as cleanup:
         daemon = Daemon(partial(load_config, config_file, overrides), orders, is_wanted, cleanup)
-        begin_loop()
+        orders.loop_has_begun = True
         gc.freeze()  # Or each full collection would walk numba's objects, and hold up a frame for 50 ms.
         daemon.run(math.inf if duration_s is None else duration_s, wait_for_subscriber, on_ready)
-
-
-@contextmanager
-def _signals(orders: Orders) -> Iterator[Callable[[], None]]:
-    """A stop interrupts the start-up, which may be compiling. Once the loop runs, it waits for its turn."""
-    looping: list[bool] = []
-
-    def stop(*_: object) -> None:
-        first, orders.stop = not orders.stop, True
-        if first and not looping:
-            raise _StoppedEarly
-
-    def reload(*_: object) -> None:
-        orders.reload = True
-
-    handlers = {"SIGINT": stop, "SIGTERM": stop, "SIGBREAK": stop, "SIGHUP": reload}
-    previous = {
-        each: signal.signal(each, handlers[each.name]) for each in signal.Signals if each.name in handlers
-    }
-    try:
-        yield lambda: looping.append(True)
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
 
 
 class Daemon:
@@ -137,8 +97,8 @@ class Daemon:
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
         self._is_wanted = is_wanted
-        self._first_frame_at = self._first_subscriber_at = self._greet_at = math.inf
-        self._tick_at = self._greeted_at = 0.0
+        self._greeting = Greeting()
+        self._first_frame_at, self._tick_at = math.inf, 0.0
         self._status_at = time.monotonic() + _STATUS_EVERY_S
 
     def run(self, duration_s: float, wait_for_subscriber: bool, on_ready: Callable[[Status], None]) -> None:
@@ -148,7 +108,7 @@ class Daemon:
                 systemd.notify("READY=1")
                 on_ready(self._draft_status())
             if wait_for_subscriber:
-                self._turn_until(lambda: time.monotonic() > self._first_subscriber_at + _SETTLE_S)
+                self._turn_until(lambda: time.monotonic() > self._greeting.first_listens_at)
             self._capture.release()
             self._turn_until(lambda: time.monotonic() > self._first_frame_at + duration_s)
         finally:
@@ -173,15 +133,15 @@ class Daemon:
         for child in (self._capture.child, self._page.child):
             if child and child.link:
                 watched.append((child.link.fileno(), zmq.POLLIN))
-        wait_s = min(self._tick_at, self._greet_at) - time.monotonic()
+        wait_s = min(self._tick_at, self._greeting.due_at) - time.monotonic()
         ready = dict(zmq.zmq_poll(watched, max(math.ceil(1000 * wait_s), 0)))
         self._take_frames()
         now = time.monotonic()
         if self._publisher.socket in ready and self._publisher.take_subscriptions():
-            self._first_subscriber_at = min(self._first_subscriber_at, now)
-            self._greet_at = self._greeted_at + _GREETING_GAP_S
-        if now >= self._greet_at:
-            self._greet(now)
+            self._greeting.on_subscription(now)
+        if self._greeting.take(now):
+            self._send_status()
+            self._pipeline.send(Presence, **self._pipeline.presence)
         if self._control.socket in ready:
             self._control.answer_one(self._handle)
         self._page.poll()
@@ -228,11 +188,6 @@ class Daemon:
             self._meter.close_period(now)
             self._pipeline.log_inactive()
             self._send_status()
-
-    def _greet(self, now: float) -> None:
-        self._greet_at, self._greeted_at = math.inf, now
-        self._send_status()
-        self._pipeline.send(Presence, **self._pipeline.presence)
 
     def _handle(self, request: control.Request) -> object:
         match request:
