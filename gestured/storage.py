@@ -1,20 +1,13 @@
 """Writing files so that a crash, a full disk or a slip of the hand loses nothing."""
 
 import os
-import re
 import secrets
 import shutil
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gestured.errors import InputError
-
-#: With a colon, Windows would hide the data inside another file. The last names are those of devices.
-_UNFIT_FOR_WINDOWS = re.compile(
-    r'[<>:"|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|(com|lpt)\d) *(\.|$)', re.IGNORECASE
-)
 
 
 def write_atomically(path: Path | str, data: str | bytes, *, overwrite: bool = False) -> None:
@@ -40,8 +33,6 @@ def write_all_atomically(files: Mapping[Path, str | bytes], *, overwrite: bool =
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
     """Refuse a path that is taken. Call it before long work, so that the work is not wasted."""
-    if sys.platform == "win32" and _UNFIT_FOR_WINDOWS.search(path.name):
-        raise InputError(f"Windows allows no file to be named {path.name!r}; choose another name")
     with explaining_write_errors(path):
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is a folder or a device; give the name of a file")
