@@ -137,6 +137,9 @@ class RecordingWriter:
 
     def __init__(self, path: Path | str, *, overwrite: bool = False) -> None:
         self._path = Path(path)
+        # Windows refuses other unfit names itself, but would hide this data inside another file.
+        if os.name == "nt" and ":" in self._path.name:
+            raise InputError(f"cannot write {path}: Windows allows no colon in a file's name")
         check_writable(self._path, overwrite=overwrite)
         with explaining_write_errors(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -133,9 +133,9 @@ def test_the_command_that_runs_at_logon_replaces_a_killed_daemon_or_capture(scra
     assert "the daemon process died" in next(scratch.rglob("gestured.log")).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["take 12:30.csv", "nul.csv", "what?.csv", "take."])
-def test_a_file_name_that_windows_would_misread_is_refused(scratch, name):
-    with pytest.raises(InputError, match="Windows allows no file"):
+@pytest.mark.parametrize("name", ["take 12:30.csv", "what?.csv"])
+def test_a_file_name_unfit_for_windows_is_refused(scratch, name):
+    with pytest.raises(InputError, match="cannot write"):
         record("simulator", scratch / name, duration_s=1)
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import tempfile
 from contextlib import ExitStack
@@ -46,7 +47,8 @@ def show(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def scratch(monkeypatch):
     """A folder with a path short enough for sockets. It also stands in for the user's own files."""
-    with tempfile.TemporaryDirectory() as folder:
+    # Windows deletes no log that a killed daemon's children still have open.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=os.name == "nt") as folder:
         monkeypatch.setenv("XDG_DATA_HOME", f"{folder}/data")
         monkeypatch.setenv("TMPDIR", folder)
         monkeypatch.delenv("NOTIFY_SOCKET", raising=False)
