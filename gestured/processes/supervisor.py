@@ -29,7 +29,7 @@ class Supervisor:
         self._process: Process | None = None
         self._killed: list[Process] = []
         self._failures = 0
-        self._retry_at = 0.0
+        self._retry_at = self._polled_at = self._quiet_s = 0.0
         self.start()
 
     @property

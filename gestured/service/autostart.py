@@ -15,7 +15,7 @@ _LONGEST_COMMAND = 260
 def logon_command(config_file: Path) -> str:
     """pythonw.exe opens no window."""
     python = Path(sys.executable).with_name("pythonw.exe")
-    arguments = [python, "-P", "-m", "gestured", "supervise", "--config", config_file.absolute()]
+    arguments = [str(python), "-P", "-m", "gestured", "supervise", "--config", str(config_file.absolute())]
     if len(command := subprocess.list2cmdline(arguments)) > _LONGEST_COMMAND:
         raise InputError(f"{config_file} is too long a path to be run at logon; move it nearer the root")
     return command
