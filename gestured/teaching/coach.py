@@ -50,6 +50,10 @@ class Coach:
     def __init__(self, takes: TakeFolder) -> None:
         self._takes = takes
         self._remark = ""
+        #: On the frames' clock, when the phase's time began to run. Infinite until it has.
+        self._timed_from = math.inf
+        #: How far into the take "Go" was given.
+        self._go_s = 0.0
         self._plan()
 
     def push(self, frames: Iterable[Frame]) -> Cue:

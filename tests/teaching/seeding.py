@@ -1,5 +1,6 @@
 """Lessons on disk, for tests that are not about recording them."""
 
+from gestured.simulation import Tracker
 from gestured.teaching import lessons
 from gestured.teaching.lesson import Lesson, Range
 from tests.performances import acted, named
@@ -17,7 +18,7 @@ def saved_lesson(root, lesson=HEIGHT, movements=("height",) * 4, other=True):
     takes = lessons.begin(root, lesson)
     for seed, movement in enumerate(movements):
         theta = lesson.next_theta([label.theta for label in takes.labels])
-        take = named(acted(movement, [theta], seed=seed), lesson.name)
+        take = named(acted(movement, [theta], seed=seed, tracker=Tracker(fingers=True)), lesson.name)
         takes.add(take.recording, take.labels[0])
     if other:
         takes.add(acted("wave", 1).recording, None)

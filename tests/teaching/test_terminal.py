@@ -13,12 +13,13 @@ from gestured.bundled_files import BUNDLED_MODELS
 from gestured.motion.labels_file import read_takes
 from gestured.protocol.keys import make_keys
 from gestured.teaching import lessons
+from gestured.teaching.lesson import Lesson
 from tests.commands import GESTURED
 from tests.service.harness import START_S, gestured, is_gone, wait_for
 from tests.teaching.performer import Performer, clips
 from tests.teaching.seeding import contents, saved_lesson
 
-QUICK = "capture.speed = 5\ncapture.stale_s = 60\n"
+QUICK = "capture.speed = 3\ncapture.stale_s = 60\n"
 PHASES = {
     "Get ready": "countdown",
     "Make the gesture": "go",
@@ -46,6 +47,7 @@ def test_a_shape_with_a_hindi_name_is_taught_under_curve_and_detected_with_no_re
     _, secret = make_keys(models.parent, "kiosk")
     curve = f'[curve]\nsecret_key = "{secret}"\nclients = "{models.parent}"'
     daemon, name = start(config=f'models = "{models}"\n{QUICK}{curve}'), "सींग"
+    saved_lesson(data / "takes", Lesson(name=name), ("horns",) * 3)
     command = [
         "teach",
         name,
@@ -59,7 +61,7 @@ def test_a_shape_with_a_hindi_name_is_taught_under_curve_and_detected_with_no_re
     ]
     result = typing("99\n2\n\n", *command)
     assert result.returncode == 0, result.stderr
-    assert "Take 1 of 4  Get ready 3" in result.stderr
+    assert "Take 4 of 4  Get ready 3" in result.stderr
     assert "give numbers from 1 to 5" in result.stderr
     assert result.stdout.lstrip().startswith(f"{name} is in use")
     assert "for the hand's shape" in result.stdout

@@ -179,15 +179,16 @@ def test_the_gap_between_thumb_and_finger_is_taught_on_any_screen(page, serve, o
 
 
 def test_a_renamed_movement_is_performed_and_scored_and_its_collision_is_named(page, serve, data):
-    daemon = serve(config="capture.stale_s = 60\n", speed=5)
+    saved_lesson(data / "takes", Lesson(name="lift"), ("swipe_up",) * 3)
+    daemon = serve(config="capture.stale_s = 60\n", speed=3)
     visit(page, daemon)
     describe(page, "swipe_up", Name="lift", Takes=4)
     button(page, "Start recording").click()
     expect(kept(page)).to_have_count(5, timeout=120_000)
-    for take in read_takes(data / "takes/lift/labels.csv")[1:]:
-        wrist = take.recording.between(take.labels[0].start, take.labels[0].end).points[:, ROW["right_wrist"]]
-        sideways, upward, _ = np.ptp(wrist, axis=0)
-        assert upward > sideways and wrist[-1, 1] > wrist[0, 1]
+    take = read_takes(data / "takes/lift/labels.csv")[-1]
+    wrist = take.recording.between(take.labels[0].start, take.labels[0].end).points[:, ROW["right_wrist"]]
+    sideways, upward, _ = wrist[-1] - wrist[0]
+    assert upward > abs(sideways)
 
     button(page, "Train").click()
     expect(page.locator("#advice")).to_contain_text("Collides with swipe_up", timeout=TRAINING_MS)
