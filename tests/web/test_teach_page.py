@@ -180,7 +180,7 @@ def test_the_gap_between_thumb_and_finger_is_taught_on_any_screen(page, serve, o
 
 def test_a_renamed_movement_is_performed_and_scored_and_its_collision_is_named(page, serve, data):
     saved_lesson(data / "takes", Lesson(name="lift"), ("swipe_up",) * 3)
-    daemon = serve(config="capture.stale_s = 60\n", speed=3)
+    daemon = serve(config="capture.stale_s = 60\n", speed=1)
     visit(page, daemon)
     describe(page, "swipe_up", Name="lift", Takes=4)
     button(page, "Start recording").click()

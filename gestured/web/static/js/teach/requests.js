@@ -4,7 +4,6 @@ import { post, reporting } from "../api.js";
 import { byId, element, say } from "../dom.js";
 
 let queue = Promise.resolve();
-let pressed = false;
 
 export const pathOf = (kind, name, action) => [kind, encodeURIComponent(name), action].filter(Boolean).join("/");
 
@@ -24,13 +23,16 @@ export function inTurn(action) {
   return (queue = queue.then(reporting(action)));
 }
 
-/** A button's handler. Presses are ignored until the last one has been answered. */
-export const pressing = (action) => async () => {
-  if (pressed) return;
-  pressed = true;
-  await inTurn(action);
-  pressed = false;
-};
+/** A button's handler. Further presses of that button are ignored until this one has been answered. */
+export function pressing(action) {
+  let pressed = false;
+  return async () => {
+    if (pressed) return;
+    pressed = true;
+    await inTurn(action);
+    pressed = false;
+  };
+}
 
 function choose(question, choices) {
   const dialog = byId("choice");
