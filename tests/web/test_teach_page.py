@@ -206,7 +206,7 @@ def test_a_renamed_movement_is_performed_and_scored_and_its_collision_is_named(p
     shutil.copy(BUNDLED_MODELS / "swipe_up.json", data / "models/lift.json")
     daemon.control.reload()
     button(page, "swipe up").click()
-    expect(page.locator("#truths tr", has_text="swipe up")).to_contain_text("detected")
+    expect(page.locator("#truths tr:has(td:first-child:text-is('swipe up'))")).to_contain_text("detected")
 
 
 def test_training_is_taken_up_again_after_a_crash_and_a_poor_result_is_not_praised(page, serve, data):

@@ -21,8 +21,9 @@ let gestureNames = "";
 
 const isSame = (one, other) => one === other || (taughtFrom.get(one) ?? one) === (taughtFrom.get(other) ?? other);
 
-async function followTeaching({ gestures }) {
-  const names = Object.keys(gestures).join();
+async function followTeaching({ gestures, simulator }) {
+  // A lesson's requests bear its name before there is such a gesture.
+  const names = [...Object.keys(gestures), ...(simulator?.requests ?? [])].join();
   if (!isSimulated() || names === gestureNames) return;
   gestureNames = names;
   taughtFrom = new Map(Object.entries(await get("movements")));
