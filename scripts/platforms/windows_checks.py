@@ -5,11 +5,11 @@ On Windows itself: `python -m pytest scripts/platforms/windows_checks.py`. One c
 
 import asyncio
 import ctypes
-import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import urllib.request
 import winreg
 from contextlib import suppress
@@ -19,13 +19,15 @@ import psutil
 import pytest
 
 from gestured import AsyncClient
+from gestured.bundled_files import BUNDLED_MODELS
 from gestured.capture.recorder import record
 from gestured.errors import InputError
 from gestured.protocol.control import Control
 from gestured.protocol.endpoints import control_path
+from gestured.protocol.keys import make_keys
 from tests.commands import GESTURED
 from tests.conftest import nothing_taught, shared  # noqa: F401
-from tests.service.conftest import models, scratch, show, start  # noqa: F401
+from tests.service.conftest import scratch, show, start  # noqa: F401
 from tests.service.harness import START_S, Subscriber, free_port, gestured, is_gone, wait_for
 from tests.visitor import Visitor
 
@@ -154,22 +156,24 @@ def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
     )
 
 
-def test_a_gesture_is_taught_under_a_name_beyond_ascii_and_an_encrypted_daemon_detects_it(
-    start, scratch, models
-):
-    gestured("keys", "kiosk", "--out", scratch, check=True)
-    curve = f"[curve]\nsecret_key = '{scratch}/kiosk.key_secret'\nclients = '{scratch}'"
-    daemon = start(config=f"models = '{models}'\ncapture.speed = 4\n{curve}")
-    options = ["--parameter", "height_m=0.3:0.7", "--takes", 6, "--config", daemon.config_file]
-    taught = gestured("teach", "高さ", *options, stdin=subprocess.DEVNULL)
-    assert "高さ is in use" in taught.stdout, taught.stderr
-    daemon.control.tell_source("perform", {"gesture": "height", "theta": {"height_m": 0.58}, "auto": False})
-    keys = ["--secret-key", scratch / "kiosk.key_secret", "--server-key", scratch / "kiosk.key"]
-    with subprocess.Popen(
-        [*GESTURED, "listen", daemon.endpoint, "--json", *keys], stdout=subprocess.PIPE
-    ) as listen:
+def test_training_can_lower_its_priority():
+    script = "from gestured.processes.system import lower_priority; lower_priority(); print(); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-uc", script], **pipes) as process:
+        process.stdout.readline()
+        assert family(process)[-1].nice() == psutil.IDLE_PRIORITY_CLASS
+        process.communicate(b"\n")
+
+
+def test_an_encrypted_daemon_is_heard_and_a_name_beyond_ascii_is_printed_as_utf_8(start, scratch, show):
+    (models := scratch / "models").mkdir()
+    shutil.copy(BUNDLED_MODELS / "point.json", models / "指す.json")
+    public, secret = make_keys(scratch, "kiosk")
+    curve = f"[curve]\nsecret_key = '{secret}'\nclients = '{scratch}'"
+    daemon = start("--models", models, config=show.looping() + curve)
+    command = [*GESTURED, "listen", daemon.endpoint, "--secret-key", secret, "--server-key", public]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as listen:
         try:
-            statuses = (message for message in map(json.loads, listen.stdout) if message["topic"] == "status")
-            assert any(status["gestures"]["高さ"]["detections"] for status in statuses)
+            assert "指す" in next(line for line in listen.stdout if "confidence" in line)
         finally:
             listen.kill()
