@@ -16,7 +16,7 @@ from gestured.spotting.verifier import FIRE
 _BEFORE_S, _AFTER_S = 4.0, 0.35
 _AROUND_INSTANT_S = 0.35
 #: How many nats of a chain's evidence one logit of its verifier is worth, down to this logit.
-_VERIFIER_WEIGHT, _LOWEST_LOGIT = 20.0, -15.0
+_VERIFIER_WEIGHT, _LOWEST_LOGIT = 40.0, -15.0
 #: θ is averaged over the rows on which the gesture is likeliest to fire.
 _ROWS_READ = 5
 
