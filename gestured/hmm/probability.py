@@ -1,6 +1,7 @@
 """Small conversions between counts, probabilities and their logarithms."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gestured.arrays import Floats
 
@@ -11,9 +12,10 @@ def log(probabilities: Floats) -> Floats:
         return np.log(probabilities)
 
 
-def logistic(logits: Floats) -> Floats:
+def logistic(logits: NDArray[np.floating]) -> Floats:
     """By way of tanh, which cannot overflow. SciPy has it, but is slow to import."""
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return probabilities
 
 
 def normalised(counts: Floats, otherwise: Floats | float = 1.0) -> Floats:
