@@ -21,7 +21,7 @@ def open_camera(target: str) -> object:
         for reading in readings:
             if not isinstance(reading, DeviceState):
                 return reading[0].size
-            if "no picture" not in reading.detail:
+            if "no picture yet" not in reading.detail:
                 return reading.detail
     return None
 
