@@ -83,7 +83,8 @@ def boot(root: Path, disk: Path, steps: list[str]) -> bool:
     if "reboot" not in steps:  # Two compositors cannot share the seat.
         options += " systemd.mask=gestured-browser.service"
     command = [
-        *("qemu-system-x86_64", "-m", "2048", "-cpu", "max", "-icount", "shift=0", "-nic", "none"),
+        # NumPy's AVX2 sort crashes under QEMU 7.2.
+        *("qemu-system-x86_64", "-m", "2048", "-cpu", "max,-avx2", "-icount", "shift=0", "-nic", "none"),
         *("-kernel", max(root.glob("boot/vmlinuz-*")), "-initrd", max(root.glob("boot/initrd.img-*"))),
         *("-append", options, "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe", "-no-reboot"),
         *("-display", "none", "-serial", "stdio", "-serial", "unix:shell,server=on,wait=off"),
