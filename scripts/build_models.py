@@ -51,13 +51,13 @@ UNSEEN_JOINTS = ((), ("thumb",), ("index", "thumb"), ("elbow", "thumb"), ("elbow
 
 _SIGNS = dict.fromkeys(("thumb_up", "thumb_down", "victory", "pinch"), -8.0)
 #: A sweeping hand is blurred and seen edge on, so its shape is less sure.
-_SWEEPING = {"open": 0.5, "fist": -2.0, **dict.fromkeys(_SIGNS, -3.0)}
+_SWEEPING = {"fist": -2.0, **dict.fromkeys(_SIGNS, -3.0)}
 #: The logits that a hand's shape adds, where fingers are seen. They are set by what the shapes mean, since
-#: the simulator cannot say how people hold their hands.
+#: the simulator cannot say how people hold their hands. An open hand speaks for nothing: a throw ends in one.
 HINTS = {
     "point": {**_SIGNS, "index": 1.0, "open": -0.5, "fist": -1.0, "victory": -2.0},
     "size": {**_SIGNS, "fist": -3.0},
-    "wave": {**_SIGNS, "open": 1.0, "fist": -4.0, "index": -4.0},
+    "wave": {**_SIGNS, "fist": -4.0, "index": -4.0},
     **{name: _SWEEPING for name in BUNDLED if name.startswith("swipe")},
 }
 
