@@ -121,9 +121,15 @@ def temporary_folder(parent: Path) -> Path:
     return folder
 
 
-def check_demo(venv: Path, python: Path, *requirement: str | Path) -> None:
+def install(venv: Path, python: Path, *requirement: str | Path) -> dict[Path, bytes]:
+    """The files of the package."""
     run("uv", "venv", "--quiet", "--python", python, venv)
     run("uv", "pip", "install", "--quiet", "--python", venv / "bin/python", *requirement)
+    files = venv.glob("lib/*/site-packages/gestured/**/*")
+    return {path.relative_to(venv): path.read_bytes() for path in files if path.is_file()}
+
+
+def check_demo(venv: Path) -> None:
     user = as_user({"PATH": os.defpath, "TMPDIR": str(temporary_folder(venv.parent))})
     printed = run(*user, venv / "bin/gestured", "demo", "--duration", "10", "--no-browser")
     require("azimuth_deg" in printed and "size_m" in printed, f"no point and size in the demo:\n{printed}")
@@ -148,11 +154,13 @@ def main() -> None:
         print("The Dockerfile's steps give a healthy daemon", flush=True)
 
         wheels = shutil.move(image.root / "src/wheels", scratch / "wheels")
-        check_demo(scratch / "from-wheel", python, "--no-index", "--find-links", wheels, "gestured")
+        from_wheel = install(scratch / "wheel", python, "--no-index", "--find-links", wheels, "gestured")
+        check_demo(scratch / "wheel")
         print("The demo runs from the wheel, installed with no network", flush=True)
 
-        check_demo(scratch / "from-git", python, "--find-links", wheels, f"git+{clone.as_uri()}")
-        print("The demo runs from a git URL", flush=True)
+        from_git = install(scratch / "git", python, "--find-links", wheels, f"git+{clone.as_uri()}")
+        require(from_git and from_git == from_wheel, "a git URL installs other files than the wheel")
+        print("A git URL installs the same files", flush=True)
 
 
 if __name__ == "__main__":
