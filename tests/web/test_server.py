@@ -244,7 +244,7 @@ def test_an_app_is_served_its_files_and_messages_and_has_none_of_the_pages_right
     assert request(app, "/api/sensitivity", {"value": 0.9})[0] == 405
     assert request(daemon, "/api/sensitivity", {"value": 0.9}, Origin=origin)[0] == 403
     assert request(daemon, "/events", **HANDSHAKE, Origin=APP)[0] == 403
-    assert f"a page from '{APP}' was refused" in daemon.log
+    wait_for(lambda: f"a page from '{APP}' was refused" in daemon.log)
     assert "Traceback" not in daemon.log
 
 
