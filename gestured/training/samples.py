@@ -40,11 +40,16 @@ class Samples(NamedTuple):
 
 
 def near_miss_weight(task: Task, settings: Settings) -> float:
-    """Many examples show a gesture's limits by themselves, and bending one with a θ may give it another."""
-    if task.is_of_fingers:
-        return 0.0 if task.examples[0].theta.size else settings.wrong_finger_weight
+    """Many examples show a gesture's limits by themselves, and bending one with a θ may give it another.
+
+    So do the fingers of a hand that follows a path, since little else has both that path and those fingers.
+    """
+    if task.examples[0].theta.size:
+        return 0.0
+    if task.examples[0].fingers:
+        return settings.wrong_finger_weight * task.is_of_fingers
     fading = float(np.interp(len(task.examples), settings.near_miss_examples, (0, 1, 1, 0)))
-    return 0.0 if task.examples[0].theta.size else settings.near_miss_weight * fading
+    return settings.near_miss_weight * fading
 
 
 class Sampler:
