@@ -67,6 +67,9 @@ def install(root: Path) -> None:
 def add_checks(root: Path) -> None:
     write(root / "etc/systemd/system.conf.d/plain.conf", f"[Manager]\nDefaultEnvironment={' '.join(PLAIN)}\n")
     write(root / "etc/systemd/system/checks.service", CHECKS)
+    # The compositor cannot use the emulator's display adapter.
+    headless = "[Service]\nEnvironment=WLR_BACKENDS=headless WLR_RENDERER=pixman\n"
+    write(root / "etc/systemd/system/gestured-browser.service.d/headless.conf", headless)
     shutil.rmtree(root / "opt/checks", ignore_errors=True)
     for folder in (HERE / "guest", CHECKOUT / "tests"):
         shutil.copytree(
