@@ -129,8 +129,10 @@ def install(venv: Path, python: Path, *requirement: str | Path) -> dict[Path, by
     return {path.relative_to(venv): path.read_bytes() for path in files if path.is_file()}
 
 
-def check_demo(venv: Path) -> None:
-    user = as_user({"PATH": os.defpath, "TMPDIR": str(temporary_folder(venv.parent))})
+def check_demo(venv: Path, kernels: str) -> None:
+    """`kernels` were compiled for another install of the same code."""
+    temporary = str(temporary_folder(venv.parent))
+    user = as_user({"PATH": os.defpath, "TMPDIR": temporary, "NUMBA_CACHE_DIR": kernels})
     printed = run(*user, venv / "bin/gestured", "demo", "--duration", "10", "--no-browser")
     require("azimuth_deg" in printed and "size_m" in printed, f"no point and size in the demo:\n{printed}")
 
@@ -155,7 +157,7 @@ def main() -> None:
 
         wheels = shutil.move(image.root / "src/wheels", scratch / "wheels")
         from_wheel = install(scratch / "wheel", python, "--no-index", "--find-links", wheels, "gestured")
-        check_demo(scratch / "wheel")
+        check_demo(scratch / "wheel", image.environment["NUMBA_CACHE_DIR"])
         print("The demo runs from the wheel, installed with no network", flush=True)
 
         from_git = install(scratch / "git", python, "--find-links", wheels, f"git+{clone.as_uri()}")

@@ -24,8 +24,3 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip(f"needs the real recordings in {folder}")
     return folder
-
-
-def pytest_collection_modifyitems(items):
-    """The page's tests are slow, and mostly wait. Begun first, they overlap with the others."""
-    items.sort(key=lambda item: item.path.parent.name != "web")
