@@ -103,9 +103,8 @@ def gather(
         for lag in range(lags):
             past, part = rows[max(row - min(columns[features + lag], unbroken), 0)], out[at:]
             for feature in range(features):
-                part[feature] = past[
-                    np.uint64(columns[feature])
-                ]  # A signed index would be checked for its sign.
+                # A signed index would be checked for its sign.
+                part[feature] = past[np.uint64(columns[feature])]
             at += features
         view += 2 + features + lags
 

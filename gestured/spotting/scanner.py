@@ -37,7 +37,6 @@ class Scanner:
     def reset(self) -> None:
         self.features.reset()
         self._engine.reset()
-        self._verifiers.reset()
         self.rows[:MAX_LAG] = np.nan
         self.first, self.end = MAX_LAG - 1, MAX_LAG
         self.scores = self._engine.push(self.rows[self.first : self.end])

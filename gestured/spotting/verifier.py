@@ -49,9 +49,6 @@ class Verifiers:
         self._hints = _padded([np.ravel([(columns[n], x) for n, x in v.hints.items()]) for v in variants])
         self._plans = plans
 
-    def reset(self) -> None:
-        self._records["unbroken"] = 0
-
     def judge(self, rows: Singles, first: int, scores: Singles, verdicts: Singles) -> None:
         """Fill `verdicts` from `rows[first]` on. Each call takes up where the last left off."""
         plans, rules, hints, records = self._plans, self._rules, self._hints, self._records
