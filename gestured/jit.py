@@ -24,7 +24,7 @@ import llvmlite.binding
 import numba
 
 from gestured.errors import InputError
-from gestured.storage import write_atomically
+from gestured.support.storage import write_atomically
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -16,13 +16,13 @@ from accuracy_rows.pointing import held
 from accuracy_rows.trained import SWIPES, eight_takes
 
 import gestured
-from gestured.arrays import Floats
 from gestured.evaluation.run import Player
 from gestured.evaluation.theta_error import Estimate
 from gestured.jit import inlined
 from gestured.model.model import Model
 from gestured.motion import cleaning, features
 from gestured.motion.labels import Take
+from gestured.support.arrays import Floats
 from gestured.training.settings import Settings
 
 Models = Mapping[str, Model]

@@ -26,16 +26,14 @@ import numpy as np
 from pympi import Eaf
 
 from gestured.bundled_files import BUNDLED_CONFIG, BUNDLED_MODELS
-from gestured.capture.camera.rig_file import load_rig
+from gestured.capture.camera.geometry.rig_file import load_rig
 from gestured.capture.polhemus import records
 from gestured.capture.polhemus.emulator.firmware import FIRMWARES, Measurement
 from gestured.capture.polhemus.settings import Settings
 from gestured.capture.polhemus.tracking import Tracking
 from gestured.capture.remote.decoding import FrameDecoder
 from gestured.capture.remote.live_check import LiveCheck
-from gestured.config import load_config
 from gestured.errors import InputError
-from gestured.events import Event
 from gestured.model.file import load_models
 from gestured.motion.body import POINTS
 from gestured.motion.conventions import Conventions
@@ -46,7 +44,9 @@ from gestured.protocol import messages
 from gestured.protocol.control import decode_request
 from gestured.protocol.stamping import Stamper
 from gestured.screen.file import load_screen
+from gestured.service.config import load_config
 from gestured.simulation import Person, perform
+from gestured.spotting.events import Event
 from gestured.spotting.recognizer import Recognizer
 
 ROOT = Path(__file__).parents[1]

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from gestured.protocol.messages import json_schema
-from gestured.storage import write_atomically
+from gestured.support.storage import write_atomically
 
 if __name__ == "__main__":
     path = Path(__file__).parents[1] / "docs" / "protocol.schema.json"

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from gestured.evaluation.pairing import pair
-from gestured.events import Detection
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, Tracker, enact
+from gestured.spotting.events import Detection
 from gestured.spotting.recognizer import Recognizer
 
 HEIGHTS = [{"height_m": value} for value in (0.3, 0.65, 0.45, 0.55, 0.35, 0.6, 0.4, 0.5)]

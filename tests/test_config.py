@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gestured.bundled_files import BUNDLED_CONFIG
-from gestured.config import Config, load_config, read_addresses
 from gestured.errors import InputError
+from gestured.service.config import Config, load_config, read_addresses
 
 SAMPLE = Path(__file__).parent / "samples" / "config.toml"
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from gestured.documents import Checked, parse_document, read_document, read_text
 from gestured.errors import InputError
+from gestured.support.documents import Checked, parse_document, read_document, read_text
 
 
 class Inner(Checked):

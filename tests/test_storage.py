@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from gestured.errors import InputError
-from gestured.storage import write_all_atomically, write_atomically
+from gestured.support.storage import write_all_atomically, write_atomically
 
 
 def fill_disk_at(monkeypatch, call):

@@ -14,7 +14,7 @@ from gestured.capture.source import DeviceState, Reading, SourceSettings, open_s
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.recording_file import MAX_FRAMES, RecordingWriter
-from gestured.reporting import Report, unreported
+from gestured.support.reporting import Report, unreported
 
 log = logging.getLogger(__name__)
 

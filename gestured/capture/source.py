@@ -9,10 +9,10 @@ from collections.abc import Generator, Mapping
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
-from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import Frame
-from gestured.plugins import load_plugin
+from gestured.support.documents import Checked
+from gestured.support.plugins import load_plugin
 
 
 class SourceSettings(Checked):

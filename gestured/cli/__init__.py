@@ -15,7 +15,7 @@ from pathlib import Path
 import typer
 
 from gestured.errors import InputError
-from gestured.plugins import plugin_names
+from gestured.support.plugins import plugin_names
 
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

@@ -25,7 +25,7 @@ def daemon_at(endpoint: str | None, config_file: Path | None, path: Path | None)
     from gestured.protocol.endpoints import DEFAULT_ENDPOINT, control_path
 
     if config_file and not path:
-        from gestured.config import read_addresses
+        from gestured.service.config import read_addresses
 
         publish, path = read_addresses(config_file)
         endpoint = endpoint or publish

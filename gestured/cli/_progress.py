@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from gestured.reporting import Report
+from gestured.support.reporting import Report
 
 T = TypeVar("T")
 

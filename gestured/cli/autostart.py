@@ -11,8 +11,8 @@ def command(
     off: Annotated[bool, Option("--off", help="Start it no more.")] = False,
 ) -> None:
     """On Windows, run `gestured supervise` whenever this user logs on."""
-    from gestured.config import load_config
     from gestured.service.autostart import logon_command, run_at_logon
+    from gestured.service.config import load_config
     from gestured.service.logs import default_log_file
 
     if config and not off:

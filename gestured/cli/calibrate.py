@@ -44,7 +44,7 @@ def command(
     from gestured.capture.calibration.board import Charuco
     from gestured.capture.calibration.measurements import Measurements
     from gestured.cli._progress import progress_bar
-    from gestured.storage import check_writable
+    from gestured.support.storage import check_writable
 
     printed, measured = (
         (board, chessboard, square_mm, marker_mm, dictionary),
@@ -73,7 +73,7 @@ def command(
     check_writable(out, overwrite=force)
 
     from gestured.capture.calibration.procedure import calibrate, orient_calibration
-    from gestured.capture.camera.rig_file import save_rig
+    from gestured.capture.camera.geometry.rig_file import save_rig
 
     if existing:
         with progress_bar("Calibrating") as report:

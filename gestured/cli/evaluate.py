@@ -42,7 +42,7 @@ def command(
     """
     import json
 
-    from gestured.storage import check_writable, write_atomically
+    from gestured.support.storage import check_writable, write_atomically
 
     options = {"folds": folds, "gestures": gesture, "kind": model, "states": states, "mirror": mirror or None}
     training = {name: value for name, value in options.items() if value is not None}

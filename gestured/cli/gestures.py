@@ -32,8 +32,8 @@ def command(
 ) -> None:
     """List the gestures and their takes, or remove or restore one. A running daemon follows at once."""
     from gestured.cli._tables import print_table
-    from gestured.config import load_config
     from gestured.protocol.control import NoAnswer
+    from gestured.service.config import load_config
     from gestured.service.setup import load_setup
     from gestured.teaching import catalog, lessons
     from gestured.teaching.folders import Folders

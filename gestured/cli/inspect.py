@@ -47,7 +47,7 @@ def command(
 def _draw(name: str, model: "Model", arm: str | None, out: Path, force: bool) -> None:
     from gestured.evaluation.charts import render
     from gestured.evaluation.portrait import portrait
-    from gestured.storage import check_writable, write_atomically
+    from gestured.support.storage import check_writable, write_atomically
 
     variants = [variant for variant in model.variants if arm in (None, variant.arm)]
     variants.sort(key=lambda variant: variant.arm != "right")

@@ -24,8 +24,8 @@ def command(
 
     from gestured.capture.recorder import record
     from gestured.cli._progress import progress_bar
-    from gestured.config import load_config
     from gestured.errors import InputError
+    from gestured.service.config import load_config
 
     if source is None and config is None:
         raise InputError("say what to record with --source, or with --config")

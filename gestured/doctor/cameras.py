@@ -9,10 +9,10 @@ from contextlib import closing
 import numpy as np
 
 from gestured.capture.camera import networks
-from gestured.capture.camera.cameras import Cameras, Pictures
-from gestured.capture.camera.drivers import attached_cameras
-from gestured.capture.camera.estimator import PoseEstimator
-from gestured.capture.camera.feed import Lost
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.pictures.cameras import Cameras, Pictures
+from gestured.capture.camera.pictures.drivers import attached_cameras
+from gestured.capture.camera.pictures.feed import Lost
 from gestured.capture.source import DeviceState
 from gestured.doctor.finding import Finding
 from gestured.errors import InputError

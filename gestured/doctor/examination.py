@@ -5,26 +5,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from gestured.capture.camera.addresses import without_secrets
-from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.geometry.rig_file import load_rig
+from gestured.capture.camera.geometry.settled_axes import with_settled_axes
 from gestured.capture.camera.networks import HAND_LANDMARKS, is_present
-from gestured.capture.camera.rig_file import load_rig
-from gestured.capture.camera.settled_axes import with_settled_axes
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.pictures.addresses import without_secrets
+from gestured.capture.camera.pictures.cameras import Cameras
 from gestured.capture.source import open_source
 from gestured.capture.sources import polhemus, stereo, webcam
-from gestured.config import Config, load_config
 from gestured.doctor.cameras import check_networks, check_rates, list_cameras
 from gestured.doctor.finding import Finding
 from gestured.doctor.stereo import check_alignment, describe_rig
 from gestured.doctor.trackers import check_frames, check_polhemus, list_ports
 from gestured.doctor.view import check_view
 from gestured.errors import InputError
-from gestured.motion.pitch import Pitch
+from gestured.motion.checks.pitch import Pitch
 from gestured.protocol.control import Control, NoAnswer
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Status
 from gestured.protocol.private import is_endpoint
+from gestured.service.config import Config, load_config
 from gestured.service.setup import load_setup
 
 

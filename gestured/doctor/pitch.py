@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gestured.doctor.finding import Finding
-from gestured.motion.pitch import PitchEstimator
+from gestured.motion.checks.pitch import PitchEstimator
 
 
 def check_pitch(estimator: PitchEstimator) -> Iterator[Finding]:

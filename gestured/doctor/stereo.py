@@ -6,22 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.hand import HandEstimator
-from gestured.capture.camera.hands import Hands
-from gestured.capture.camera.knocks import MISALIGNED
-from gestured.capture.camera.matching import misalignment
+from gestured.capture.camera.geometry.matching import misalignment
+from gestured.capture.camera.geometry.misalignment import MISALIGNED
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.space import ADULT_RADIUS_M
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.hands.hand import HandEstimator
+from gestured.capture.camera.hands.tracker import Hands
 from gestured.capture.camera.networks import HAND_LANDMARKS, is_present, read_network
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.space import ADULT_RADIUS_M
-from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.pictures.cameras import Cameras
 from gestured.doctor.cameras import watch
 from gestured.doctor.finding import Finding
 from gestured.doctor.pitch import check_pitch
 from gestured.doctor.view import check_view
-from gestured.motion.pitch import PitchEstimator
+from gestured.motion.checks.pitch import PitchEstimator
 
 _NARROWEST_M = 0.25
 _FEWEST_LOOKS = 3

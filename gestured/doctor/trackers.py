@@ -16,7 +16,7 @@ from gestured.capture.source import DeviceState, Source
 from gestured.doctor.finding import Finding
 from gestured.doctor.pitch import check_pitch
 from gestured.motion.body import POINTS, Frame
-from gestured.motion.pitch import PitchEstimator
+from gestured.motion.checks.pitch import PitchEstimator
 
 _PATIENCE_S = 3.0
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.hands import CLEAR_HAND_PX, SHORTEST_HAND_PX, hand_length_px
+from gestured.capture.camera.geometry.space import Sighting
+from gestured.capture.camera.hands.tracker import CLEAR_HAND_PX, SHORTEST_HAND_PX, hand_length_px
+from gestured.capture.camera.people.upright import upper_edge
 from gestured.capture.camera.settings import Edge
-from gestured.capture.camera.space import Sighting
-from gestured.capture.camera.upright import upper_edge
 from gestured.doctor.cameras import check_hand_network
 from gestured.doctor.finding import Finding
 

@@ -5,11 +5,11 @@ clamping the free optimum is wrong when parameters are correlated, so this is an
 some parameters at their bounds, solve for the rest, stop at the first bound in the way, and repeat.
 """
 
-from gestured.arrays import Singles
 from gestured.engine.blocks import Record
 from gestured.engine.grids import Grid, view
 from gestured.engine.lanes import Lanes, Mask, any_lane, maximum, minimum, splat, where
 from gestured.jit import inlined
+from gestured.support.arrays import Singles
 
 # Damping leaves θ where it is along any direction that the window says nothing about. It shortens steps,
 # but does not move the point that they converge to.

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Floats, Singles
 from gestured.engine.grids import PLACE, Arena, contents
 from gestured.engine.lanes import WIDTH
 from gestured.engine.track import IMPOSSIBLE, WINDOW, Layout, Track
+from gestured.support.arrays import Floats, Singles
 
 
 class Tables(NamedTuple):

@@ -5,7 +5,6 @@ A track's table is (chunks, D + 3**D), with a lane for each state: dead zones, t
 
 import numpy as np
 
-from gestured.arrays import Singles
 from gestured.engine.blocks import Record, Records, Tables, in_lanes
 from gestured.engine.grids import one_lane, view
 from gestured.engine.lanes import WIDTH
@@ -14,6 +13,7 @@ from gestured.engine.window import expect, newest_slot, next_row, read_frame, re
 from gestured.errors import InputError
 from gestured.hmm.categorical import Categorical
 from gestured.jit import inlined, realtime_kernel
+from gestured.support.arrays import Singles
 
 
 def tabulate(track: Track, emissions: Categorical) -> Tables:

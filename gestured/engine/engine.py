@@ -7,11 +7,11 @@ from types import ModuleType
 
 import numpy as np
 
-from gestured.arrays import Singles
 from gestured.engine.blocks import Member, Packed, pack
 from gestured.engine.lanes import WIDTH
 from gestured.engine.track import Layout, Track
 from gestured.errors import InputError
+from gestured.support.arrays import Singles
 
 
 class Engine:

@@ -9,7 +9,6 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Floats, Singles
 from gestured.engine.blocks import Record, Records, in_lanes
 from gestured.engine.grids import one_lane, view
 from gestured.engine.lanes import WIDTH, maximum, minimum, splat
@@ -19,6 +18,7 @@ from gestured.engine.window import newest_slot, read_frame
 from gestured.errors import InputError
 from gestured.hmm.linear import LinearGaussian
 from gestured.jit import inlined
+from gestured.support.arrays import Floats, Singles
 
 # In standard deviations, roughly. Capping the distance keeps sums over a window finite.
 _FARTHEST = 1e9

@@ -25,8 +25,8 @@ from numba.extending import (
 )
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Singles
 from gestured.engine.lanes import INTEGERS, LANES, VECTOR, WIDTH, Lanes, as_register, broadcast, call_llvm
+from gestured.support.arrays import Singles
 
 AXES = 4
 PLACE = np.dtype([("start", np.int64), *[(f"axis{axis}", np.int64) for axis in range(AXES)]])

@@ -1,6 +1,5 @@
 """Linear Gaussian chains: φ_j(θ) = weights_j θ, with `weights` of shape (N, M, d)."""
 
-from gestured.arrays import Singles
 from gestured.engine.ascent import ascend
 from gestured.engine.blocks import Record, Records, Tables, centre_and_half_range
 from gestured.engine.gaussian import frame_table, observe
@@ -10,6 +9,7 @@ from gestured.engine.track import Track
 from gestured.engine.window import expect, next_row, report
 from gestured.hmm.linear import LinearGaussian
 from gestured.jit import inlined, realtime_kernel
+from gestured.support.arrays import Singles
 
 
 def tabulate(track: Track, emissions: LinearGaussian) -> Tables:

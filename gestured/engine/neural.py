@@ -5,7 +5,6 @@
 
 import numpy as np
 
-from gestured.arrays import Singles
 from gestured.engine.ascent import ascend
 from gestured.engine.blocks import Record, Records, Tables, centre_and_half_range
 from gestured.engine.gaussian import frame_table, observe
@@ -17,6 +16,7 @@ from gestured.engine.window import expect, next_row, report
 from gestured.hmm.neural import NeuralGaussian
 from gestured.hmm.probability import logistic
 from gestured.jit import inlined, realtime_kernel
+from gestured.support.arrays import Singles
 
 _HALVINGS = 4
 RESTART_FRAMES = 8

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from gestured.arrays import Floats, Singles
 from gestured.engine.lanes import INTEGERS, LANES, VECTOR, WIDTH, Lanes, call_llvm, primitive
+from gestured.support.arrays import Floats, Singles
 
 LARGEST, LARGEST_SUM = 2**15 - 1, 2**31 - 1
 _HALVES = ir.VectorType(ir.IntType(16), 2 * WIDTH)

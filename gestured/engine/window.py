@@ -5,13 +5,13 @@ a new frame replaces its oldest. Arrays over the window share the ring's slots, 
 not know where it starts.
 """
 
-from gestured.arrays import Singles
 from gestured.engine.blocks import Record
 from gestured.engine.grids import one_lane, store_lanes, view
 from gestured.engine.lanes import minimum, splat, where
 from gestured.engine.logarithms import BITS_PER_NAT, log2_add
 from gestured.engine.track import IMPOSSIBLE, MAX_STRIDE, WINDOW
 from gestured.jit import inlined
+from gestured.support.arrays import Singles
 
 LARGEST_FEATURE = 1e9  # Anything beyond is no measurement, and counts as missing.
 _FEASIBLE = IMPOSSIBLE / 100  # The bounds on c and u keep every real path far above this.

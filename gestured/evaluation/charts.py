@@ -7,8 +7,8 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from gestured.arrays import Floats
 from gestured.evaluation.scores import Evaluation
+from gestured.support.arrays import Floats
 
 _BLUE, _GREY, _RED = "#1f6fb2", "#8a8f98", "#c8372d"
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.evaluation.pairing import pair, window
-from gestured.events import Detection
 from gestured.motion.labels import Label, Take
+from gestured.spotting.events import Detection
 
 #: A longer step between two frames is a pause or a jump of the clock, and not time that was observed.
 _LONGEST_STEP_S = 5.0

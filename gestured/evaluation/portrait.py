@@ -12,11 +12,11 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from gestured.arrays import Floats
 from gestured.hmm.categorical import Categorical
 from gestured.model.model import Model, Variant
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ
+from gestured.support.arrays import Floats
 
 _VALUES = 5
 _BLUE = "#1f6fb2"

@@ -14,7 +14,6 @@ from gestured.errors import InputError
 from gestured.evaluation.outcomes import judge
 from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
 from gestured.evaluation.scores import Evaluation
-from gestured.events import Detection
 from gestured.model.file import load_models
 from gestured.model.model import Model
 from gestured.motion.body import POINTS, with_every_row
@@ -23,6 +22,7 @@ from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording import Recording
 from gestured.screen.pointer import Pointer
+from gestured.spotting.events import Detection
 from gestured.spotting.recognizer import Recognizer
 
 DEFAULT_SENSITIVITY = 0.5

@@ -8,8 +8,8 @@ from typing import Any
 from gestured.evaluation.outcomes import Outcomes
 from gestured.evaluation.spread import Spread, spreads
 from gestured.evaluation.theta_error import Estimate, direction_error_deg, parameter_errors
-from gestured.events import Detection
 from gestured.motion.labels import Label
+from gestured.spotting.events import Detection
 
 # The row and columns of the confusions that are no gestures. No model can have such a name.
 UNLABELLED = "(unlabelled)"

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.directions import AZIMUTH, ELEVATION
+from gestured.support.arrays import Floats
 
 DIRECTION = (AZIMUTH, ELEVATION)
 

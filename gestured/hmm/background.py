@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import count, distribution, finite, keep
@@ -16,6 +15,7 @@ from gestured.hmm.gaussian import default_floor
 from gestured.hmm.guesses import clusters
 from gestured.hmm.linear import LinearGaussian
 from gestured.hmm.probability import log, normalised, softmax
+from gestured.support.arrays import Floats
 
 _NO_THETA = np.empty((1, 0))
 #: A background only has to cover the data. Further iterations move its components without improving that.

@@ -12,7 +12,6 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm import inference
 from gestured.hmm.batch import Batch
@@ -26,6 +25,7 @@ from gestured.hmm.selection import HIDDEN, STATES, choose
 from gestured.hmm.sequences import Sequences, are_lengths, as_array, as_columns, column_names, cut, listed
 from gestured.hmm.surface import Surface, likelihood_surface
 from gestured.hmm.theta_search import most_likely
+from gestured.support.arrays import Floats, Ints
 
 Seed = int | np.random.Generator | None
 Answer = TypeVar("Answer")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Bools, Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.checks import measured
+from gestured.support.arrays import Bools, Floats, Ints
 
 
 class Batch(NamedTuple):

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import distribution, finite, keep
@@ -14,6 +13,7 @@ from gestured.hmm.emissions import Emissions, Settings, per_feature
 from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import normalised
 from gestured.hmm.symbols import draw, frequencies, look_up, tally
+from gestured.support.arrays import Bools, Floats, Ints
 
 #: Two hands in three dimensions, which makes 729 symbols.
 MAX_AXES = 6

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.emissions import Emissions
 from gestured.hmm.forward_backward import Expectations, expectations
+from gestured.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

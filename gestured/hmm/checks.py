@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
+from gestured.support.arrays import Floats
 
 #: Far beyond any measurement, and small enough that products of a few such numbers stay finite.
 LARGEST = 1e50

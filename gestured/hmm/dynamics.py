@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.hmm.checks import distribution, keep
 from gestured.hmm.probability import log
+from gestured.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
@@ -18,6 +17,7 @@ from gestured.hmm.gaussian import default_floor
 from gestured.hmm.guesses import first_guesses
 from gestured.hmm.probability import normalised
 from gestured.hmm.theta_search import most_likely, theta_covariances
+from gestured.support.arrays import Floats
 
 Topology = Literal["left-to-right", "general"]
 

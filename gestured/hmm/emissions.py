@@ -13,11 +13,11 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import count, finite
 from gestured.hmm.evidence import Evidence
+from gestured.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

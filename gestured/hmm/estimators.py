@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.base_estimator import HMM
 from gestured.hmm.batch import Batch
@@ -22,6 +21,7 @@ from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import default_floor
 from gestured.hmm.probability import softmax
 from gestured.hmm.sequences import Sequences, as_array, as_columns, column_names, cut, in_order
+from gestured.support.arrays import Floats
 
 
 @dataclass(eq=False, repr=False)

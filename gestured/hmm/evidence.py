@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
+from gestured.support.arrays import Floats, Ints
 
 
 class Evidence(NamedTuple):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.hmm import scaled
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import softmax
 from gestured.jit import inlined, kernel
+from gestured.support.arrays import Floats, Ints
 
 #: A posterior this small is dropped, which saves its exponentials and keeps denormals out.
 _NEGLIGIBLE, _LOG_NEGLIGIBLE = 1e-30, -70.0

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Bools, Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.emissions import Emissions, Settings, per_feature
 from gestured.hmm.missing import condition
 from gestured.jit import kernel
+from gestured.support.arrays import Bools, Floats, Ints
 
 #: Posterior weight too small to matter. Skipping it leaves only two or three states to visit per frame.
 _NEGLIGIBLE = 1e-14

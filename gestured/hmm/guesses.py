@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.hmm.batch import Batch
+from gestured.support.arrays import Floats
 
 _SEQUENCES, _STEPS = 64, 40
 

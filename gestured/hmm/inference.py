@@ -8,7 +8,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.checks import LARGEST, count, numbers
 from gestured.hmm.dynamics import Dynamics
@@ -16,6 +15,7 @@ from gestured.hmm.evidence import Evidence
 from gestured.hmm.forward_backward import backward, expectations, forward, likelihoods, origins
 from gestured.hmm.probability import softmax
 from gestured.jit import kernel
+from gestured.support.arrays import Floats, Ints
 
 LogEmissions = ArrayLike | Evidence
 

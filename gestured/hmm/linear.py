@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
 from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
+from gestured.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.hmm.batch import Batch
 from gestured.jit import inlined, kernel
+from gestured.support.arrays import Floats, Ints
 
 
 class Conditional(NamedTuple):

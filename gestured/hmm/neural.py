@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite, keep
@@ -13,6 +12,7 @@ from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
 from gestured.hmm.linear import regress
 from gestured.hmm.probability import logistic
+from gestured.support.arrays import Floats
 
 #: The slope of a new unit over a θ scaled to −1…1: it bends once, gently, within the range.
 _GAIN = 2.0

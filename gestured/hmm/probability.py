@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 
 
 def log(probabilities: Floats) -> Floats:

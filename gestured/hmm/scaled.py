@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.evidence import Evidence
 from gestured.jit import kernel
+from gestured.support.arrays import Floats, Ints
 
 #: The smallest α, transition and emission allowed, over the largest emission, is still a normal float64.
 _SMALLEST_ALPHA, _SMALLEST_MOVE, _LOG_RANGE = 1e-150, 1e-60, 100.0

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import finite
 from gestured.hmm.em import fit, recognise_all
+from gestured.support.arrays import Floats, Ints
 
 STATES = (2, 3, 4, 6, 8, 12, 16)
 HIDDEN = (4, 6, 10, 16)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.checks import numbers
+from gestured.support.arrays import Floats
 
 #: A list of arrays (T, D) or (T,), or an array (K, T, D). An array or a table (T, D) alone is one sequence.
 Sequences = Iterable[ArrayLike]

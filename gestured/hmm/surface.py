@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
 from gestured.hmm.checks import count
 from gestured.hmm.forward_backward import likelihoods
+from gestured.support.arrays import Floats
 
 _MAX_POINTS = 10_000_000
 #: The sequence is copied once for each θ, up to this many frames at a time.

@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.checks import count, distribution, keep
 from gestured.hmm.emissions import Emissions, Settings
 from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import log, normalised
+from gestured.support.arrays import Floats, Ints
 
 MAX_ALPHABET = 1_000_000
 

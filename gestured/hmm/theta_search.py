@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
 from gestured.hmm.guesses import even_split
+from gestured.support.arrays import Bools, Floats
 
 #: A search stops once no θ moves by more than this share of its range, or after this many steps.
 _TOLERANCE, _STEPS = 1e-5, 60

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Floats, Singles
 from gestured.errors import InputError
 from gestured.evaluation.run import Player
-from gestured.events import Detection
 from gestured.model.model import Model
 from gestured.motion.body import HAND, POINTS, SIDES
 from gestured.motion.features import FRAME
 from gestured.motion.recording import Recording
+from gestured.spotting.events import Detection
 from gestured.spotting.scanner import Scanner
 from gestured.spotting.verifier import FIRE
+from gestured.support.arrays import Floats, Singles
 
 #: A curve has a byte for each frame: its height up to `TOP`, or `UNTRACKED`.
 TOP, UNTRACKED = 254, 255

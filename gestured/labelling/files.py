@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gestured.capture.camera.suffixes import is_footage
+from gestured.capture.camera.pictures.suffixes import is_footage
 from gestured.errors import InputError
 from gestured.labelling.store import LabelStore
 

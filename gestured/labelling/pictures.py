@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cv2
 
-from gestured.capture.camera.feed import open_video
-from gestured.capture.camera.suffixes import is_photograph
+from gestured.capture.camera.pictures.feed import open_video
+from gestured.capture.camera.pictures.suffixes import is_photograph
 from gestured.errors import InputError
 
 _LONGEST_SIDE_PX = 960

@@ -8,7 +8,6 @@ from typing import Any
 
 from aiohttp import web
 
-from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.labelling.analysis import Analysis
 from gestured.labelling.files import File
@@ -17,6 +16,7 @@ from gestured.labelling.review import review, vocabulary
 from gestured.labelling.store import MAX_BYTES, Change, LabelStore
 from gestured.model.model import Model
 from gestured.protocol.endpoints import Address
+from gestured.support.documents import Checked
 from gestured.web import guard
 from gestured.web.replies import explain_refusals, read, reply
 from gestured.web.settings import WebSettings

@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gestured.errors import InputError
-from gestured.motion.label_rows import FIXED_COLUMNS, LabelRow, read_rows
-from gestured.motion.table import column_name, open_table
+from gestured.motion.formats.label_rows import FIXED_COLUMNS, LabelRow, read_rows
+from gestured.motion.formats.table import column_name, open_table
 
 #: The cells of a row that hold something, by column. A row is known by these, and not by its place.
 Cells = dict[str, str]

@@ -16,13 +16,13 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 from pydantic import AfterValidator, Field, model_validator
 
-from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.labelling.sheet import Cells, Sheet
-from gestured.motion.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
+from gestured.motion.formats.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
+from gestured.motion.formats.table import column_name
 from gestured.motion.names import check_name
-from gestured.motion.table import column_name
-from gestured.storage import explaining_write_errors, write_atomically
+from gestured.support.documents import Checked
+from gestured.support.storage import explaining_write_errors, write_atomically
 
 MAX_BYTES = 32 * 2**20
 _LOCK_S = 10

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
-from gestured.arrays import Floats
 from gestured.hmm.background import Background
 from gestured.hmm.chain import Chain
 from gestured.hmm.emissions import family
 from gestured.motion.feature_names import Feature
+from gestured.support.arrays import Floats
 
 MAX_FEATURES = 64
 _LARGEST = 1e30  # The engine works in single precision.

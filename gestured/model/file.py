@@ -7,12 +7,12 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from gestured.bundled_files import BUNDLED_MODELS
-from gestured.documents import first_problem, read_text
 from gestured.errors import InputError
 from gestured.model.migration import from_format_1
 from gestured.model.model import FORMAT, Model
 from gestured.motion.names import check_name
-from gestured.storage import check_writable, write_all_atomically
+from gestured.support.documents import first_problem, read_text
+from gestured.support.storage import check_writable, write_all_atomically
 
 MAX_MODEL_BYTES = 32 * 2**20
 MAX_MODELS = 4096

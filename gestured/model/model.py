@@ -4,7 +4,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from gestured.arrays import Floats
 from gestured.model.fields import (
     Array,
     FeatureName,
@@ -17,6 +16,7 @@ from gestured.model.fields import (
 )
 from gestured.motion.body import Arm
 from gestured.motion.names import check_name
+from gestured.support.arrays import Floats
 
 FORMAT = 2
 MAX_STATES = 30

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 
 Side = Literal["left", "right"]
 Arm = Literal["left", "right", "both"]

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.jit import inlined
 from gestured.motion.body import BODY_POINTS, ROW
+from gestured.support.arrays import Floats
 
 #: A point that is missing for longer is lost, and a longer step of the clock is a break.
 LONGEST_GAP_S = 0.35

@@ -7,10 +7,10 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from gestured.arrays import Bools, Floats
-from gestured.documents import Checked
 from gestured.motion.body import OPPOSITE
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Bools, Floats
+from gestured.support.documents import Checked
 
 METRES = {"m": 1.0, "ft": 0.3048, "in": 0.0254, "cm": 0.01, "mm": 0.001}
 SECONDS = {"min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}

@@ -2,7 +2,7 @@
 
 import math
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 
 Vector = tuple[float, float, float]
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from gestured.arrays import Bools
 from gestured.errors import InputError
 from gestured.motion.body import BODY_POINTS, HAND_JOINTS, ROW
 from gestured.motion.shapes import SHAPES
+from gestured.support.arrays import Bools
 
 MEASURES = (
     *("x", "y", "z"),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.errors import InputError
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning, hand_features
@@ -13,6 +12,7 @@ from gestured.motion.body import BODY_POINTS, POINTS, ROW, SIDES
 from gestured.motion.cleaning import ASTRAY, LONGEST_GAP_S, NOISE, PLACE, clean
 from gestured.motion.feature_names import HAND_MEASURES, MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Floats, Ints, Singles
 
 RATE_HZ = 30.0
 #: The most rows that one frame can complete.

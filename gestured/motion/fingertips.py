@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import FINGERS, Side
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Floats
 
 #: A hand keeps its pose while its tips, and its wrist in the picture's plane, stay within this many palms.
 _TIPS_WITHIN, _WRIST_WITHIN = 0.4, 0.8

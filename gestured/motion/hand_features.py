@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats
 from gestured.jit import inlined
 from gestured.motion.body import HAND, HAND_JOINTS, POINTS, SIDES
 from gestured.motion.cleaning import LONGEST_GAP_S, squared_distance
 from gestured.motion.feature_names import HAND_MEASURES, PALM_JOINTS
 from gestured.motion.shapes import SHAPES, WORK, shape_probabilities
+from gestured.support.arrays import Bools, Floats
 
 _JOINTS = len(HAND_JOINTS)
 _ROWS = np.array([HAND[side] for side in SIDES])

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from gestured.errors import InputError
-from gestured.motion.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
+from gestured.motion.formats.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording
 from gestured.motion.restarts import check_unambiguous
-from gestured.storage import write_atomically
+from gestured.support.storage import write_atomically
 
 #: How far outside its recording a label may lie, as when it was rounded or the last frames were dropped.
 _SLACK_S = 1.0

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from typing import Any
 
-from gestured.arrays import Floats
 from gestured.motion.body import POINTS, ROW, Frame, no_points
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Floats
 
 
 def named_points(frame: Frame) -> dict[str, list[float]]:

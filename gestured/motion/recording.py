@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.motion.body import BODY_POINTS, OPPOSITE, POINTS, Frame, with_every_row
+from gestured.support.arrays import Floats, Ints
 
 #: A clock that is set back moves further than this. Rows that changed places usually do not.
 SMALLEST_JUMP_S = 0.25

@@ -10,18 +10,18 @@ from typing import Self
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import BODY_POINTS, POINT_NAMES, POINTS, Frame, with_every_row
-from gestured.motion.file_check import checked
+from gestured.motion.checks.file import checked
 from gestured.motion.formats import bvh, c3d, landmark_table, landmarks, native, trc
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping, read_mapping
 from gestured.motion.formats.mediapipe import landmark_names
 from gestured.motion.formats.native import COORDINATES
+from gestured.motion.formats.table import open_table
 from gestured.motion.recording import Recording
-from gestured.motion.table import open_table
-from gestured.storage import check_writable, explaining_write_errors, write_atomically
+from gestured.support.arrays import Floats
+from gestured.support.storage import check_writable, explaining_write_errors, write_atomically
 
 #: The most that is held in memory at once, which is about 1 GB either way. A stream has no limit.
 MAX_FRAMES = 3_000_000

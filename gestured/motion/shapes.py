@@ -6,10 +6,10 @@ conditions on them. Its logit is its margin on the condition that it meets worst
 
 import math
 
-from gestured.arrays import Floats
 from gestured.jit import inlined
 from gestured.motion.body import HAND, HAND_JOINTS, SIDES
 from gestured.motion.vectors import Vector, dot, norm
+from gestured.support.arrays import Floats
 
 #: In the order of `events.Shape`.
 SHAPES = ("open", "fist", "index", "pinch", "victory", "thumb_up", "thumb_down", "none")

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gestured.motion.formats import landmark_table, native
+from gestured.motion.formats.table import Table, open_table
 from gestured.motion.named_points import recording_of
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
-from gestured.motion.table import Table, open_table
 
 _SENSITIVITY, _ENABLED = "sensitivity", ".enabled"
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import BODY_POINTS, SIDES
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.fingertips import Fingertips
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Floats
 
 #: Fingertips are the noisiest points, so their speed counts for less.
 _FINGERTIP = 0.5

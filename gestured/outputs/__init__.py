@@ -11,10 +11,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from gestured.documents import Checked
-from gestured.plugins import load_plugin
 from gestured.protocol.endpoints import Address
 from gestured.protocol.messages import Message
+from gestured.support.documents import Checked
+from gestured.support.plugins import load_plugin
 
 HostPort = Annotated[Address, BeforeValidator(lambda value: Address.parse(str(value)))]
 

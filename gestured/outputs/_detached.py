@@ -14,10 +14,10 @@ from typing import NamedTuple, TypeVar
 
 from gestured.errors import InputError
 from gestured.outputs import Output
-from gestured.processes.link import Link
-from gestured.processes.process import Down
-from gestured.processes.supervisor import Supervisor
 from gestured.protocol.messages import Cursor, Message, Status
+from gestured.support.processes.link import Link
+from gestured.support.processes.process import Down
+from gestured.support.processes.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 

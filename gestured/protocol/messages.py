@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic.json_schema import models_json_schema
 
-from gestured.documents import first_problem
 from gestured.errors import InputError
+from gestured.support.documents import first_problem
 
 MAX_MESSAGE_BYTES = 4 << 20
 

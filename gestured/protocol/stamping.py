@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gestured.protocol.messages import KINDS, PER_GESTURE, Message, Note
 
 if TYPE_CHECKING:
-    from gestured.events import Event
+    from gestured.spotting.events import Event
 
 M = TypeVar("M", bound=Message)
 

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.model.model import HeldPose, Model
 from gestured.motion.body import SIDES
 from gestured.motion.directions import AZIMUTH, ELEVATION
 from gestured.motion.features import ROWS_PER_FRAME, FeatureStream
 from gestured.screen.geometry import Screen, ray_origin
 from gestured.spotting.readout import Reader
+from gestured.support.arrays import Floats
 
 #: An arm that points goes on doing so until it is this many times as far from a pointing pose.
 _HYSTERESIS = 1.3

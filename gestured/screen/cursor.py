@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Floats
-from gestured.events import Detection, Hand, Hold, Progress
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning
 from gestured.motion.body import SIDES, no_points
@@ -42,6 +40,8 @@ from gestured.screen.records import Record, record
 from gestured.screen.settings import ScreenSettings
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
 from gestured.screen.strokes import Stroke
+from gestured.spotting.events import Detection, Hand, Hold, Progress
+from gestured.support.arrays import Floats
 
 
 class Step(NamedTuple):

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from gestured.documents import read_document
 from gestured.errors import InputError
 from gestured.screen.geometry import Screen
-from gestured.storage import write_atomically
+from gestured.support.documents import read_document
+from gestured.support.storage import write_atomically
 
 
 class _Calibration(BaseModel):

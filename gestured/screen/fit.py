@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.directions import direction_deg, unit_vector
 from gestured.screen.geometry import Screen, Sighting
+from gestured.support.arrays import Floats
 
 MIN_MARKS = 4
 #: How well people aim, and how far the fit may stray from an upright screen of the stated size.

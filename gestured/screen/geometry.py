@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from gestured.arrays import Floats
 from gestured.motion.body import ROW, Arm
 from gestured.motion.directions import Vector, unit_vector
+from gestured.support.arrays import Floats
 
 #: A ray flatter than this against the screen (the sine of about 3°) meets it too far away to mean anything.
 _GRAZING = 0.05

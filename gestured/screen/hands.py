@@ -6,13 +6,13 @@ shows its fingers came into view.
 
 import math
 
-from gestured.arrays import Floats
 from gestured.jit import inlined
 from gestured.motion.body import BODY_POINTS, FINGERS, ROW, SIDES
 from gestured.motion.cleaning import CLOCK, METRE, NOISE, PLACE, squared_distance
 from gestured.screen.box import BOX_HEIGHT, BOX_OUTWARD, BOX_UPWARD, BOX_WIDTH
 from gestured.screen.records import Record, record
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
+from gestured.support.arrays import Floats
 
 #: An arm that reaches this far forward is outstretched.
 OUTSTRETCHED = 0.75

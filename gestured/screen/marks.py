@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import ROW
 from gestured.motion.directions import AZIMUTH, ELEVATION, Vector
 from gestured.protocol.messages import Hold
 from gestured.screen.geometry import Sighting, ray_origin
+from gestured.support.arrays import Floats
 
 FIRST_PLACE = ((0.5, 0.5), (0.15, 0.15), (0.85, 0.15), (0.85, 0.85), (0.15, 0.85))
 SECOND_PLACE = ((0.85, 0.15), (0.15, 0.5), (0.85, 0.85))

@@ -2,10 +2,10 @@
 
 import math
 
-from gestured.arrays import Floats
-from gestured.events import Detection, GestureEvent, Hold, ScreenPosition
 from gestured.motion.directions import AZIMUTH, ELEVATION
 from gestured.screen.geometry import Screen, ray_origin
+from gestured.spotting.events import Detection, GestureEvent, Hold, ScreenPosition
+from gestured.support.arrays import Floats
 
 _STEP_DEG = 0.1
 

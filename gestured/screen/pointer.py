@@ -6,8 +6,18 @@ from typing import get_args
 
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.events import (
+from gestured.motion.body import SIDES, Frame, no_points, with_every_row
+from gestured.motion.directions import AZIMUTH, ELEVATION, direction_deg
+from gestured.motion.features import as_kernel_input
+from gestured.motion.recording import Recording
+from gestured.screen.aim import Aim
+from gestured.screen.cursor import CursorTracker, Step
+from gestured.screen.geometry import Screen
+from gestured.screen.placing import has_direction, place
+from gestured.screen.presses import NO_PRESS
+from gestured.screen.settings import ScreenSettings
+from gestured.screen.strokes import stroke_of
+from gestured.spotting.events import (
     Cursor,
     Detection,
     Event,
@@ -20,18 +30,8 @@ from gestured.events import (
     ScreenPosition,
     Select,
 )
-from gestured.motion.body import SIDES, Frame, no_points, with_every_row
-from gestured.motion.directions import AZIMUTH, ELEVATION, direction_deg
-from gestured.motion.features import as_kernel_input
-from gestured.motion.recording import Recording
-from gestured.screen.aim import Aim
-from gestured.screen.cursor import CursorTracker, Step
-from gestured.screen.geometry import Screen
-from gestured.screen.placing import has_direction, place
-from gestured.screen.presses import NO_PRESS
-from gestured.screen.settings import ScreenSettings
-from gestured.screen.strokes import stroke_of
 from gestured.spotting.recognizer import Recognizer
+from gestured.support.arrays import Floats
 
 _NO_AIMS = np.empty((0, len(SIDES), 3))
 _PRESSES: tuple[Press, ...] = get_args(Press)

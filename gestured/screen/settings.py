@@ -5,8 +5,8 @@ from pathlib import Path
 from platformdirs import user_data_path
 from pydantic import Field
 
-from gestured.documents import Checked
-from gestured.events import Press
+from gestured.spotting.events import Press
+from gestured.support.documents import Checked
 
 
 class ScreenSettings(Checked):

@@ -9,12 +9,12 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from gestured.capture.source import DeviceState, Note
-from gestured.config import Config
 from gestured.errors import InputError
-from gestured.processes.process import STOP_PATIENCE_S, Down, Job
-from gestured.processes.supervisor import Supervisor
 from gestured.protocol.messages import State
 from gestured.service.capture_process import Arrival, Batch, Finished, Opened, Start, Tell, Told, capture
+from gestured.service.config import Config
+from gestured.support.processes.process import STOP_PATIENCE_S, Down, Job
+from gestured.support.processes.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 

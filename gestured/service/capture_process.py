@@ -11,8 +11,8 @@ from gestured.capture.source import DeviceState, Note, Reading, Source, SourceSe
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.recording import Recording
-from gestured.processes.link import Link
-from gestured.processes.supervisor import Alive
+from gestured.support.processes.link import Link
+from gestured.support.processes.supervisor import Alive
 
 #: A longer gap in a recording, or a jump of its clock, is played as this long.
 LONGEST_PAUSE_S = 2.0

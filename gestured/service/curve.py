@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import zmq
 
-from gestured.config import CurveSettings
 from gestured.errors import InputError
 from gestured.protocol import private
+from gestured.service.config import CurveSettings
 
 
 class CurveKeys(NamedTuple):

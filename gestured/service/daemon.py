@@ -14,14 +14,13 @@ from typing import Any
 import zmq
 
 from gestured.capture.source import Note
-from gestured.config import Config, load_config
-from gestured.processes.supervisor import START_PATIENCE_S
 from gestured.protocol import control
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Presence, Status
 from gestured.service import systemd
 from gestured.service.capture import Capture, Changed, Refused
 from gestured.service.capture_process import Arrival, Batch
+from gestured.service.config import Config, load_config
 from gestured.service.control_server import ControlServer
 from gestured.service.curve import read_curve_keys
 from gestured.service.daemon_pipeline import DaemonPipeline
@@ -33,6 +32,7 @@ from gestured.service.pipeline import SCORES_EVERY_S
 from gestured.service.publisher import Publisher
 from gestured.service.reloader import Reloader
 from gestured.service.setup import Setup, load_setup, reload_setup
+from gestured.support.processes.supervisor import START_PATIENCE_S
 from gestured.teaching.folders import Folders
 
 log = logging.getLogger(__name__)

@@ -4,13 +4,13 @@ import logging
 from typing import Any
 
 from gestured.capture.source import Note
-from gestured.config import RecognitionSettings
 from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.snapshot import Tuning
 from gestured.protocol import messages
 from gestured.screen.file import screen_for
 from gestured.service.capture_process import Batch
+from gestured.service.config import RecognitionSettings
 from gestured.service.history import History
 from gestured.service.pipeline import Pipeline, Sink
 from gestured.service.setup import Setup, warm_pointer

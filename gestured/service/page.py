@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gestured.errors import InputError
-from gestured.processes.link import Link
-from gestured.processes.process import Down
-from gestured.processes.supervisor import Alive, Supervisor
 from gestured.protocol.endpoints import Address
+from gestured.support.processes.link import Link
+from gestured.support.processes.process import Down
+from gestured.support.processes.supervisor import Alive, Supervisor
 from gestured.web.settings import SITES, WebSettings, url_of
 
 log = logging.getLogger(__name__)

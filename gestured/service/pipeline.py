@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from pydantic import ValidationError
 
-from gestured import events
 from gestured.motion.body import Frame
 from gestured.motion.named_points import named_points
 from gestured.motion.recording import Recording
 from gestured.protocol import messages
 from gestured.protocol.stamping import Stamper
+from gestured.spotting import events
 
 if TYPE_CHECKING:
     from gestured.screen.pointer import Pointer

@@ -2,7 +2,7 @@
 
 import logging
 
-from gestured.motion.pitch import PitchEstimator
+from gestured.motion.checks.pitch import PitchEstimator
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from gestured.errors import InputError
-from gestured.processes.link import Link
-from gestured.processes.process import Down
-from gestured.processes.supervisor import Alive, Supervisor
 from gestured.service.logs import log_to_file
-from gestured.storage import explaining_write_errors
+from gestured.support.processes.link import Link
+from gestured.support.processes.process import Down
+from gestured.support.processes.supervisor import Alive, Supervisor
+from gestured.support.storage import explaining_write_errors
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Arm, Side
 from gestured.motion.labels import Label
 from gestured.simulation.geometry import FORWARD, OTHER, length, minimum_jerk, rotation, unit
@@ -14,6 +13,7 @@ from gestured.simulation.grips import Grip, grip_named
 from gestured.simulation.hand import VARIETY, channels
 from gestured.simulation.person import RESTING, Person, Posture
 from gestured.simulation.timeline import Timeline
+from gestured.support.arrays import Floats
 
 _TIME = np.linspace(0.0, 1.0, 64)[:, None]
 _EASE = minimum_jerk(_TIME)

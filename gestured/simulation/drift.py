@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 
 _KNOTS = 307
 

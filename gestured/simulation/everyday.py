@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Side
 from gestured.simulation import swipes
 from gestured.simulation.actor import Actor
 from gestured.simulation.geometry import OTHER, OUTWARD, direction, length, minimum_jerk, unit
 from gestured.simulation.grips import EVERYDAY
 from gestured.simulation.person import RESTING
+from gestured.support.arrays import Floats
 
 Box = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import Side
 from gestured.motion.directions import unit_vector
+from gestured.support.arrays import Floats
 
 UP = np.array([0.0, 1.0, 0.0])
 FORWARD = np.array([0.0, 0.0, -1.0])

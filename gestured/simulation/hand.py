@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import HAND_JOINTS, Side
 from gestured.simulation.geometry import FORWARD, OUTWARD, UP, dot, length, unit
 from gestured.simulation.grips import Grip
 from gestured.simulation.person import Person
+from gestured.support.arrays import Floats
 
 _ANGLES, _THUMB_TIP, _ROLL = slice(0, 12), slice(12, 15), 15
 #: How much each channel differs between one showing of a shape and the next.

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import Side
 from gestured.simulation.geometry import OUTWARD
+from gestured.support.arrays import Floats
 
 Posture = Literal["low", "clasped", "behind", "hips", "folded", "ready", "raised", "lap", "desk"]
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import SIDES, Side
 from gestured.simulation.actor import Actor, Span
 from gestured.simulation.geometry import FORWARD, OUTWARD, direction, unit
 from gestured.simulation.skeleton import head_centre
+from gestured.support.arrays import Floats
 
 Theta = Mapping[str, float]
 

@@ -1,11 +1,11 @@
 """What is done with the fingers of a raised hand: showing a shape or a gap, and carrying in a pinch."""
 
-from gestured.arrays import Floats
 from gestured.motion.body import Side
 from gestured.simulation.actor import Actor, Span
 from gestured.simulation.geometry import OUTWARD, direction
 from gestured.simulation.grips import Grip, apart
 from gestured.simulation.poses import Theta
+from gestured.support.arrays import Floats
 
 #: Inward and upward, in degrees. A thumb can point up or down only from a hand that is about level.
 _UPRIGHT, _AIMS = (10.0, 65.0), {"thumb_up": (45.0, 15.0), "thumb_down": (55.0, -12.0)}

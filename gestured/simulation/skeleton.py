@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import BODY_POINTS, ROW, SIDES, Side
 from gestured.simulation.actor import Actor
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import OTHER, OUTWARD, UP, dot, length, rotation, unit
 from gestured.simulation.hand import VARIETY, hand_points
 from gestured.simulation.person import Person
+from gestured.support.arrays import Floats
 
 _HEAD_FORWARD_M = 0.03
 _UPPER_ARM = 0.53

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import Side
 from gestured.simulation.actor import Actor, Span
 from gestured.simulation.geometry import OUTWARD
+from gestured.support.arrays import Floats
 
 #: One end of a sideways stroke, in arm lengths from the shoulder: outward and forward.
 _Stop = tuple[float, float]

@@ -7,10 +7,10 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import BODY_POINTS, HAND, HAND_JOINTS, ROW, SIDES, Side
 from gestured.simulation.drift import Drift
 from gestured.simulation.geometry import rotation
+from gestured.support.arrays import Floats
 
 Family = Literal["stereo", "depth", "markers", "webcam", "wrists"]
 _FAMILIES: tuple[Family, ...] = (*get_args(Family), "stereo", "depth", "depth", "markers", *("webcam",) * 5)

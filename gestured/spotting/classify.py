@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.model.model import Model
 from gestured.motion.features import TICK
 from gestured.motion.recording import Recording
 from gestured.spotting.outline import outline_scores
 from gestured.spotting.scanner import UNMATCHED, Scanner
 from gestured.spotting.verifier import FIRE
+from gestured.support.arrays import Floats, Ints
 
 _BEFORE_S, _AFTER_S = 4.0, 0.35
 _AROUND_INSTANT_S = 0.35

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.engine import Engine, Track
 from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Pattern
+from gestured.support.arrays import Bools, Floats, Ints, Singles
 
 # A plan is a row of integers: these fields, and then for each view its sizes, its columns and its lags.
 LANE, STATES, SCORE, REACH, _THETA, _OCCUPANCY, _RATIO, _STRIDE, _GATE_STATE, _LEAD, _VIEWS, _FIELDS = range(

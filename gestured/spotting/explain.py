@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gestured.events import GestureState
+from gestured.spotting.events import GestureState
 from gestured.spotting.spotter import Spotter
 from gestured.spotting.stream import Gesture
 from gestured.spotting.verifier import FIRE, GATED, probability

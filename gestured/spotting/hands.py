@@ -5,11 +5,11 @@ from typing import get_args
 
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.events import Hand, Shape
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion.body import POINTS, SIDES, no_points
 from gestured.motion.shapes import NONE, SHAPES, WORK, shape_probabilities
+from gestured.spotting.events import Hand, Shape
+from gestured.support.arrays import Floats
 
 #: A shape is kept while it is this likely, however likely another is.
 _KEPT = 0.1

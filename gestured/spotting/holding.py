@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.arrays import Singles
-from gestured.events import Hold
 from gestured.model.model import HeldPose
+from gestured.spotting.events import Hold
 from gestured.spotting.readout import Reader, Reading
 from gestured.spotting.stream import Gesture, Stream
+from gestured.support.arrays import Singles
 
 _RESTING_GAIN = 0.15
 #: A change in θ of this share of its range is followed at once.

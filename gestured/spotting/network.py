@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Singles
 from gestured.engine.blocks import Record, in_lanes
 from gestured.engine.grids import PLACE, Arena, view
 from gestured.engine.lanes import WIDTH, Lanes, lane_sum, maximum, minimum, splat, where
 from gestured.engine.pairs import LARGEST, LARGEST_SUM, add_products, as_floats, paired, round_to_pairs
 from gestured.jit import inlined
 from gestured.model.model import Verifier
+from gestured.support.arrays import Singles
 
 #: Standardised evidence is clipped here, so that one glitch of the tracker cannot outvote the rest.
 CLIP = 5.0

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.hmm.inference import log_likelihood
 from gestured.model.model import Outline
 from gestured.motion.features import complete_rows, measure
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity
+from gestured.support.arrays import Floats
 
 
 def outline_scores(

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from gestured.arrays import Floats
-from gestured.events import Progress
+from gestured.spotting.events import Progress
 from gestured.spotting.scanner import Scanner
 from gestured.spotting.stream import Gesture, Stream
+from gestured.support.arrays import Floats
 
 #: A stroke is announced when it has led for this many rows, and cancelled when it has not for this many.
 _LEADING_ROWS, _LAPSED_ROWS = 2, 8

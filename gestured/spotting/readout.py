@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import realtime_kernel
 from gestured.model.model import SPANS, Readout
 from gestured.spotting.evidence import Alignment
+from gestured.support.arrays import Floats, Ints, Singles
 
 _RECENT_SPANS = ((0, 2), (0, 6))
 #: A θ that lies more standard deviations than this beyond the bounds is not the gesture's.

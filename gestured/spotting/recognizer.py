@@ -4,18 +4,18 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
-from gestured.events import Event, GestureState, Presence
 from gestured.model.model import Model
 from gestured.motion.body import Frame, no_points, with_every_row
 from gestured.motion.features import FRAME, RATE_HZ, SEEN, as_kernel_input
 from gestured.motion.recording import Recording
+from gestured.spotting.events import Event, GestureState, Presence
 from gestured.spotting.explain import explain
 from gestured.spotting.hands import HandShapes
 from gestured.spotting.scanner import BATCH_FRAMES
 from gestured.spotting.spotter import Spotter
 from gestured.spotting.stream import Stream
+from gestured.support.arrays import Floats
 
 _ABSENT_ROWS = round(1.0 * RATE_HZ)
 #: How far the threshold moves, in logits, as sensitivity goes from 0 to 1.

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.model.model import MAX_LAG, Variant
 from gestured.motion.features import ROWS_PER_FRAME, FeatureStream, as_kernel_input
 from gestured.motion.recording import Recording
 from gestured.spotting.evidence import LANE, REACH, Alignment, alignment, build_engine
 from gestured.spotting.readout import Reader, Reading
 from gestured.spotting.verifier import GATED, Verifiers
+from gestured.support.arrays import Floats
 
 #: The most frames that one call of `scan` takes.
 BATCH_FRAMES = 256

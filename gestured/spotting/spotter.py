@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.events import Detection, Event
 from gestured.model.model import Model
 from gestured.motion.body import no_points
 from gestured.motion.features import FRAME, RATE_HZ, TICK
+from gestured.spotting.events import Detection, Event
 from gestured.spotting.holding import Holding
 from gestured.spotting.progress import Announcer
 from gestured.spotting.scanner import Scanner

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Singles
 from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Stillness
+from gestured.support.arrays import Bools, Floats, Singles
 
 # A rule is an array of these fields, and then of each feature's column and tolerance.
 _ROWS, _FEATURES, _NOISE, _NOISE_GAIN, _FIELDS = range(5)

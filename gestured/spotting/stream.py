@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from gestured.arrays import Floats
 from gestured.model.model import Model, Variant
 from gestured.motion.body import Arm
+from gestured.support.arrays import Floats
 
 
 class Gesture(NamedTuple):

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import inlined, realtime_kernel
 from gestured.spotting.verifier import FIRE, LENGTH, UNDER_WAY
+from gestured.support.arrays import Floats, Ints, Singles
 
 #: The last axis of a decision: the variant that fires, and the one whose stroke is most surely under way.
 WINNER, LEADER = range(2)

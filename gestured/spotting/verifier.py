@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.engine.blocks import Records
 from gestured.engine.grids import Arena, contents
 from gestured.jit import inlined, realtime_kernel
@@ -13,6 +12,7 @@ from gestured.model.model import Variant
 from gestured.spotting.evidence import gather, passes_gate, stroke_rows, unbroken_rows
 from gestured.spotting.network import NETWORK_FIELDS, logits, pack, room_for_evidence
 from gestured.spotting.stillness import is_still, rule
+from gestured.support.arrays import Floats, Ints, Singles
 
 #: The last axis of a verdict: two logits, and the length in rows of the stroke that they are about.
 FIRE, UNDER_WAY, LENGTH = range(3)

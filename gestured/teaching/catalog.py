@@ -13,7 +13,7 @@ from gestured.bundled_files import BUNDLED_MODELS
 from gestured.errors import InputError
 from gestured.model.file import load_model, model_files, model_path
 from gestured.protocol.control import NoAnswer
-from gestured.storage import explaining_write_errors, write_atomically
+from gestured.support.storage import explaining_write_errors, write_atomically
 from gestured.teaching.folders import Folders, next_numbered
 from gestured.teaching.in_use import own_files
 from gestured.teaching.lessons import gesture_of, has_takes, lesson_folders, summary

@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from gestured.documents import Checked
 from gestured.errors import InputError
-from gestured.motion.label_rows import FIXED_COLUMNS, read_rows
+from gestured.motion.formats.label_rows import FIXED_COLUMNS, read_rows
 from gestured.motion.names import check_name
+from gestured.support.documents import Checked
 from gestured.teaching.wording import quantity, quantity_name
 
 #: How many values of each parameter are asked for, by the number of parameters.

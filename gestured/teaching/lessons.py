@@ -7,8 +7,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gestured.errors import InputError
-from gestured.motion.label_rows import read_rows
-from gestured.storage import explaining_write_errors, write_atomically
+from gestured.motion.formats.label_rows import read_rows
+from gestured.support.storage import explaining_write_errors, write_atomically
 from gestured.teaching.folders import next_numbered
 from gestured.teaching.lesson import MOST_TAKES, Lesson
 from gestured.teaching.question import Answer, Answers, ask

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import ROW, SIDES, Side
 from gestured.motion.fingertips import Fingertips
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity
+from gestured.support.arrays import Floats
 
 _LEAST_TRACKED = 0.7
 _FEWEST_FRAMES = 8

@@ -4,15 +4,15 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from gestured.documents import read_document
 from gestured.errors import InputError
+from gestured.motion.formats.table import explaining_read_errors
 from gestured.motion.labels import Label, Take
 from gestured.motion.labels_file import read_takes, write_labels
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
-from gestured.motion.table import explaining_read_errors
-from gestured.storage import explaining_write_errors
+from gestured.support.documents import read_document
+from gestured.support.storage import explaining_write_errors
 from gestured.teaching.folders import next_numbered
 from gestured.teaching.lesson import Lesson
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from gestured.documents import Checked, read_document
 from gestured.errors import InputError
 from gestured.model.file import model_path
-from gestured.processes.process import Down, Process
 from gestured.protocol.control import Control
-from gestured.reporting import Report
-from gestured.storage import write_atomically
+from gestured.support.documents import Checked, read_document
+from gestured.support.processes.process import Down, Process
+from gestured.support.reporting import Report
+from gestured.support.storage import write_atomically
 from gestured.teaching import catalog
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import FEWEST_TAKES

@@ -1,7 +1,7 @@
 """The job of the training process."""
 
-from gestured.processes.link import Link
-from gestured.processes.system import lower_priority
+from gestured.support.processes.link import Link
+from gestured.support.processes.system import lower_priority
 from gestured.teaching.folders import Folders
 from gestured.teaching.reports import Step, Trained
 

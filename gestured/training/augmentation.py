@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES
 from gestured.motion.recording import Recording
 from gestured.simulation.geometry import OUTWARD
+from gestured.support.arrays import Floats, Ints, Singles
 from gestured.training.finger_augmentation import HandChanges, with_hands
 from gestured.training.settings import Settings
 

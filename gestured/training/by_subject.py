@@ -13,7 +13,7 @@ from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S
 from gestured.evaluation.run import DEFAULT_SENSITIVITY, Sweep, check_options
 from gestured.evaluation.scores import Evaluation
 from gestured.motion.labels import Take
-from gestured.reporting import Report, unreported
+from gestured.support.reporting import Report, unreported
 from gestured.training.examples import gesture_names
 from gestured.training.train import train
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.hmm import selection
 from gestured.hmm.background import Background, fit_background
@@ -18,6 +17,7 @@ from gestured.motion.feature_names import Feature
 from gestured.motion.features import complete_rows
 from gestured.spotting.evidence import LANE, SCORE
 from gestured.spotting.scanner import UNMATCHED
+from gestured.support.arrays import Floats
 from gestured.training.dataset import Batch
 from gestured.training.excerpts import Excerpts, Stroke
 from gestured.training.regression import correlations

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.motion.body import BODY_POINTS, with_every_row
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Tracker, perform
+from gestured.support.arrays import Floats, Ints, Singles
 from gestured.training.augmentation import augmented, distorted
 from gestured.training.settings import Settings
 

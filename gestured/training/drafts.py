@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.model.model import Model, Parameter, Variant, Verifier
+from gestured.support.arrays import Floats
 from gestured.training.chains import Fitted, fit_outline, fit_pattern
 from gestured.training.examples import Example, parameter_names
 from gestured.training.excerpts import Excerpts

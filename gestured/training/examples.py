@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats
 from gestured.errors import InputError
 from gestured.model.model import MAX_PARAMETERS
 from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, Arm, with_every_row
@@ -16,6 +15,7 @@ from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity, Span, find_strokes
+from gestured.support.arrays import Bools, Floats
 
 _LARGEST_THETA = 1e15
 _TRACKED = 0.7  # of a stroke's frames

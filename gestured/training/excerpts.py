@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.engine import WINDOW
 from gestured.model.model import Pattern
 from gestured.spotting.evidence import build_engine
+from gestured.support.arrays import Floats, Ints, Singles
 from gestured.training.dataset import Batch, Dataset
 from gestured.training.settings import Settings
 from gestured.training.tasks import Task

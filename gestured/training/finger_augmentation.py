@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints, Singles
 from gestured.jit import inlined, kernel
 from gestured.motion.body import BODY_POINTS, FINGERS, HAND, HAND_JOINTS, with_every_row
 from gestured.motion.vectors import Vector, cross, norm, plus, scaled, unit
 from gestured.simulation.geometry import OUTWARD
+from gestured.support.arrays import Floats, Ints, Singles
 
 _THUMB, _INDEX, _MIDDLE, _RING, _LITTLE = (HAND_JOINTS.index(f"{finger}1") for finger in FINGERS)
 #: How far each bone of a curled finger has turned from the palm's plane.

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats
 from gestured.motion.body import BODY_POINTS, ROW, SIDES, Arm, Side, with_every_row
 from gestured.motion.features import RATE_HZ
 from gestured.motion.fingertips import Fingertips
+from gestured.support.arrays import Bools, Floats
 from gestured.training.examples import Example, tracked_in
 from gestured.training.regression import correlations
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.motion.labels import Take
+from gestured.support.arrays import Floats, Ints
 from gestured.training.examples import Example
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.model.model import HeldPose, Readout
 from gestured.motion.feature_names import Feature
+from gestured.support.arrays import Floats
 from gestured.training.excerpts import Excerpts
 
 _MOST_POSES = 64

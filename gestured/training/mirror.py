@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.labels import Label, Take
+from gestured.support.arrays import Floats
 
 #: "right" also ends words that name no side, such as bright and upright.
 _SIDE = re.compile(r"left|(?<![bfw])(?<!\bup)(?<!copy)right|(?<=[a-z])(?-i:Right)|(?<=_)right", re.IGNORECASE)

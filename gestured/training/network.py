@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.hmm.probability import logistic, normalised
 from gestured.model.model import Pattern, Verifier
 from gestured.spotting.network import CLIP
 from gestured.spotting.verifier import FIRE, UNDER_WAY
+from gestured.support.arrays import Bools, Floats, Ints, Singles
 from gestured.training.samples import EITHER, YES, Samples
 from gestured.training.settings import Settings
 

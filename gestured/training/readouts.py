@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Ints
 from gestured.model.model import SPANS, Pattern, Readout
 from gestured.motion.feature_names import Feature
 from gestured.spotting.evidence import alignment
 from gestured.spotting.readout import stroke_inputs
 from gestured.spotting.scanner import UNMATCHED
+from gestured.support.arrays import Bools, Floats, Ints
 from gestured.training.excerpts import Excerpts, Stroke
 from gestured.training.regression import Observations, regress
 

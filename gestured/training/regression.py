@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats, Ints
 from gestured.model.model import Readout
+from gestured.support.arrays import Bools, Floats, Ints
 from gestured.training.settings import Settings
 
 #: The best few forms are averaged, which is steadier than trusting the one that happened to win.

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Bools, Floats, Ints, Singles
 from gestured.motion.features import RATE_HZ
 from gestured.motion.labels import Take
 from gestured.spotting.evidence import LANE, SCORE, build_engine, gate_many, gather_many
 from gestured.spotting.stillness import mark_still, rule
 from gestured.spotting.verifier import FIRE, UNDER_WAY
+from gestured.support.arrays import Bools, Floats, Ints, Singles
 from gestured.training.chains import Fitted
 from gestured.training.dataset import Batch
 from gestured.training.examples import Example

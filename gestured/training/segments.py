@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.arrays import Floats
 from gestured.capture.files.reading import read_takes
 from gestured.errors import InputError
 from gestured.hmm.chain import Chain
@@ -17,7 +16,8 @@ from gestured.model.model import Model
 from gestured.motion.body import ROW, SIDES, Arm
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.labels import Label, Take
-from gestured.reporting import Report, unreported
+from gestured.support.arrays import Floats
+from gestured.support.reporting import Report, unreported
 from gestured.training.examples import find_examples, gesture_names, parameter_names, prepared
 from gestured.training.excerpts import Excerpts
 from gestured.training.finger_use import with_finger_use

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Singles
 from gestured.evaluation.pairing import DEFAULT_TOLERANCE_S, pair, window
 from gestured.model.model import Model
 from gestured.motion.features import FRAME
@@ -15,6 +14,7 @@ from gestured.motion.labels import Label, Take
 from gestured.spotting.scanner import Scanner
 from gestured.spotting.trigger import NOBODY, WINNER, Trigger
 from gestured.spotting.verifier import FIRE, GATED
+from gestured.support.arrays import Floats, Singles
 from gestured.training.folds import Folds
 from gestured.training.settings import Settings
 

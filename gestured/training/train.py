@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gestured.arrays import Singles
 from gestured.errors import InputError
 from gestured.hmm.emissions import family
 from gestured.model.model import MAX_STATES, Model
 from gestured.motion.labels import Take
-from gestured.reporting import Report, unreported
+from gestured.support.arrays import Singles
+from gestured.support.reporting import Report, unreported
 from gestured.training import review
 from gestured.training.dataset import Dataset, everyday_movement
 from gestured.training.drafts import Draft, assemble, fit_draft

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from gestured.reporting import Report
+from gestured.support.reporting import Report
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -8,9 +8,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic_core import to_json
 
-from gestured.documents import T, parse_document
 from gestured.errors import InputError
 from gestured.protocol.control import NoAnswer
+from gestured.support.documents import T, parse_document
 
 
 async def read(request: web.Request, kind: type[T]) -> T:

@@ -8,7 +8,6 @@ from typing import Any
 from aiohttp import web
 from pydantic import Field
 
-from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import no_points
 from gestured.motion.directions import AZIMUTH, ELEVATION
@@ -18,7 +17,8 @@ from gestured.protocol.control import NoAnswer
 from gestured.protocol.messages import Hold, Message, Skeleton, Status
 from gestured.screen.file import save_screen, screen_for
 from gestured.screen.marks import Marks
-from gestured.storage import explaining_write_errors
+from gestured.support.documents import Checked
+from gestured.support.storage import explaining_write_errors
 from gestured.web.context import CONTEXT, Context
 from gestured.web.replies import ask_first, read, reply, stream
 from gestured.web.simulated_installer import SimulatedInstaller

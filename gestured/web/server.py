@@ -8,10 +8,10 @@ from pathlib import Path
 
 from aiohttp import web
 
-from gestured.documents import MAX_DOCUMENT_BYTES
 from gestured.errors import InputError
 from gestured.protocol.control import Control
 from gestured.protocol.endpoints import Address
+from gestured.support.documents import MAX_DOCUMENT_BYTES
 from gestured.web import app_routes, demo_routes, screen_routes, setup_routes, teaching_routes
 from gestured.web.context import CONTEXT, STATIC, Context
 from gestured.web.events import events

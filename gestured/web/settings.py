@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
 
-from gestured.documents import Checked
 from gestured.protocol.endpoints import Address
+from gestured.support.documents import Checked
 
 WILDCARD_HOSTS = ("*", "0.0.0.0", "::")
 #: What is served at each setting's address.

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from aiohttp import web
 from pydantic import JsonValue, RootModel
 
-from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.snapshot import write_snapshot
 from gestured.screen.box import reach_for
+from gestured.support.documents import Checked
 from gestured.web.context import CONTEXT
 from gestured.web.replies import read, reply
 

@@ -10,11 +10,11 @@ from aiohttp.typedefs import Handler
 from pydantic import ConfigDict
 from pydantic_core import to_json
 
-from gestured.documents import Checked
 from gestured.errors import InputError
 from gestured.motion.body import POINTS
 from gestured.motion.labels import Take
 from gestured.motion.names import check_name
+from gestured.support.documents import Checked
 from gestured.teaching import catalog, lessons
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import FEWEST_TAKES, MOST_TAKES, described_lesson

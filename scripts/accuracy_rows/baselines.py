@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numba
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.evaluation.theta_error import DIRECTION, angles_deg
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.labels import Take
+from gestured.support.arrays import Floats
 
 _LAST_FRAMES = 3
 _DTW_FRAMES = 40

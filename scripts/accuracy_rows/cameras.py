@@ -8,22 +8,22 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.capture.camera import hand_view
-from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.hand import HandEstimator
-from gestured.capture.camera.hand_geometry import bone_lengths
-from gestured.capture.camera.hands import Hands, hand_length_px
+from gestured.capture.camera.geometry.single_space import SingleSpace
+from gestured.capture.camera.hands import view as hand_view
+from gestured.capture.camera.hands.geometry import bone_lengths
+from gestured.capture.camera.hands.hand import HandEstimator
+from gestured.capture.camera.hands.tracker import Hands, hand_length_px
 from gestured.capture.camera.networks import HAND_LANDMARKS, read_network
-from gestured.capture.camera.picture import Image, Picture
-from gestured.capture.camera.pose import ELBOWS, HEAD, SHOULDERS, WRISTS
-from gestured.capture.camera.single_space import SingleSpace
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.people.pose import ELBOWS, HEAD, SHOULDERS, WRISTS
+from gestured.capture.camera.pictures.picture import Image, Picture
 from gestured.capture.files.tracking import track
 from gestured.jit import realtime_kernel
 from gestured.motion.body import HAND, SIDES
 from gestured.motion.recording import Recording
 from gestured.motion.shapes import SHAPES, WORK, shape_probabilities
+from gestured.support.arrays import Floats
 from tests.capture.camera.footage import HANDS_IN_VIEW, caliscope, images, lengths, pose2sim, variation
 from tests.capture.camera.studio import write_video
 

@@ -6,13 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from gestured.events import Cursor, Event, Select
 from gestured.model.file import load_models
 from gestured.motion.body import ROW
 from gestured.motion.directions import AZIMUTH, ELEVATION
 from gestured.motion.labels import Take
 from gestured.motion.recording import Recording
 from gestured.screen.pointer import Pointer
+from gestured.spotting.events import Cursor, Event, Select
 from gestured.spotting.recognizer import Recognizer
 
 from .bench import Bench, Row

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.events import Cursor
 from gestured.motion.body import ROW, no_points
 from gestured.motion.directions import AZIMUTH, ELEVATION, direction_deg
 from gestured.motion.recording import Recording
@@ -13,7 +11,9 @@ from gestured.screen.box import BOX_OUTWARD, BOX_WIDTH
 from gestured.screen.geometry import Screen
 from gestured.screen.pointer import Pointer
 from gestured.screen.settings import ScreenSettings
+from gestured.spotting.events import Cursor
 from gestured.spotting.recognizer import Recognizer
+from gestured.support.arrays import Floats
 
 from .bench import Bench, Row
 from .cursor import pointer_of

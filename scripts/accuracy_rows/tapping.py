@@ -8,11 +8,11 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.events import Cursor, Press, Select
 from gestured.screen.box import BOX_HEIGHT, BOX_WIDTH
 from gestured.screen.pointer import Pointer
 from gestured.simulation import Person, Scene, Tracker, show
+from gestured.spotting.events import Cursor, Press, Select
+from gestured.support.arrays import Floats
 
 from .bench import Bench, Row
 from .cursor import pointer_of

@@ -21,7 +21,7 @@ import cv2
 import numpy as np
 
 from gestured.capture.camera.networks import FOLDER_VARIABLE
-from gestured.capture.camera.pose import WRISTS
+from gestured.capture.camera.people.pose import WRISTS
 from gestured.capture.source import Source
 from gestured.capture.sources import webcam
 from gestured.motion.body import BODY_POINTS, Frame

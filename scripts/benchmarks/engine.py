@@ -16,10 +16,10 @@ import llvmlite.binding
 import numba
 import numpy as np
 
-from gestured.arrays import Floats, Singles
 from gestured.engine import WINDOW, Engine, Track
 from gestured.hmm import em
 from gestured.hmm.background import fit_background
+from gestured.support.arrays import Floats, Singles
 
 STATES, FEATURES, PARAMETERS, HIDDEN = 8, 6, 2, 10
 SIZES = (8, 64, 256)

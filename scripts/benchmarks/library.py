@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gestured.arrays import Floats
 from gestured.hmm.chain import Chain
 from gestured.hmm.estimators import CategoricalHMM, LinearHMM
+from gestured.support.arrays import Floats
 
 STATES, FEATURES, ITERATIONS, LONG = 8, 6, 10, 1_000_000
 

@@ -22,8 +22,8 @@ import zmq
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import write_labels
 from gestured.motion.recording_file import write_recording
-from gestured.processes.process import Process
 from gestured.simulation import Person, perform
+from gestured.support.processes.process import Process
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.lessons import begin

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from gestured.arrays import Floats, Ints
 from gestured.hmm.durations import with_minimum_durations
 from gestured.hmm.estimators import HMMClassifier, LinearHMM
 from gestured.hmm.linear import LinearGaussian
 from gestured.simulation import Scene
 from gestured.simulation.poses import point, pointing_pose
+from gestured.support.arrays import Floats, Ints
 from scripts.paper_experiments.noise import CAMERAS
 from scripts.paper_experiments.protocol import (
     Examples,

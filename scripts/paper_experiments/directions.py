@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.hmm.estimators import LinearHMM, NeuralHMM
 from gestured.simulation.geometry import direction
+from gestured.support.arrays import Floats
 from scripts.paper_experiments import reaches
 from scripts.paper_experiments.noise import MAGNETIC
 from scripts.paper_experiments.protocol import Examples, Row, across, predictions, subject

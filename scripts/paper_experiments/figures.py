@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 from PIL import Image
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 from scripts.paper_experiments import direct, directions, pointing, reaches, size
 
 

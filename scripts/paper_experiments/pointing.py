@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter
 
-from gestured.arrays import Floats
 from gestured.hmm.estimators import LinearHMM
 from gestured.hmm.surface import Surface
+from gestured.support.arrays import Floats
 from scripts.paper_experiments import reaches
 from scripts.paper_experiments.noise import MAGNETIC
 from scripts.paper_experiments.protocol import (

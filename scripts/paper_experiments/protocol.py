@@ -6,12 +6,12 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.hmm.base_estimator import HMM
 from gestured.hmm.estimators import LinearHMM
 from gestured.hmm.linear import LinearGaussian
 from gestured.motion.body import ROW
 from gestured.simulation import Person, Scene, Tracker
+from gestured.support.arrays import Floats, Ints
 
 INCH_M = 0.0254
 

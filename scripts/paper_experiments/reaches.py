@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import find_peaks
 
-from gestured.arrays import Bools, Floats
 from gestured.engine import Engine, Track
 from gestured.hmm.background import fit_background
 from gestured.hmm.chain import Chain
 from gestured.simulation import Scene, everyday
+from gestured.support.arrays import Bools, Floats
 from scripts.paper_experiments.noise import MAGNETIC
 from scripts.paper_experiments.protocol import right_wrist
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.hmm.estimators import LinearHMM
 from gestured.motion.body import ROW
 from gestured.simulation import Scene, enact
+from gestured.support.arrays import Floats
 from scripts.paper_experiments.noise import CAMERAS
 from scripts.paper_experiments.protocol import (
     INCH_M,

@@ -157,7 +157,9 @@ def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
 
 
 def test_training_can_lower_its_priority():
-    script = "from gestured.processes.system import lower_priority; lower_priority(); print(); input()"
+    script = (
+        "from gestured.support.processes.system import lower_priority; lower_priority(); print(); input()"
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-uc", script], **pipes) as process:
         process.stdout.readline()

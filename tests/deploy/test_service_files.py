@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gestured.config import load_config
+from gestured.service.config import load_config
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 

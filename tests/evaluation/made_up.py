@@ -4,10 +4,10 @@ import numpy as np
 
 from gestured.evaluation.outcomes import judge
 from gestured.evaluation.scores import Evaluation
-from gestured.events import Detection
 from gestured.motion.body import no_points
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
+from gestured.spotting.events import Detection
 
 
 def detection(gesture, t, **theta):

@@ -13,7 +13,7 @@ import pytest
 from gestured import detect, read_recording, write_labels, write_recording
 from gestured.labelling.analysis import TOP, analyse
 from gestured.model.file import load_models
-from gestured.motion.label_rows import read_rows
+from gestured.motion.formats.label_rows import read_rows
 from gestured.motion.labels import Label
 from gestured.motion.recording import Recording
 from tests.commands import GESTURED

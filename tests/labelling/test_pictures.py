@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.feed import VideoFeed
+from gestured.capture.camera.pictures.feed import VideoFeed
 from gestured.labelling.pictures import Pictures
 
 FRAMES = 100

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gestured.documents import parse_document
 from gestured.errors import InputError
 from gestured.labelling import store as store_module
 from gestured.labelling.files import open_files
 from gestured.labelling.store import Change, Fields, LabelStore
-from gestured.motion.label_rows import read_rows
+from gestured.motion.formats.label_rows import read_rows
+from gestured.support.documents import parse_document
 
 #: As a German spreadsheet saves it, with a title, a comment, notes and another recording's rows.
 SAVED = (

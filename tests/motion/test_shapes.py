@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from gestured.events import Shape
 from gestured.jit import realtime_kernel
 from gestured.motion.body import HAND, HAND_JOINTS, ROW, SIDES
 from gestured.motion.shapes import SHAPES, WORK, shape_probabilities
+from gestured.spotting.events import Shape
 from tests.hands import showing
 
 PEOPLE = range(20)

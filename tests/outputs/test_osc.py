@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 from pythonosc.osc_message import OscMessage
 
-from gestured import events
 from gestured.outputs.osc import Settings, open_output
 from gestured.protocol.stamping import Stamper
+from gestured.spotting import events
 from tests.protocol.samples import detection
 
 COMMON = (1, 1, "both", "size", {"size_m": 0.5}, 2.0)

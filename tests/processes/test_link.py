@@ -3,7 +3,7 @@ import socket
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gestured.processes.link import Link
+from gestured.support.processes.link import Link
 
 
 @given(st.lists(st.integers(0, 700_000), max_size=6))

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from gestured.processes import supervisor
-from gestured.processes.process import Down, Process
-from gestured.processes.supervisor import Supervisor
+from gestured.support.processes import supervisor
+from gestured.support.processes.process import Down, Process
+from gestured.support.processes.supervisor import Supervisor
 from tests.processes import jobs
 from tests.service.harness import START_S, is_gone, wait_for
 
@@ -49,7 +49,7 @@ def test_a_job_that_will_not_stop_is_killed():
 
 PARENT = """
 import functools, pathlib, sys
-from gestured.processes.process import Process
+from gestured.support.processes.process import Process
 from tests.processes import jobs
 children = [
     Process("tidy", functools.partial(jobs.tidy_up, pathlib.Path(sys.argv[1])), lingers=True),

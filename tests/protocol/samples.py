@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import zmq
 
-from gestured import events
 from gestured.protocol.messages import Status, encode
+from gestured.spotting import events
 
 
 def detection(gesture="point", **theta):

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from gestured import events
 from gestured.errors import InputError
 from gestured.protocol.control import decode_request
 from gestured.protocol.describe import describe
 from gestured.protocol.messages import KINDS, Note, decode, encode, json_schema
 from gestured.protocol.stamping import Stamper
+from gestured.spotting import events
 from tests.protocol.samples import detection, status
 
 JSON = st.recursive(

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from gestured.events import Cursor, Detection, Select
 from gestured.model.file import load_models
 from gestured.motion.body import HAND, ROW
 from gestured.motion.recording import Recording
@@ -14,6 +13,7 @@ from gestured.screen.pointer import Pointer
 from gestured.screen.settings import ScreenSettings
 from gestured.simulation import Person, Scene, Tracker
 from gestured.simulation.geometry import OUTWARD, direction
+from gestured.spotting.events import Cursor, Detection, Select
 from gestured.spotting.recognizer import Recognizer
 
 STEADY = Person(unsteadiness=0.3)

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gestured.events import Cursor, Hold, Select
 from gestured.model.file import load_models
 from gestured.motion.body import HAND, ROW, Frame
 from gestured.motion.recording import Recording
 from gestured.screen.strokes import Stroke, stroke_of
 from gestured.simulation import Person, Tracker, enact, perform
+from gestured.spotting.events import Cursor, Hold, Select
 from scripts.accuracy_rows import steadiness
 from scripts.accuracy_rows.steadiness import SCREEN
 from tests.screen.steering import STEADY, Steering, fresh_pointer, only

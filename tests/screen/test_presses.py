@@ -2,11 +2,11 @@ from itertools import count
 
 import pytest
 
-from gestured.events import Cursor, Hold, Select
 from gestured.model.file import load_models
 from gestured.motion.body import BODY_POINTS, HAND, POINTS, Frame, no_points
 from gestured.screen.settings import ScreenSettings
 from gestured.simulation import Tracker, enact
+from gestured.spotting.events import Cursor, Hold, Select
 from scripts.accuracy_rows import tapping
 from scripts.accuracy_rows.steadiness import SCREEN, theta_at
 from tests.screen.steering import STEADY, Steering, fresh_pointer, only

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gestured.errors import InputError
-from gestured.events import Detection, Hold, Progress
 from gestured.motion.directions import direction_deg
 from gestured.motion.named_points import points_of
 from gestured.screen.file import load_screen, save_screen
 from gestured.screen.fit import fit_screen
 from gestured.screen.geometry import Screen, Sighting
 from gestured.screen.placing import place
+from gestured.spotting.events import Detection, Hold, Progress
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "screen-v1.json"
 SCREEN = Screen(centre_m=(0.1, 1.5, -1.5), width_m=1.6, height_m=0.9)

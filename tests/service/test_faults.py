@@ -20,12 +20,12 @@ import psutil
 import pytest
 import zmq
 
-from gestured.capture.camera.rig_file import save_rig
+from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.polhemus.emulator.tracker import Emulator
-from gestured.config import load_config
 from gestured.errors import InputError
 from gestured.motion.recording_file import write_recording
 from gestured.service.capture import Capture, Changed
+from gestured.service.config import load_config
 from gestured.service.history import named_points
 from tests.capture.camera.studio import kiosk_rig
 from tests.service.harness import free_port, gestured, is_gone, wait_for

@@ -4,7 +4,7 @@ import sys
 FIRST_FRAMES = """
 import gc, pickle, numba
 from types import SimpleNamespace
-from gestured.config import load_config
+from gestured.service.config import load_config
 from gestured.service.capture_process import Batch
 from gestured.service.daemon_pipeline import DaemonPipeline
 from gestured.service.setup import load_setup

@@ -3,10 +3,10 @@ import pytest
 
 from gestured import Recognizer, load_models, read_recording
 from gestured.bundled_files import BUNDLED_MODELS
-from gestured.events import Hand, Presence
 from gestured.motion.body import Frame
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, Tracker, apart, perform, pinch_and_carry, show
+from gestured.spotting.events import Hand, Presence
 from tests.hands import frames_of, showing
 
 MODELS = {"wave": load_models(BUNDLED_MODELS)["wave"]}

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from gestured.errors import InputError
-from gestured.events import Detection, GestureEvent, Hold, Presence, Progress
 from gestured.motion.body import Frame
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, enact, perform
 from gestured.spotting.classify import Classifier
+from gestured.spotting.events import Detection, GestureEvent, Hold, Presence, Progress
 from gestured.spotting.recognizer import Recognizer
 from tests.performances import acted, events, in_passing, paired, without
 

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from gestured.bundled_files import BUNDLED_MODELS
-from gestured.config import load_config
 from gestured.errors import InputError
+from gestured.service.config import load_config
 from gestured.service.setup import load_setup, reload_setup
 from gestured.teaching import catalog
 from gestured.teaching.folders import Folders

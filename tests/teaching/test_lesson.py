@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from gestured.documents import parse_document
 from gestured.errors import InputError
+from gestured.support.documents import parse_document
 from gestured.teaching.lesson import Lesson, described_lesson
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lesson-v1.json"

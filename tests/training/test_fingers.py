@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gestured.events import Hold
 from gestured.motion.body import BODY_POINTS, HAND, POINTS, ROW
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, Tracker, enact, perform, show
+from gestured.spotting.events import Hold
 from gestured.training.examples import find_examples, gesture_names, prepared
 from gestured.training.finger_use import with_finger_use
 from gestured.training.train import train

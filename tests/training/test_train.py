@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from gestured.errors import InputError
-from gestured.events import Hold
 from gestured.model.file import load_models, save_models
 from gestured.motion.body import POINTS
 from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, perform
+from gestured.spotting.events import Hold
 from gestured.training.train import train
 from tests.performances import HEIGHTS, acted, events, named, paired, without
 

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from gestured.events import Hold
 from gestured.model.file import load_models
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader
@@ -18,6 +17,7 @@ from gestured.motion.recording_file import read_recording
 from gestured.screen.marks import FIRST_PLACE
 from gestured.simulation import Scene, Tracker, show
 from gestured.simulation.demonstrations import demonstration
+from gestured.spotting.events import Hold
 from tests.performances import events, without
 from tests.service.harness import gestured
 from tests.web.browser import assert_accessible, open_page, press

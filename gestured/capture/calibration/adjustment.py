@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 
 #: From shared (S,) and own (views, K) unknowns to (views, R) errors, in standard deviations.
 Misfits = Callable[[Floats, Floats], Floats]

@@ -9,9 +9,9 @@ from typing import cast
 import cv2
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.capture.camera.picture import Image
+from gestured.capture.camera.pictures.picture import Image
 from gestured.errors import InputError
+from gestured.support.arrays import Floats
 
 MARKER_SHARE = 0.75
 _FEWEST_CORNERS = 6

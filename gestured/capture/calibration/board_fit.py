@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gestured.arrays import Bools, Floats
 from gestured.capture.calibration import unknowns
 from gestured.capture.calibration.adjustment import Adjusted, adjust
 from gestured.capture.calibration.coverage import covered
 from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
-from gestured.capture.camera.picture import Size
-from gestured.capture.camera.rig import Camera
+from gestured.capture.camera.geometry.rig import Camera
+from gestured.capture.camera.pictures.picture import Size
+from gestured.support.arrays import Bools, Floats
 
 FEWEST_VIEWS = 6
 #: Errors in pixels are for a picture this wide, and grow with a wider one.

@@ -8,14 +8,14 @@ from typing import cast
 import cv2
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.capture.calibration import coverage, unknowns
 from gestured.capture.calibration.board import Board, Charuco, finder_for
 from gestured.capture.calibration.board_fit import board_pose, seen_by
 from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.result import PoorCalibration
-from gestured.capture.camera.picture import Image, Size
-from gestured.reporting import Report
+from gestured.capture.camera.pictures.picture import Image, Size
+from gestured.support.arrays import Floats
+from gestured.support.reporting import Report
 
 _LOOK_EVERY_S = 0.09
 _SPACING = 0.005

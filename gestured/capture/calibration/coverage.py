@@ -5,8 +5,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats
-from gestured.capture.camera.picture import Size
+from gestured.capture.camera.pictures.picture import Size
+from gestured.support.arrays import Bools, Floats
 
 T = TypeVar("T")
 

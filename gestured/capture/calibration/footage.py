@@ -10,8 +10,8 @@ from typing import cast
 
 import cv2
 
-from gestured.capture.camera.cameras import Cameras, Pictures
-from gestured.capture.camera.picture import Image, Picture, Size
+from gestured.capture.camera.pictures.cameras import Cameras, Pictures
+from gestured.capture.camera.pictures.picture import Image, Picture, Size
 from gestured.capture.source import DeviceState
 from gestured.errors import InputError
 

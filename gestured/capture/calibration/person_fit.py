@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gestured.arrays import Bools, Floats
 from gestured.capture.calibration import unknowns
 from gestured.capture.calibration.adjustment import adjust
 from gestured.capture.calibration.coverage import covered
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
-from gestured.capture.camera.matching import match
-from gestured.capture.camera.picture import Size
-from gestured.capture.camera.pose import ELBOWS, HEAD, HIPS, NOSE, SHOULDERS, VISIBLE, WRISTS, Pose
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.single_space import SingleSpace
+from gestured.capture.camera.geometry.matching import match
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.single_space import SingleSpace
+from gestured.capture.camera.people.pose import ELBOWS, HEAD, HIPS, NOSE, SHOULDERS, VISIBLE, WRISTS, Pose
+from gestured.capture.camera.pictures.picture import Size
+from gestured.support.arrays import Bools, Floats
 
 FEWEST_VIEWS = 15
 _JOINTS = [HEAD, NOSE, *SHOULDERS, *ELBOWS, *WRISTS, *HIPS]

@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.capture.calibration import coverage
 from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.unknowns import USUAL_FIELD_OF_VIEW_DEG
-from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.pose import ELBOWS, HEAD, SHOULDERS, VISIBLE, WRISTS, Pose
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.single_space import SingleSpace
-from gestured.capture.camera.stereo_space import StereoSpace
-from gestured.reporting import Report
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.single_space import SingleSpace
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.people.pose import ELBOWS, HEAD, SHOULDERS, VISIBLE, WRISTS, Pose
+from gestured.support.arrays import Floats
+from gestured.support.reporting import Report
 
 _SPACING, _LIVE_SPACING = 0.005, 0.015
 _ENOUGH_POSES, _ENOUGH_NINTHS = 50, 4

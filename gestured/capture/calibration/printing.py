@@ -12,7 +12,7 @@ from matplotlib.transforms import Affine2D
 
 from gestured.capture.calibration.board import Charuco
 from gestured.errors import InputError
-from gestured.storage import write_atomically
+from gestured.support.storage import write_atomically
 
 _FORMATS = ("pdf", "svg", "png")
 _PAPERS_MM = {"A4": (297, 210), "A3": (420, 297), "A2": (594, 420), "A1": (841, 594), "A0": (1189, 841)}

@@ -14,14 +14,14 @@ from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.person_fit import fit_person
 from gestured.capture.calibration.person_views import collect_standing, collect_waving
 from gestured.capture.calibration.result import Calibration, PoorCalibration
-from gestured.capture.camera.axes import orient
-from gestured.capture.camera.estimator import PoseEstimator
-from gestured.capture.camera.picture import Size
-from gestured.capture.camera.pose import SHOULDERS
-from gestured.capture.camera.rig import Camera, Rig
-from gestured.capture.camera.rig_file import load_rig
+from gestured.capture.camera.geometry.axes import orient
+from gestured.capture.camera.geometry.rig import Camera, Rig
+from gestured.capture.camera.geometry.rig_file import load_rig
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.people.pose import SHOULDERS
+from gestured.capture.camera.pictures.picture import Size
 from gestured.errors import InputError
-from gestured.reporting import Report, unreported
+from gestured.support.reporting import Report, unreported
 
 _HUMAN_SHOULDERS_M = 0.2, 0.5
 

@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from gestured.arrays import Bools, Floats
 from gestured.capture.calibration.adjustment import Adjusted
 from gestured.capture.calibration.unknowns import pixels_of, rig_of
-from gestured.capture.camera.picture import Size
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.rig_file import save_rig
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.rig_file import save_rig
+from gestured.capture.camera.pictures.picture import Size
 from gestured.errors import InputError
+from gestured.support.arrays import Bools, Floats
 
 #: The space that matters, as a share of its distance: arm's reach for somebody who stands 1.7 m away.
 _REACH = 0.35

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gestured.arrays import Floats
-from gestured.capture.camera.picture import Size
-from gestured.capture.camera.rig import Camera, Rig
+from gestured.capture.camera.geometry.rig import Camera, Rig
+from gestured.capture.camera.pictures.picture import Size
+from gestured.support.arrays import Floats
 
 _LENS = 9
 RIG_UNKNOWNS = 2 * _LENS + 6

@@ -6,8 +6,8 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.capture.camera.picture import Image, Picture
+from gestured.capture.camera.pictures.picture import Image, Picture
+from gestured.support.arrays import Floats
 
 _SLACK = 0.3
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.capture.camera.picture import Box, Image, Picture
+from gestured.capture.camera.pictures.picture import Box, Image, Picture
+from gestured.support.arrays import Floats
 
 _MARGIN_PX = 20
 _PATCH_PX = (11, 11)

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from gestured.capture.camera.crowd import SAME_WITHIN_S, Crowd, is_same
-from gestured.capture.camera.estimator import PoseEstimator
-from gestured.capture.camera.hands import Hands
-from gestured.capture.camera.person import PATIENCE_S, Person
-from gestured.capture.camera.picture import Picture, Size
-from gestured.capture.camera.pose import Pose
-from gestured.capture.camera.smoothing import steadied
-from gestured.capture.camera.space import Sighting, Space
+from gestured.capture.camera.geometry.smoothing import steadied
+from gestured.capture.camera.geometry.space import Sighting, Space
+from gestured.capture.camera.hands.tracker import Hands
+from gestured.capture.camera.people.crowd import SAME_WITHIN_S, Crowd, is_same
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.people.person import PATIENCE_S, Person
+from gestured.capture.camera.people.pose import Pose
+from gestured.capture.camera.pictures.picture import Picture, Size
 from gestured.motion.body import BODY_POINTS, Frame, no_points
 
 

@@ -6,9 +6,9 @@ import cv2
 import flatbuffers
 import numpy as np
 
-from gestured.arrays import Singles
-from gestured.capture.camera.picture import Image
+from gestured.capture.camera.pictures.picture import Image
 from gestured.errors import InputError
+from gestured.support.arrays import Singles
 
 
 def _pruned(content: bytes, outputs: Sequence[int]) -> bytes:

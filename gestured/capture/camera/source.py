@@ -5,17 +5,17 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from typing import Any
 
-from gestured.capture.camera.cameras import Cameras, Pictures
-from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.hand import HandEstimator
-from gestured.capture.camera.hands import Hands
-from gestured.capture.camera.knocks import KnockWatch
+from gestured.capture.camera.geometry.misalignment import KnockWatch
+from gestured.capture.camera.geometry.space import Space
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.hands.hand import HandEstimator
+from gestured.capture.camera.hands.tracker import Hands
 from gestured.capture.camera.networks import read_hand_network
-from gestured.capture.camera.preview import PREVIEW_EVERY_S, preview
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.pictures.cameras import Cameras, Pictures
+from gestured.capture.camera.pictures.preview import PREVIEW_EVERY_S, preview
 from gestured.capture.camera.settings import CameraSettings
-from gestured.capture.camera.space import Space
-from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.capture.source import DeviceState, Note, Reading, Source
 from gestured.errors import InputError
 

@@ -16,7 +16,7 @@ import platformdirs
 from gestured.errors import InputError
 from gestured.motion.body import POINTS
 from gestured.motion.recording import Recording
-from gestured.storage import write_atomically
+from gestured.support.storage import write_atomically
 
 MAX_BYTES = 500_000_000
 #: Each entry takes up a block of the disk at least, and trimming looks at every one.

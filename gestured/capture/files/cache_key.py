@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gestured import capture
 from gestured.capture.camera.networks import NETWORK_FILES
-from gestured.capture.camera.suffixes import is_photograph
+from gestured.capture.camera.pictures.suffixes import is_photograph
 from gestured.errors import InputError
 from gestured.motion import body, recording_file
 

@@ -16,7 +16,7 @@ from gestured.capture.files.cache_key import cache_key
 from gestured.capture.files.tracking import track
 from gestured.errors import InputError
 from gestured.motion.recording import Recording
-from gestured.reporting import Report
+from gestured.support.reporting import Report
 
 #: A file's points, or why it has none.
 Tracked = Recording | InputError

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from gestured.capture.camera.suffixes import is_footage
+from gestured.capture.camera.pictures.suffixes import is_footage
 from gestured.errors import InputError
 from gestured.motion import recording_file
 from gestured.motion.body import with_every_row
+from gestured.motion.checks.pitch_survey import PitchSurvey
 from gestured.motion.formats.mapping import FOLDER_MAPPING, mapping_path
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader
-from gestured.motion.pitch_survey import PitchSurvey
 from gestured.motion.recording import Recording
-from gestured.reporting import Report, unreported
+from gestured.support.reporting import Report, unreported
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gestured.arrays import Floats
+from gestured.support.arrays import Floats
 
 # How far a hand can be from where its speed would have taken it.
 _SLACK_M = 0.04

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from gestured.arrays import Floats
 from gestured.capture.source import SourceSettings
 from gestured.motion.body import POINT_NAMES, POINTS
+from gestured.support.arrays import Floats
 
 Coordinate = Annotated[float, Field(ge=-25, le=25)]
 Vector = tuple[Coordinate, Coordinate, Coordinate]

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.capture.polhemus.clock import Clock
 from gestured.capture.polhemus.records import Record
 from gestured.capture.polhemus.sensor import Sensor
 from gestured.capture.polhemus.settings import Settings
 from gestured.motion.body import ROW, Frame, no_points
+from gestured.support.arrays import Floats
 
 _HEAD_ABOVE_SHOULDERS_M = 0.22
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import POINT_NAMES, ROW, Frame, no_points
+from gestured.support.arrays import Floats
 
 MAX_FRAME_BYTES = 64 << 10
 

@@ -6,11 +6,11 @@ from statistics import median
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import BODY_POINTS, Frame
-from gestured.motion.clock_check import MIN_RATE_HZ, MINUTES_ABOVE_HZ, judge_clock
+from gestured.motion.checks.clock import MIN_RATE_HZ, MINUTES_ABOVE_HZ, judge_clock
+from gestured.motion.checks.input import Origin, Verdict, judge_body
 from gestured.motion.conventions import OUR_AXES, Conventions
-from gestured.motion.input_check import Origin, Verdict, judge_body
+from gestured.support.arrays import Floats
 
 #: The body is judged by 30 s of samples: each time at first, and less often as they add up.
 _SAMPLE_EVERY_S, _SAMPLES, _JUDGEMENTS_A_WINDOW = 0.05, 600, 20

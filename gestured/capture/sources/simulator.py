@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError
 
 from gestured.capture.source import Note, Reading, Source, SourceSettings
-from gestured.documents import Checked, first_problem
 from gestured.errors import InputError
 from gestured.motion.body import Side
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, pinch_and_carry, show
@@ -19,6 +18,7 @@ from gestured.simulation.everyday import do_something, step_to
 from gestured.simulation.gestures import check_theta, random_theta
 from gestured.simulation.grips import grip_named
 from gestured.simulation.scene import improvise, shuffled_rounds
+from gestured.support.documents import Checked, first_problem
 
 #: Frames are made this far ahead, which is far cheaper than making them one by one.
 _CHUNK_S = 4.0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from gestured.capture.camera.addresses import without_secrets
+from gestured.capture.camera.pictures.addresses import without_secrets
 from gestured.capture.camera.settings import CameraSettings, Pixels
 from gestured.capture.source import Source
 from gestured.errors import InputError
@@ -29,11 +29,11 @@ def two_targets(target: str) -> list[str]:
 
 
 def open_source(target: str, settings: Settings) -> Source:
-    from gestured.capture.camera.cameras import Cameras
-    from gestured.capture.camera.rig_file import load_rig
-    from gestured.capture.camera.settled_axes import keep_axes, with_settled_axes
+    from gestured.capture.camera.geometry.rig_file import load_rig
+    from gestured.capture.camera.geometry.settled_axes import keep_axes, with_settled_axes
+    from gestured.capture.camera.geometry.stereo_space import StereoSpace
+    from gestured.capture.camera.pictures.cameras import Cameras
     from gestured.capture.camera.source import StereoSource
-    from gestured.capture.camera.stereo_space import StereoSpace
 
     targets = two_targets(target)
     if settings.calibration is None:

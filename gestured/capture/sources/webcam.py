@@ -18,8 +18,8 @@ class Settings(CameraSettings):
 
 
 def open_source(target: str, settings: Settings) -> "CameraSource":
-    from gestured.capture.camera.cameras import Cameras
-    from gestured.capture.camera.single_space import SingleSpace
+    from gestured.capture.camera.geometry.single_space import SingleSpace
+    from gestured.capture.camera.pictures.cameras import Cameras
     from gestured.capture.camera.source import CameraSource
 
     cameras = Cameras([target or "0"], [settings.size], settings.fps)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from gestured.arrays import Ints
-from gestured.motion.input_check import Origin
+from gestured.motion.checks.input import Origin
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Ints
 
 
 class Block(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from gestured.motion.formats.annotations import Annotation, as_name
 from gestured.motion.formats.mapping import FileMapping, mapping_path
-from gestured.motion.table import MISSING, Table, is_number, plain_value
+from gestured.motion.formats.table import MISSING, Table, is_number, plain_value
 
 _MEDIA = ("media_file_name", "media_file_path", "media_file", "source")
 _NOBODY = MISSING | {"no focal subject"}

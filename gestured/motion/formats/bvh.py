@@ -13,15 +13,15 @@ from typing import TextIO
 
 import numpy as np
 
-from gestured.arrays import Floats
-from gestured.motion.clock_check import MAX_RATE_HZ, MIN_RATE_HZ
+from gestured.motion.checks.clock import MAX_RATE_HZ, MIN_RATE_HZ
+from gestured.motion.checks.input import Origin
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import find_points
-from gestured.motion.input_check import Origin
+from gestured.motion.formats.table import Lines, explaining_read_errors
+from gestured.motion.formats.table_numbers import BLOCK_LINES, MAX_COORDINATE
 from gestured.motion.recording import Recording
-from gestured.motion.table import Lines, explaining_read_errors
-from gestured.motion.table_numbers import BLOCK_LINES, MAX_COORDINATE
+from gestured.support.arrays import Floats
 
 MAX_JOINTS = 2000
 

@@ -12,15 +12,15 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from gestured.errors import InputError
-from gestured.motion.clock_check import MAX_RATE_HZ, MIN_RATE_HZ
+from gestured.motion.checks.clock import MAX_RATE_HZ, MIN_RATE_HZ
+from gestured.motion.checks.input import Origin
 from gestured.motion.conventions import metres_in
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import find_points
-from gestured.motion.input_check import Origin
+from gestured.motion.formats.table import explaining_read_errors
+from gestured.motion.formats.table_numbers import BLOCK_LINES, MAX_COORDINATE
 from gestured.motion.recording import Recording
-from gestured.motion.table import explaining_read_errors
-from gestured.motion.table_numbers import BLOCK_LINES, MAX_COORDINATE
 
 _LARGEST_COUNT = 0xFFFF
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from gestured.errors import InputError
 from gestured.motion.formats.annotations import Annotation, as_name, is_sound
 from gestured.motion.formats.mapping import FileMapping, mapping_path
-from gestured.motion.table import Table, explaining_read_errors, is_number, is_time, plain_value
+from gestured.motion.formats.table import Table, explaining_read_errors, is_number, is_time, plain_value
 
 MAX_DOCUMENT_BYTES = 50_000_000
 

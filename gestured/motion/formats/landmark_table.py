@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats, Ints
 from gestured.motion.formats.mapping import FileMapping, mapping_path
-from gestured.motion.table import MISSING, Table
-from gestured.motion.table_numbers import read_numbers
+from gestured.motion.formats.table import MISSING, Table
+from gestured.motion.formats.table_numbers import read_numbers
+from gestured.support.arrays import Floats, Ints
 
 MAX_LANDMARKS = 2000
 

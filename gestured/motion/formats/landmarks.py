@@ -11,9 +11,9 @@ from gestured.motion.formats.block import Block
 from gestured.motion.formats.landmark_table import LandmarkTable
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import PointNames, find_points
+from gestured.motion.formats.table import Table
+from gestured.motion.formats.table_numbers import BLOCK_LINES
 from gestured.motion.recording import Recording
-from gestured.motion.table import Table
-from gestured.motion.table_numbers import BLOCK_LINES
 
 
 def read_blocks(table: Table, mapping: FileMapping, say: Callable[[str], None]) -> Iterator[Block]:

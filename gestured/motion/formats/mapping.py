@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError, field_validator
 
-from gestured.documents import MAX_DOCUMENT_BYTES, first_problem, read_text
 from gestured.errors import InputError
 from gestured.motion.body import POINT_NAMES, ROW
 from gestured.motion.conventions import Conventions
-from gestured.motion.table import explaining_read_errors
+from gestured.motion.formats.table import explaining_read_errors
+from gestured.support.documents import MAX_DOCUMENT_BYTES, first_problem, read_text
 
 FOLDER_MAPPING = "gestured.mapping.toml"
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.motion.body import BODY_POINTS, HAND, ROW, SIDES
+from gestured.motion.checks.unit import BODY_BONES, bone_lengths
 from gestured.motion.formats.point_names import words
 from gestured.motion.formats.vocabulary import MEDIAPIPE_HAND, MEDIAPIPE_POSE
-from gestured.motion.unit_check import BODY_BONES, bone_lengths
+from gestured.support.arrays import Floats
 
 #: A landmark that is less visible is MediaPipe's guess.
 VISIBLE = 0.5

@@ -8,9 +8,9 @@ import numpy as np
 
 from gestured.motion.body import BODY_POINTS, POINTS
 from gestured.motion.formats.block import Block
+from gestured.motion.formats.table import Table
+from gestured.motion.formats.table_numbers import read_numbers
 from gestured.motion.recording import Recording
-from gestured.motion.table import Table
-from gestured.motion.table_numbers import read_numbers
 
 #: Every coordinate's column, in the order of a flattened frame.
 COORDINATES = tuple(f"{point}.{axis}" for point in POINTS for axis in "xyz")

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.errors import InputError
 from gestured.motion.body import BODY_POINTS, POINTS, ROW, SIDES
 from gestured.motion.formats import vocabulary
 from gestured.motion.formats.mapping import FileMapping, mapping_path
+from gestured.support.arrays import Floats
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _SIDE_WORDS = {"l", "r", *SIDES}

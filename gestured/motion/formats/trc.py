@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from gestured.motion.checks.input import Origin
 from gestured.motion.conventions import metres_in
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import find_points
-from gestured.motion.input_check import Origin
+from gestured.motion.formats.table import Table, is_number, open_table
+from gestured.motion.formats.table_numbers import read_numbers
 from gestured.motion.recording import Recording
-from gestured.motion.table import Table, is_number, open_table
-from gestured.motion.table_numbers import read_numbers
 
 _EXPECTED = "a TRC file has a row of Frame#, Time and the markers' names, with tabs between them"
 

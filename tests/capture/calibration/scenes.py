@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gestured.capture.camera.pose import ELBOWS, HIPS, INDEXES, SHOULDERS, THUMBS, WRISTS
-from gestured.capture.camera.rig import Rig
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.people.pose import ELBOWS, HIPS, INDEXES, SHOULDERS, THUMBS, WRISTS
 from tests.capture.camera.studio import SIZE, camera_at, pose_of, standing
 
 SIZES = [SIZE, SIZE]

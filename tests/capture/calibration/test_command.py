@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from gestured.capture.camera.rig_file import load_rig
+from gestured.capture.camera.geometry.rig_file import load_rig
 from gestured.cli import main
 from tests.commands import GESTURED
 

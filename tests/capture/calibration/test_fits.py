@@ -13,8 +13,8 @@ from gestured.capture.calibration.board_fit import fit_board
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.person_fit import fit_person
 from gestured.capture.calibration.result import PoorCalibration
-from gestured.capture.camera.pose import WRISTS
-from gestured.capture.camera.rig import Rig
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.people.pose import WRISTS
 from tests.capture.calibration import scenes
 from tests.capture.calibration.scenes import SIZES, board_poses, corner_pixels, desk_rig, noisy_views, waving
 from tests.capture.camera.studio import camera_at, kiosk_rig

@@ -11,10 +11,10 @@ from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.procedure import calibrate, orient_calibration
 from gestured.capture.calibration.result import PoorCalibration
-from gestured.capture.camera.axes import orient
-from gestured.capture.camera.estimator import PoseEstimator
+from gestured.capture.camera.geometry.axes import orient
 from gestured.capture.camera.networks import FOLDER_VARIABLE
-from gestured.capture.camera.pose import HEAD, SHOULDERS, WRISTS
+from gestured.capture.camera.people.estimator import PoseEstimator
+from gestured.capture.camera.people.pose import HEAD, SHOULDERS, WRISTS
 from gestured.capture.sources import stereo
 from gestured.motion.recording import Recording
 from tests.capture.calibration.scenes import misplacements_of, turn_error_deg

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.networks import FOLDER_VARIABLE
+from gestured.capture.camera.people.estimator import PoseEstimator
 from tests.capture.camera.fakes import FakeBus
 
 

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from gestured.capture.camera import device
-from gestured.capture.camera.drivers import v4l2
-from gestured.capture.camera.feed import MJPG
+from gestured.capture.camera.pictures import device
+from gestured.capture.camera.pictures.drivers import v4l2
+from gestured.capture.camera.pictures.feed import MJPG
 
 #: `device_caps` of a webcam's two nodes.
 PICTURES, METADATA = 0x04200001, 0x04A00000

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 
-from gestured.capture.camera.rig import Camera, Rig
-from gestured.capture.camera.rig_file import save_rig
+from gestured.capture.camera.geometry.rig import Camera, Rig
+from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.sources import stereo
 from gestured.motion.recording import Recording
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from gestured.capture.camera.pose import ANKLES, HEAD, HIPS, LANDMARKS, NOSE, SHOULDERS, Pose, Region
-from gestured.capture.camera.rig import Camera, Rig
+from gestured.capture.camera.geometry.rig import Camera, Rig
+from gestured.capture.camera.people.pose import ANKLES, HEAD, HIPS, LANDMARKS, NOSE, SHOULDERS, Pose, Region
 from gestured.motion.body import BODY_POINTS, JOINTS, ROW, SIDES
 
 SIZE = (640, 480)

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.activity import Activity
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import HEAD, SHOULDERS, WRISTS
+from gestured.capture.camera.geometry.single_space import SingleSpace
+from gestured.capture.camera.people.activity import Activity
+from gestured.capture.camera.people.pose import HEAD, SHOULDERS, WRISTS
+from gestured.capture.camera.pictures.picture import Picture
 from gestured.capture.camera.settings import Zone
-from gestured.capture.camera.single_space import SingleSpace
 from tests.capture.camera.footage import images
 from tests.capture.camera.studio import kiosk_rig, pose_of, standing
 

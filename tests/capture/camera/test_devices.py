@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.drivers import attached_cameras, v4l2
-from gestured.capture.camera.drivers.v4l2 import lasting_name
-from gestured.capture.camera.picture import Picture
+from gestured.capture.camera.pictures.cameras import Cameras
+from gestured.capture.camera.pictures.drivers import attached_cameras, v4l2
+from gestured.capture.camera.pictures.drivers.v4l2 import lasting_name
+from gestured.capture.camera.pictures.picture import Picture
 from gestured.capture.source import DeviceState, open_source
 from gestured.motion.body import BODY_POINTS, Frame
 from tests.capture.camera.fakes import METADATA, FakeWebcam
@@ -77,7 +77,7 @@ def test_a_camera_that_is_slow_at_its_size_gives_the_largest_that_is_faster(bus,
 
 
 def test_nodes_that_are_no_cameras_are_not_listed_and_are_each_explained(bus, monkeypatch):
-    monkeypatch.setattr("gestured.capture.camera.device.SILENCE_S", 0.05)
+    monkeypatch.setattr("gestured.capture.camera.pictures.device.SILENCE_S", 0.05)
     bus.plug(8, plain(name="C270 HD WEBCAM"), serial="c270")
     others = {
         0: ("rp1-cfe", 0x24A00001, "use libcamera:0"),
@@ -115,7 +115,7 @@ def test_a_device_of_another_kind_is_explained():
 
 
 def test_a_camera_is_found_by_a_part_of_its_name(bus, monkeypatch):
-    monkeypatch.setattr("gestured.capture.camera.device.SILENCE_S", 0.1)
+    monkeypatch.setattr("gestured.capture.camera.pictures.device.SILENCE_S", 0.1)
     bus.plug(0, plain(50, name="Integrated Camera"))
     with closing(Cameras(["name:c920"]).read()) as readings:
         until(readings, says("the cameras are: 0 (Integrated Camera)"))
@@ -129,8 +129,8 @@ def test_a_process_does_not_end_while_a_camera_is_being_released():
     """A thread that returns from OpenCV later than that aborts it."""
     script = """
 import threading, time
-from gestured.capture.camera import device
-from gestured.capture.camera.drivers.driver import Driver
+from gestured.capture.camera.pictures import device
+from gestured.capture.camera.pictures.drivers.driver import Driver
 
 class Slow(Driver):
     def shots(self):

@@ -12,10 +12,10 @@ import numpy as np
 import psutil
 import pytest
 
-from gestured.capture.camera import device, drivers
-from gestured.capture.camera.addresses import without_secrets
-from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.drivers import attached_cameras, desktop
+from gestured.capture.camera.pictures import device, drivers
+from gestured.capture.camera.pictures.addresses import without_secrets
+from gestured.capture.camera.pictures.cameras import Cameras
+from gestured.capture.camera.pictures.drivers import attached_cameras, desktop
 from gestured.capture.source import open_source
 from gestured.errors import InputError
 from tests.capture.camera.rtsp import RtspCamera

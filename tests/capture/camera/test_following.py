@@ -11,11 +11,11 @@ import psutil
 import pytest
 
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import HEAD
-from gestured.capture.camera.rig_file import save_rig
+from gestured.capture.camera.geometry.rig_file import save_rig
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.people.pose import HEAD
+from gestured.capture.camera.pictures.picture import Picture
 from gestured.capture.camera.settings import Zone
-from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.capture.source import Note
 from gestured.capture.sources import stereo, webcam
 from gestured.errors import InputError

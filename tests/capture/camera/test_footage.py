@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from gestured.capture.camera.hand_geometry import bone_lengths
-from gestured.capture.camera.pose import ELBOWS, HEAD, INDEXES, SHOULDERS, WRISTS
+from gestured.capture.camera.hands.geometry import bone_lengths
+from gestured.capture.camera.people.pose import ELBOWS, HEAD, INDEXES, SHOULDERS, WRISTS
 from gestured.capture.source import open_source
 from gestured.motion.body import HAND
 from gestured.motion.recording import Recording

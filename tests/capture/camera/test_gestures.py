@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.pose import SHOULDERS
-from gestured.capture.camera.rig_file import save_rig
-from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.capture.camera.geometry.rig_file import save_rig
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.people.pose import SHOULDERS
+from gestured.capture.camera.pictures.picture import Picture
 from gestured.capture.sources import stereo
 from gestured.evaluation.pairing import pair
-from gestured.events import Detection
 from gestured.model.file import load_models
 from gestured.simulation import BUNDLED, Person, perform
+from gestured.spotting.events import Detection
 from gestured.spotting.recognizer import Recognizer
 from tests.capture.camera.studio import film, kiosk_rig, pose_of, with_legs
 

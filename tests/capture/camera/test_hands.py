@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.hand import Hand, HandEstimator
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.hands.hand import Hand, HandEstimator
 from gestured.capture.camera.networks import (
     FOLDER_VARIABLE,
     HAND_LANDMARKS,
@@ -16,7 +17,6 @@ from gestured.capture.camera.networks import (
     network_folder,
 )
 from gestured.capture.camera.settings import Zone
-from gestured.capture.camera.stereo_space import StereoSpace
 from gestured.capture.sources import webcam
 from gestured.errors import InputError
 from gestured.motion.body import BODY_POINTS, HAND, ROW, Frame

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.knocks import KnockWatch
-from gestured.capture.camera.picture import Picture
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.rig_file import save_rig
+from gestured.capture.camera.geometry.misalignment import KnockWatch
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.rig_file import save_rig
+from gestured.capture.camera.pictures.picture import Picture
 from gestured.capture.source import DeviceState
 from gestured.capture.sources import stereo
 from tests.capture.camera.footage import caliscope

@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.axes import orient
-from gestured.capture.camera.matching import match
-from gestured.capture.camera.pose import HEAD, SHOULDERS
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.search import pair_up
-from gestured.capture.camera.settled_axes import keep_axes, with_settled_axes
-from gestured.capture.camera.smoothing import smoothed
-from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.capture.camera.geometry.axes import orient
+from gestured.capture.camera.geometry.matching import match
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.settled_axes import keep_axes, with_settled_axes
+from gestured.capture.camera.geometry.smoothing import smoothed
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
+from gestured.capture.camera.people.pose import HEAD, SHOULDERS
+from gestured.capture.camera.people.search import pair_up
 from gestured.errors import InputError
 from gestured.motion.body import BODY_POINTS, ROW
 from tests.capture.camera.studio import camera_at, kiosk_rig, poses_of, standing

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from gestured.capture.camera import networks as module
-from gestured.capture.camera.estimator import PoseEstimator
 from gestured.capture.camera.inference import Network
 from gestured.capture.camera.networks import FOLDER_VARIABLE, LANDMARKS, NetworkFile, read_network
+from gestured.capture.camera.people.estimator import PoseEstimator
 from gestured.errors import InputError
 from tests.capture.camera.studio import kiosk_rig, render, room, standing
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gestured.capture.camera.stereo_space import StereoSpace
+from gestured.capture.camera.geometry.stereo_space import StereoSpace
 from gestured.motion.body import ROW
 from tests.capture.camera.studio import kiosk_rig, poses_of, standing
 

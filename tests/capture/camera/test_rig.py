@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gestured.capture.camera.rig import Rig
-from gestured.capture.camera.rig_file import load_rig, save_rig
+from gestured.capture.camera.geometry.rig import Rig
+from gestured.capture.camera.geometry.rig_file import load_rig, save_rig
 from gestured.errors import InputError
 from tests.capture.camera.footage import caliscope
 from tests.capture.camera.studio import kiosk_rig, standing

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.pose import HEAD, SHOULDERS, Region
-from gestured.capture.camera.upright import Upright
+from gestured.capture.camera.people.pose import HEAD, SHOULDERS, Region
+from gestured.capture.camera.people.upright import Upright
 from gestured.capture.files.reading import read_recording
 from gestured.capture.sources import webcam
 from gestured.motion.body import HAND

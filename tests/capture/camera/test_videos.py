@@ -3,7 +3,7 @@ import struct
 import numpy as np
 import pytest
 
-from gestured.capture.camera.cameras import Cameras
+from gestured.capture.camera.pictures.cameras import Cameras
 from gestured.capture.source import open_source
 from gestured.errors import InputError
 from tests.capture.camera.studio import write_video

@@ -81,7 +81,7 @@ def test_a_change_to_the_trackers_code_changes_the_key(tmp_path):
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip()
 
     assert key() == cache_key.cache_key(tmp_path / "a.mp4")
-    with (tmp_path / "gestured/capture/camera/smoothing.py").open("a") as module:
+    with (tmp_path / "gestured/capture/camera/geometry/smoothing.py").open("a") as module:
         module.write("CHANGED = True\n")
     assert key() != cache_key.cache_key(tmp_path / "a.mp4")
 
@@ -151,4 +151,4 @@ def test_csv_files_load_neither_the_tracker_nor_the_daemon(tmp_path):
     command = [sys.executable, "-X", "importtime", *GESTURED[1:], "detect", tmp_path / "take.csv"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert not loaded & {"cv2", "joblib", "zmq", "gestured.config"}
+    assert not loaded & {"cv2", "joblib", "zmq", "gestured.service.config"}

@@ -7,7 +7,7 @@ from pympi import Eaf
 
 from gestured.errors import InputError
 from gestured.motion.formats import elan
-from gestured.motion.label_rows import read_rows
+from gestured.motion.formats.label_rows import read_rows
 from gestured.motion.labels_file import read_takes
 from tests.motion.spreadsheet import SAMPLES, SAVED_AS
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gestured.arrays import Floats
 from gestured.capture.polhemus.settings import Settings
 from gestured.errors import InputError
 from gestured.motion.body import ROW
 from gestured.motion.recording import Recording
+from gestured.support.arrays import Floats
 
 _CLEARANCE_M = 0.05
 # ASCII has three digits before the point, for inches.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from machine import check, hears, journal, shell, succeeds, unit, use_simulator
 
-from gestured.capture.camera.cameras import Cameras
-from gestured.capture.camera.drivers import attached_cameras
+from gestured.capture.camera.pictures.cameras import Cameras
+from gestured.capture.camera.pictures.drivers import attached_cameras
 from gestured.capture.source import DeviceState
 
 #: One webcam, and a metadata node beside it as a USB camera has.

@@ -1,0 +1,1 @@
+"""From points in pictures to points in space: camera rigs, triangulation and axes."""

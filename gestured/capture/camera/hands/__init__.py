@@ -1,0 +1,1 @@
+"""Finding and following the fingers of whoever is in control."""
