@@ -1,7 +1,8 @@
 """After each fault, detections resume within 5 s, none is false, and no healthy subscriber misses one.
 
 The 5 s are counted on the source's clock and in processor time. The waits between tries are in
-tests/processes, and those of each device are beside its driver's tests, on clocks that the tests advance.
+tests/support/processes, and those of each device are beside its driver's tests, on clocks that the tests
+advance.
 """
 
 import json

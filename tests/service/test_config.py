@@ -9,7 +9,7 @@ from gestured.bundled_files import BUNDLED_CONFIG
 from gestured.errors import InputError
 from gestured.service.config import Config, load_config, read_addresses
 
-SAMPLE = Path(__file__).parent / "samples" / "config.toml"
+SAMPLE = Path(__file__).parents[1] / "samples" / "config.toml"
 
 
 @pytest.fixture

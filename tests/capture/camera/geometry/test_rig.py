@@ -13,7 +13,7 @@ from gestured.errors import InputError
 from tests.capture.camera.footage import caliscope
 from tests.capture.camera.studio import kiosk_rig, standing
 
-SAMPLE = Path(__file__).parents[2] / "samples" / "calibration-v1.toml"
+SAMPLE = Path(__file__).parents[3] / "samples" / "calibration-v1.toml"
 RIG, BODY = kiosk_rig(), standing()
 PIXELS = [camera.project(BODY) for camera in RIG.cameras]
 

@@ -18,8 +18,8 @@ from gestured.capture.camera.pictures.cameras import Cameras
 from gestured.capture.camera.pictures.drivers import attached_cameras, desktop
 from gestured.capture.source import open_source
 from gestured.errors import InputError
-from tests.capture.camera.rtsp import RtspCamera
-from tests.capture.camera.test_devices import plain, says, shows, until
+from tests.capture.camera.pictures.rtsp import RtspCamera
+from tests.capture.camera.pictures.test_devices import plain, says, shows, until
 
 BLUE = np.full((120, 160, 3), (200, 100, 50), np.uint8)
 

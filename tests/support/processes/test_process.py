@@ -11,8 +11,8 @@ import pytest
 from gestured.support.processes import supervisor
 from gestured.support.processes.process import Down, Process
 from gestured.support.processes.supervisor import Supervisor
-from tests.processes import jobs
 from tests.service.harness import START_S, is_gone, wait_for
+from tests.support.processes import jobs
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_job_that_will_not_stop_is_killed():
 PARENT = """
 import functools, pathlib, sys
 from gestured.support.processes.process import Process
-from tests.processes import jobs
+from tests.support.processes import jobs
 children = [
     Process("tidy", functools.partial(jobs.tidy_up, pathlib.Path(sys.argv[1])), lingers=True),
     Process("deaf", jobs.ignore_the_link),
