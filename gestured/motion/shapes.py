@@ -1,4 +1,4 @@
-"""How likely each shape is, from one hand's points in one frame. docs/hands.md describes the shapes.
+"""How likely each shape is, from one hand's points in one frame. docs/cursor.md describes the shapes.
 
 Every measure is a ratio within the hand, so neither its side, its turn nor the unit matters. A shape is a few
 conditions on them. Its logit is its margin on the condition that it meets worst, and that of `none` is zero.

@@ -22,7 +22,7 @@ _POINTER_NAME = "gestured pointer"
 _POINTING_KINDS = ("MOUSE", "TOUCHPAD", "TOUCHSCREEN", "TABLET")
 _SPAN = (1 << 15) - 1
 _READ_BYTES = 4096
-_HELP = "see uinput in docs/outputs.md"
+_HELP = "see uinput in docs/apps.md"
 #: What a finger or a pen holds down, besides the buttons.
 _BUTTONS = ("BTN_LEFT", "BTN_RIGHT", "BTN_MIDDLE", "BTN_TOUCH")
 

@@ -3,7 +3,7 @@
 //   <script src="http://127.0.0.1:5580/gestured.js"></script>
 //
 // A browser does none of its usual work for events that a script sends, so hovering, focusing, scrolling
-// and sliders are done here. The types are in gestured.d.ts, and the manual is docs/outputs.md.
+// and sliders are done here. The types are in gestured.d.ts, and the manual is docs/apps.md.
 (() => {
   "use strict";
   if (window.gestured) return;
