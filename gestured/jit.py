@@ -94,7 +94,7 @@ class _Cache:
         self._source = Path(function.__code__.co_filename)
         self._fingerprint = b""
         with suppress(OSError):  # Without sources to vouch for the code, every start compiles.
-            self._fingerprint = _fingerprint(self._source)
+            self._fingerprint = fingerprint(self._source)
 
     def load(self, *arguments: Any) -> Any:
         if (result := self._read(*arguments)) is None:
@@ -163,7 +163,7 @@ def _provide(symbols: list[str], context: Any) -> None:
             load()
 
 
-def _fingerprint(source: Path) -> bytes:
+def fingerprint(source: Path) -> bytes:
     """A digest of the compiler's versions, and every file of its own package that a kernel's file imports."""
     root = next((folder for folder in source.parents if not (folder / "__init__.py").exists()), source)
     digests, pending = {}, [source, Path(__file__)]

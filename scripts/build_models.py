@@ -32,7 +32,6 @@ SETTINGS = Settings(
     input_noise=1.0,
     blinding=0,
     # They are enough for a longer training, and leave no doubt about the threshold.
-    gate_margin=1.0,
     folds=2,
     hidden=28,
     steps=(14_000, 14_000),

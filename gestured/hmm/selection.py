@@ -1,6 +1,7 @@
 """Choose the size of a model by cross-validation."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,10 +48,11 @@ def choose(
     folds = assign_folds(len(examples), groups)
     chosen = {name: values[len(values) // 2] for name, values in candidates.items()}
     trials: list[tuple[dict[str, Any], float]] = []
+    losses_of = cache(lambda *values: held_out_losses(examples, known, folds, **options, **dict(values)))
     for name, values in candidates.items():
         if len(values) > 1 and len(examples) > 1:
             tried = [{**chosen, name: value} for value in values]
-            losses = np.array([held_out_losses(examples, known, folds, **options, **one) for one in tried])
+            losses = np.array([losses_of(*one.items()) for one in tried])
             trials += zip(tried, losses.mean(axis=1).tolist(), strict=True)
             chosen = tried[_simplest_good(losses)]
     return Choice(chosen, trials)

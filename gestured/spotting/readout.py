@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.jit import realtime_kernel
+from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import SPANS, Readout
 from gestured.spotting.evidence import Alignment
 from gestured.support.arrays import Floats, Ints, Singles
 
-_RECENT_SPANS = ((0, 2), (0, 6))
+_NEWEST_ROWS, _STEADY_ROWS = 2, 6
 #: A θ that lies more standard deviations than this beyond the bounds is not the gesture's.
 _PLAUSIBLE_SDS = 3.0
 
@@ -31,13 +31,10 @@ def stroke_inputs(rows: Singles, row: int, columns: Ints, alignment: Alignment) 
 
     The spans are the newest two rows, the newest six, and the last, middle and first third of the chain.
     """
-    states = len(alignment.durations)
-    behind = np.concatenate([[0], np.cumsum(alignment.durations[::-1])])
-    edges = np.interp(np.linspace(0, states, 4), np.arange(states + 1), behind).round().astype(np.int64)
-    spans = np.array([*_RECENT_SPANS, *zip(edges[:-1], edges[1:] + 1, strict=True)])
-    means = np.empty((SPANS, len(columns)))
-    _span_means(rows, row, columns, spans, means)
-    return np.concatenate([alignment.theta, means.ravel()])
+    inputs = np.empty(len(alignment.theta) + SPANS * len(columns))
+    inputs[: len(alignment.theta)] = alignment.theta
+    _span_means(rows, row, columns, alignment.durations, inputs[len(alignment.theta) :].reshape(SPANS, -1))
+    return inputs
 
 
 def predict(readout: Readout, inputs: Floats) -> Floats:
@@ -88,14 +85,28 @@ class Reader:
 
 
 @realtime_kernel
-def _span_means(rows: Singles, row: int, columns: Ints, spans: Ints, means: Floats) -> None:
-    """spans (S, 2) are ranges of lags; means (S, F). Missing values are left out; an empty span is NaN."""
-    for span in range(len(spans)):
+def _span_means(rows: Singles, row: int, columns: Ints, durations: Floats, means: Floats) -> None:
+    """durations (states,); means (SPANS, F). Missing values are left out, and an empty span is NaN."""
+    for span in range(SPANS):
+        if span < 2:
+            nearest, beyond = 0, _STEADY_ROWS if span else _NEWEST_ROWS
+        else:
+            nearest = _rows_in_last((span - 2) / 3, durations)
+            beyond = _rows_in_last((span - 1) / 3, durations) + 1
         for feature in range(len(columns)):
             total, count = 0.0, 0
-            for lag in range(spans[span, 0], spans[span, 1]):
+            for lag in range(nearest, beyond):
                 value = rows[max(row - lag, 0), columns[feature]]
                 if np.isfinite(value):
                     total += value
                     count += 1
             means[span, feature] = total / count
+
+
+@inlined
+def _rows_in_last(share: float, durations: Floats) -> int:
+    """The rows that were spent in this share of the states, counted from the chain's end."""
+    states, total = len(durations), 0.0
+    for back in range(states):
+        total += durations[states - 1 - back] * min(max(share * states - back, 0.0), 1.0)
+    return round(total)

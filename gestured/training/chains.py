@@ -64,7 +64,8 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
         stillness=_stillness(excerpts),
     )
     scores = _best_scores(excerpts, pattern, varied)
-    gate = np.percentile(scores, 5) - settings.gate_margin * scores.std() - pattern.states
+    margin = settings.finger_gate_margin if task.examples[0].fingers else settings.gate_margin
+    gate = np.percentile(scores, 5) - margin * scores.std() - pattern.states
     return Fitted(pattern.model_copy(update={"gate": float(gate)}), scores)
 
 

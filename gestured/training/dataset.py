@@ -1,7 +1,6 @@
 """Recordings end to end on one clock, served as batches of feature rows, plain or augmented."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +10,12 @@ from gestured.motion.body import BODY_POINTS, with_every_row
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ, measure
 from gestured.motion.recording import Recording
-from gestured.simulation import BUNDLED, Tracker, perform
 from gestured.support.arrays import Floats, Ints, Singles
 from gestured.training.augmentation import augmented, distorted
 from gestured.training.settings import Settings
 
 _BREAK_S = 1.0
 _BATCH_S = 600.0
-#: Far from the seeds that tests and demos use.
-_EVERYDAY_SEED = 7_000_000
-_STROKE_M = 0.5
 
 
 class Batch(NamedTuple):
@@ -80,22 +75,3 @@ class Dataset:
 
     def locate(self, names: Sequence[str]) -> Ints:
         return np.array([self.columns[name] for name in names], np.int64)
-
-
-def everyday_movement(minutes: int, flat_size: float | None, fingers: bool) -> list[Recording]:
-    """Simulated people who go about their day and make the bundled gestures, which a new one runs beside.
-
-    A 2-D source may be in any unit. For one, give the size of a typical stroke.
-    """
-    recordings = [_everyday_take(minute, fingers) for minute in range(minutes)]
-    if flat_size is None:
-        return recordings
-    return [Recording(r.t, r.points * (flat_size / _STROKE_M) * (1, 1, np.nan)) for r in recordings]
-
-
-@cache
-def _everyday_take(minute: int, fingers: bool) -> Recording:
-    seed = _EVERYDAY_SEED + minute
-    tracker = Tracker.random(seed).with_fingers(seed) if fingers else Tracker.random(seed)
-    take = perform(seed, 60, gestures=BUNDLED if minute % 3 == 1 else (), tracker=tracker)
-    return take.recording.compact()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,7 @@ class Excerpts:
         ]
         self.dataset = Dataset(recordings, task.features.names, [task.size] * len(recordings))
         self.plain = self.dataset.whole()
+        self._copy = cache(self.dataset.whole)
 
     def varied(self, performances: int, *, reshaped: bool = True) -> list[Batch]:
         """Enough augmented copies for this many performances. Unless `reshaped`, each keeps its θ."""
@@ -57,7 +59,7 @@ class Excerpts:
             else replace(self.settings, stretch=0, turn_deg=(0, 0, 0), shift=0, finger_bend=0)
         )
         copies = min(1 + performances // len(self.examples), settings.copies[1])
-        return [self.dataset.whole(settings, seed) for seed in range(copies)]
+        return [self._copy(settings, seed) for seed in range(copies)]
 
     def strokes(self, *batches: Batch, most: int = _MOST_EXAMPLES) -> list[Stroke]:
         """Every example in every batch, or in each batch an even sample of `most` of them."""

@@ -109,30 +109,34 @@ class _Ridge:
         self._weigh(np.minimum(1.5 * np.median(distances[self._plain]) / distances, 1))
 
     def fit(self, gain: Floats) -> Floats:
-        gram, moment = (sums.sum(axis=0, keepdims=True) for sums in (self._gram, self._moment))
-        coefficients: Floats = self._solve(gram, moment, gain)[0]
+        coefficients: Floats = self._solve(self._gram[-1:], self._moment[-1:], gain)[0]
         return coefficients
 
     def held_out(self, gain: Floats) -> Floats:
         errors = np.zeros_like(self._thetas)
         if len(self._held) > 1:
-            fits = self._solve(
-                self._gram.sum(axis=0) - self._gram, self._moment.sum(axis=0) - self._moment, gain
-            )
+            fits = self._solve(self._gram[:-1], self._moment[:-1], gain)
             for held, coefficients in zip(self._held, fits, strict=True):
                 errors[held] = self._terms[held] @ coefficients - self._thetas[held]
         return errors
 
     def _weigh(self, weights: Floats) -> None:
-        weighted = self._terms * (weights * self._plain / weights[self._plain].sum())[:, None]
-        self._gram = np.array([weighted[held].T @ self._terms[held] for held in self._held])
-        self._moment = np.array([weighted[held].T @ self._thetas[held] for held in self._held])
+        """The normal equations without each fold in turn, and last with all of them."""
+        parts = [held & self._plain for held in self._held]
+        weighted = [self._terms[part].T * (weights[part] / weights[self._plain].sum()) for part in parts]
+        sums = (
+            np.array([w @ values[part] for w, part in zip(weighted, parts, strict=True)])
+            for values in (self._terms, self._thetas)
+        )
+        self._gram, self._moment = (
+            each.sum(axis=0) - np.pad(each, [(0, 1), (0, 0), (0, 0)]) for each in sums
+        )
 
     def _solve(self, gram: Floats, moment: Floats, gain: Floats) -> Floats:
         used = np.flatnonzero(gain > _NEGLIGIBLE_GAIN)
         coefficients = np.zeros_like(moment)
         coefficients[:, used] = np.linalg.solve(
-            gram[:, used][:, :, used] + np.diag(gain[used] ** -2), moment[:, used]
+            gram[:, used[:, None], used] + np.diag(gain[used] ** -2), moment[:, used]
         )
         return coefficients
 

@@ -16,8 +16,9 @@ from gestured.motion.labels import Take
 from gestured.support.arrays import Singles
 from gestured.support.reporting import Report, unreported
 from gestured.training import review
-from gestured.training.dataset import Dataset, everyday_movement
+from gestured.training.dataset import Dataset
 from gestured.training.drafts import Draft, assemble, fit_draft
+from gestured.training.everyday import everyday_movement
 from gestured.training.examples import find_examples, gesture_names, prepared
 from gestured.training.excerpts import Excerpts
 from gestured.training.finger_use import with_finger_use
@@ -102,7 +103,7 @@ def train(
 def _datasets(
     takes: Sequence[Take], tasks: Sequence[Task], settings: Settings
 ) -> tuple[Dataset, Dataset | None]:
-    """The takes, and simulated everyday movement, so that users need record no background."""
+    """The takes, and simulated everyday movement."""
     names = list(dict.fromkeys(name for task in tasks for name in task.features.names))
     size = float(np.median([task.size for task in tasks]))
     is_flat = not any(example.tracked[:, 2].any() for task in tasks for example in task.examples)

@@ -11,10 +11,10 @@ from gestured.capture.camera.networks import (
     read_hand_network,
     read_network,
 )
-from gestured.capture.files import cache
 from gestured.capture.files.cache_key import cache_key
 from gestured.capture.files.tracking import track
 from gestured.errors import InputError
+from gestured.motion import cache
 from gestured.motion.recording import Recording
 from gestured.support.reporting import Report
 

@@ -12,9 +12,10 @@ import pytest
 from PIL import ExifTags, Image
 
 import gestured
-from gestured.capture.files import cache, cache_key, footage
+from gestured.capture.files import cache_key, footage
 from gestured.capture.files.reading import RecordingFiles
 from gestured.errors import InputError
+from gestured.motion import cache
 from gestured.motion.body import ROW
 from gestured.motion.recording import Recording
 from gestured.simulation import perform

@@ -3,16 +3,22 @@ import os
 import numpy as np
 import pytest
 
-from gestured.capture.files import cache
+from gestured.motion import cache
 from gestured.simulation import perform
 
 RECORDING = perform(1, 2).recording
 
 
-def test_an_entry_comes_back_exactly():
-    cache.store("a", RECORDING)
-    np.testing.assert_array_equal(cache.load("a").t, RECORDING.t)
-    np.testing.assert_array_equal(cache.load("a").points, RECORDING.points)
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+@pytest.mark.parametrize("recording", [RECORDING, RECORDING.compact()], ids=["every row", "compact"])
+def test_an_entry_comes_back_exactly(recording):
+    cache.store("a", recording)
+    np.testing.assert_array_equal(cache.load("a").t, recording.t)
+    np.testing.assert_array_equal(cache.load("a").points, recording.points)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
-"""The points of tracked footage, kept in the user's cache folder. Pictures are never kept.
+"""Recordings that are slow to make, kept in the user's cache folder: tracked footage and simulated movement.
 
-An entry is a checksum and then one row of doubles for each frame: its time and its coordinates.
+Pictures are never kept. An entry is a checksum and then a NumPy file, with a row for each frame: its time and
+its coordinates.
 """
 
 import hashlib
+import io
 import logging
 import os
 from contextlib import suppress
@@ -14,7 +16,6 @@ import numpy as np
 import platformdirs
 
 from gestured.errors import InputError
-from gestured.motion.body import POINTS
 from gestured.motion.recording import Recording
 from gestured.support.storage import write_atomically
 
@@ -43,14 +44,15 @@ def load(key: str) -> Recording | None:
         return None
     with suppress(OSError):
         os.utime(path)  # Trimming goes by the time of last use.
-    table = np.frombuffer(rows, "<f8").reshape(-1, 1 + 3 * len(POINTS))
-    return Recording(table[:, 0].copy(), table[:, 1:].reshape(-1, len(POINTS), 3).copy())
+    table = np.load(io.BytesIO(rows))
+    return Recording(table[:, 0].copy(), table[:, 1:].reshape(len(table), -1, 3).copy())
 
 
 def store(key: str, recording: Recording) -> None:
     """A cache that cannot be written costs time on the next run, and nothing else."""
-    table = np.column_stack([recording.t, recording.points.reshape(len(recording), -1)])
-    rows = table.astype("<f8").tobytes()
+    table = io.BytesIO()
+    np.save(table, np.column_stack([recording.t, recording.points.reshape(len(recording), -1)]))
+    rows = table.getvalue()
     try:
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(cache_folder() / key, _checksum(key, rows) + rows, overwrite=True)
@@ -81,4 +83,4 @@ def _checksum(key: str, rows: bytes) -> bytes:
 
 @cache
 def _warn_once(folder: Path) -> None:
-    log.warning("cannot write to the cache %s, so videos will be tracked again next time", folder)
+    log.warning("cannot write to the cache %s, so the same work will be done again next time", folder)
