@@ -144,7 +144,8 @@ class Daemon:
             self._pipeline.send(Presence, **self._pipeline.presence)
         if self._control.socket in ready:
             self._control.answer_one(self._handle)
-        self._page.poll()
+        if reason := self._page.poll():
+            self._reloader.refuse(reason)
         if now >= self._tick_at:
             self._tick(now)
 

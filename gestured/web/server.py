@@ -1,7 +1,7 @@
 """The server of the page, and of the installer's own app."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,9 @@ from gestured.web.settings import SITES, WebSettings
 
 _SHUTDOWN_S = 0.2
 
+#: Is given the addresses that are being served, by the name of their setting.
+Attend = Callable[[dict[str, Address]], Awaitable[None]]
+
 
 def serve(
     settings: WebSettings,
@@ -29,9 +32,9 @@ def serve(
     control: str,
     models: Path | None,
     screen_file: Path,
-    attend: Callable[[dict[str, Address]], None],
+    attend: Attend,
 ) -> None:
-    """Once the settings' addresses can be opened, call `attend` on a thread, and serve until it returns."""
+    """Listen on the settings' addresses, then await `attend`, and serve until that returns."""
     context = Context(settings, messages, Control(control), models, screen_file)
     # ZeroMQ needs this kind of loop, which is not the default on Windows.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
@@ -72,7 +75,7 @@ async def _index(_: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "index.html")
 
 
-async def _serve(context: Context, attend: Callable[[dict[str, Address]], None]) -> None:
+async def _serve(context: Context, attend: Attend) -> None:
     taken = {}
     async with AsyncExitStack() as cleanup:
         for setting, address in context.settings.addresses().items():
@@ -87,4 +90,4 @@ async def _serve(context: Context, attend: Callable[[dict[str, Address]], None])
                     f"cannot serve the {SITES[setting]} on {address}: {error.strerror}"
                 ) from None
             taken[setting] = address._replace(port=runner.addresses[0][1])
-        await asyncio.to_thread(attend, taken)
+        await attend(taken)

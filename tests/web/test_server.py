@@ -183,12 +183,12 @@ def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
 
 
 SERVER_ALONE = f"""
-import sys
+import asyncio, sys
 from gestured.web.server import WebSettings, serve
 settings = WebSettings(listen="127.0.0.1:0", origins=["{APP}"], app=sys.argv[2], app_listen="127.0.0.1:0")
-def attend(addresses):
+async def attend(addresses):
     print(*("http://" + str(address) for address in addresses.values()))
-    sys.stdin.read()
+    await asyncio.to_thread(sys.stdin.read)
 serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, attend=attend)
 """
 
@@ -245,6 +245,14 @@ def test_an_app_is_served_its_files_and_messages_and_has_none_of_the_pages_right
     assert request(daemon, "/api/sensitivity", {"value": 0.9}, Origin=origin)[0] == 403
     assert request(daemon, "/events", **HANDSHAKE, Origin=APP)[0] == 403
     wait_for(lambda: f"a page from '{APP}' was refused" in daemon.log)
+
+    # A reload that the server refuses leaves the page and the app where they were.
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        daemon.configure(f'web.app_listen = "127.0.0.1:{taken.getsockname()[1]}"')
+        daemon.control.reload()
+        status = daemon.status_when(lambda status: status.problem and status.web)
+    assert (status.web, "cannot serve the app" in status.problem) == (daemon.url, True)
+    assert request(app, "/") == (200, "index.html")
     assert "Traceback" not in daemon.log
 
 
