@@ -4,6 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+_USUAL_TOPICS = ("gesture", "hand", "select", "presence", "status")
+
 
 def command(
     endpoints: Annotated[
@@ -25,17 +27,15 @@ def command(
 
     from pydantic_core import to_json
 
+    from gestured.errors import InputError
     from gestured.protocol.client import Client
     from gestured.protocol.describe import describe, printable
+    from gestured.protocol.messages import KINDS, NOTE_TOPICS
 
-    topics = topic or [
-        "gesture",
-        "hand",
-        "select",
-        "presence",
-        "status",
-        *(["progress", "hold"] if json else []),
-    ]
+    topics = topic or [*_USUAL_TOPICS, *(["progress", "hold"] if json else [])]
+    known = [*KINDS, *NOTE_TOPICS, "all"]
+    if unknown := [name for name in topics if name.partition(".")[0] not in known]:
+        raise InputError(f"there is no topic {unknown[0]!r:.80}; the topics are {', '.join(known)}")
     client = Client(
         *endpoints or (),
         topics=None if "all" in topics else topics,

@@ -250,6 +250,8 @@ KINDS: dict[str, type[Message]] = {
 }
 #: The families whose topics end in a gesture's name.
 PER_GESTURE = (Detection.family, Progress.family, Hold.family)
+#: The topics of the notes that sources publish.
+NOTE_TOPICS = ("truth", "preview")
 
 
 def encode(message: Message) -> tuple[bytes, bytes]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gestured.errors import InputError
 from gestured.motion.recording import Recording
-from gestured.protocol.messages import KINDS, PER_GESTURE, Message, Scores, Status
+from gestured.protocol.messages import KINDS, NOTE_TOPICS, PER_GESTURE, Message, Scores, Status
 from gestured.screen.file import load_screen
 from gestured.screen.pointer import Pointer
 from gestured.screen.settings import ScreenSettings
@@ -14,7 +14,7 @@ from gestured.service.pipeline import SCORES_EVERY_S, Pipeline
 from gestured.spotting.recognizer import Recognizer
 
 #: These describe a running daemon or its source, and not the movement.
-_LIVE_TOPICS = (Status.family, "truth", "preview")
+_LIVE_TOPICS = (Status.family, *NOTE_TOPICS)
 _FAMILIES = [family for family in KINDS if family not in _LIVE_TOPICS]
 
 

@@ -58,10 +58,14 @@ class Publisher:
         self.socket.linger = _LAST_QUEUE_MS if wait else _GOODBYE_MS
 
     def use_outputs(self, tables: Mapping[str, OutputSettings]) -> None:
-        """Open the new and changed outputs. If one fails, the running ones stay."""
+        """Open the new and changed outputs, and close the others. If one fails, the running ones stay."""
         kept = {name: pair for name, pair in self._outputs.items() if tables.get(name) == pair[0]}
         with ExitStack() as undo:
             for name in tables.keys() - kept.keys():
+                if name in self._outputs and tables[name].listens_on():  # The new one may need its port.
+                    settings, output = self._outputs.pop(name)
+                    output.close()
+                    undo.callback(self._reopen, name, settings)
                 kept[name] = tables[name], output_module(name).open_output(tables[name])
                 undo.callback(kept[name][1].close)
             undo.pop_all()
@@ -69,6 +73,9 @@ class Publisher:
             if kept.get(name) is not pair:
                 pair[1].close()
         self._outputs, self._wanted = kept, {}
+
+    def _reopen(self, name: str, settings: OutputSettings) -> None:
+        self._outputs[name] = settings, output_module(name).open_output(settings)
 
     def take_subscriptions(self) -> bool:
         """Returns whether anybody has just subscribed."""

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import urllib.request
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -14,13 +14,17 @@ import jsonschema
 import numpy as np
 import psutil
 import pytest
+import zmq
 from pythonosc.osc_message import OscMessage
 
+from gestured.errors import InputError
 from gestured.motion.body import ROW
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
+from gestured.outputs.metrics import Settings as MetricsSettings
 from gestured.screen.file import save_screen
 from gestured.screen.geometry import Screen
+from gestured.service.publisher import Publisher
 from tests.commands import GESTURED
 from tests.service.harness import (
     HELD_POINT,
@@ -210,10 +214,24 @@ def test_osc_and_metrics_carry_detections(start, show):
     values = dict(line.rsplit(" ", 1) for line in text.decode().splitlines() if line[0] != "#")
     assert float(values['gestured_detections_total{gesture="point"}']) >= 1
     assert float(values['gestured_tracker_state{state="ok"}']) == 1
-    for host, code in {"other.test": 403, "localhost.other.test": 403, "": 403, "Kiosk.test:1": 200}.items():
+    daemon.configure(config.replace("kiosk.test", "new.test"))
+    daemon.control.reload()  # The new server takes over the old one's port.
+    for host, code in {"kiosk.test": 403, "localhost.other.test": 403, "": 403, "New.test:1": 200}.items():
         with closing(HTTPConnection(metrics)) as connection:
             connection.request("GET", "/metrics", headers={"Host": host})
             assert connection.getresponse().status == code, host
+
+
+def test_metrics_stay_where_they_were_if_their_new_port_is_taken():
+    def on_port(port):
+        return {"metrics": MetricsSettings(address=f"127.0.0.1:{port}")}
+
+    with ExitStack() as cleanup, socket.create_server(("127.0.0.1", 0)) as taken:
+        publisher, port = Publisher(zmq.Context.instance(), cleanup), free_port()
+        publisher.use_outputs(on_port(port))
+        with pytest.raises(InputError, match="cannot serve metrics"):
+            publisher.use_outputs(on_port(taken.getsockname()[1]))
+        socket.create_connection(("127.0.0.1", port)).close()
 
 
 def test_both_processes_stay_small_and_on_loopback(start):
@@ -255,6 +273,8 @@ def test_demo_ends_after_its_duration(scratch):
 
 def test_listen_prints_text_or_json_and_stops_quietly(start, show):
     daemon = start(config=show.looping())
+    mistyped = gestured("listen", daemon.endpoint, "--topic", "gestures")
+    assert (mistyped.returncode, "there is no topic 'gestures'" in mistyped.stderr) == (2, True)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     text, objects = (
         subprocess.Popen([*GESTURED, "listen", daemon.endpoint, *more], **pipes) for more in ([], ["--json"])
