@@ -14,7 +14,7 @@ from gestured.errors import InputError
 from gestured.model.file import load_model, model_files, model_path
 from gestured.protocol.control import NoAnswer
 from gestured.support.storage import explaining_write_errors, write_atomically
-from gestured.teaching.folders import Folders, next_numbered
+from gestured.teaching.folders import Folders, first_free
 from gestured.teaching.in_use import own_files
 from gestured.teaching.lessons import gesture_of, has_takes, lesson_folders, summary
 from gestured.teaching.question import Answers, ask
@@ -83,7 +83,15 @@ def entries(folders: Folders) -> list[Entry]:
         return [entry(name) for name in sorted(names)]
 
 
+def check_letter_case(folders: Folders, name: str) -> None:
+    """Refuse `Wave` beside `wave`. On Windows and macOS, its files would overwrite the other's unasked."""
+    alike = [entry.name for entry in entries(folders) if entry.name.casefold() == name.casefold()]
+    if alike and name not in alike:
+        raise InputError(f"{name} differs from {alike[0]} only in letter case; use that, or another name")
+
+
 def ask_to_replace(folders: Folders, name: str, answers: Answers) -> None:
+    check_letter_case(folders, name)
     for entry in entries(folders):
         if entry.name == name and entry.removable:
             restorable = " The bundled one can be restored later." if entry.kind == "bundled" else ""
@@ -131,7 +139,7 @@ def _vacate(folders: Folders, name: str) -> dict[Path, bytes | None]:
     """The changes that move this gesture's own model, if it has one, among the earlier ones."""
     for path in own_files(folders):
         if path.stem == name:
-            copy = next_numbered(folders.models / _EARLIER_MODELS, f"{name}.{{}}.json")
+            copy = first_free(lambda n: folders.models / _EARLIER_MODELS / f"{name}.{n}.json")
             with explaining_write_errors(path):
                 return {copy: path.read_bytes(), path: None}
     return {}

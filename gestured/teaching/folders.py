@@ -1,6 +1,7 @@
 """Where taught gestures and their takes are kept."""
 
 import itertools
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,6 @@ class Folders(NamedTuple):
         return self.models / f"{name}.removed"
 
 
-def next_numbered(folder: Path, pattern: str) -> Path:
-    """The first path that is free, with a number in the place of `{}`."""
-    return next(path for n in itertools.count(1) if not (path := folder / pattern.format(n)).exists())
+def first_free(numbered: Callable[[int], Path]) -> Path:
+    """The first of `numbered(1)`, `numbered(2)`... that does not exist."""
+    return next(path for path in map(numbered, itertools.count(1)) if not path.exists())

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from gestured.errors import InputError
 from gestured.motion.formats.label_rows import read_rows
 from gestured.support.storage import explaining_write_errors, write_atomically
-from gestured.teaching.folders import next_numbered
+from gestured.teaching.folders import first_free
 from gestured.teaching.lesson import MOST_TAKES, Lesson
 from gestured.teaching.question import Answer, Answers, ask
 from gestured.teaching.takes import LABELS_FILE, LESSON_FILE, TakeFolder, read_lesson
@@ -75,7 +75,7 @@ def set_aside(folder: Path) -> None:
             (folder / LESSON_FILE).unlink(missing_ok=True)
             folder.rmdir()
         else:
-            folder.rename(next_numbered(folder.parent, f"{folder.name}.{{}}"))
+            folder.rename(first_free(lambda n: folder.with_name(f"{folder.name}.{n}")))
 
 
 def lesson_folders(root: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from gestured.errors import InputError
 from gestured.protocol.control import Control, NoAnswer
-from gestured.teaching import lessons
+from gestured.teaching import catalog, lessons
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.question import Answers
@@ -48,6 +48,7 @@ class TeachingService:
                 return
             lesson = for_source(lesson, (await asyncio.to_thread(self._control.status)).source)
             with self._alone() as held:
+                await asyncio.to_thread(catalog.check_letter_case, self.folders, lesson.name)
                 root = self.folders.takes
                 takes = await uninterrupted(lambda: lessons.begin(root, lesson, answers, to_record=True))
                 self._start("perform", takes, self._record(takes), held.pop_all())

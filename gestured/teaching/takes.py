@@ -13,7 +13,7 @@ from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 from gestured.support.documents import read_document
 from gestured.support.storage import explaining_write_errors
-from gestured.teaching.folders import next_numbered
+from gestured.teaching.folders import first_free
 from gestured.teaching.lesson import Lesson
 
 LESSON_FILE, LABELS_FILE = "lesson.json", "labels.csv"
@@ -51,7 +51,7 @@ class TakeFolder:
 
     def add(self, recording: Recording, label: Label | None) -> None:
         """Save a take of the gesture, or without a label, of other movement."""
-        path = next_numbered(self.folder, "take_{:03}.csv" if label else "other_{:03}.csv")
+        path = first_free(lambda n: self.folder / f"{'take' if label else 'other'}_{n:03}.csv")
         write_recording(path, recording)
         kept = [*self.kept, Take(path.name, recording, (label,) if label else ())]
         _write(self.labels_path, kept)

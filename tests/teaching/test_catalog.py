@@ -35,6 +35,18 @@ def test_a_bundled_gesture_is_replaced_removed_and_restored_and_no_model_is_lost
     assert WAVE in contents(folders.models / "earlier").values()
 
 
+def test_a_name_that_differs_only_in_letter_case_is_refused():
+    with pytest.raises(InputError, match="Wave differs from wave only in letter case"):
+        catalog.ask_to_replace(Folders.of_this_user(), "Wave", ["replace"])
+
+
+def test_a_file_with_an_unusable_name_can_be_removed(models):
+    folders = Folders.of_this_user(models)
+    (models / "wave{copy}.json").write_bytes(WAVE)
+    catalog.remove(folders, "wave{copy}", ["yes"], accept)
+    assert contents(models / "earlier") == {"wave{copy}.1.json": WAVE}
+
+
 def test_the_last_gesture_is_not_removed(scratch):
     folders = Folders.of_this_user(scratch / "own")
     catalog.install(folders, "hello", WAVE, accept)
