@@ -134,7 +134,14 @@ def test_a_listed_page_is_worked_lets_go_and_reconnects(tab, start, visitor, ori
     tab.open(origin)
     visitor.approach(daemon.endpoint).raise_hand()
 
+    tab.page.evaluate(
+        "void frames[0].document.head.append(Object.assign(document.createElement('script'), "
+        f"{{ src: '{url}gestured.js' }}))"
+    )
+    tab.until("frames[0].gestured?.connected")
     visitor.click(*tab.place("#pad"))
+    tab.until("frames[0].gestured.cursor?.visible")
+    assert not tab.page.evaluate("!!frames[0].document.querySelector('gestured-cursor')")
     saw("pointerdown", "pointerup", "click")
     visitor.drag(tab.place("#pad"), (0.1, 0.9))
     saw("pointerdown", "pointerup")

@@ -10,6 +10,7 @@
 
   const TOPICS = "gesture,progress,hold,hand,cursor,select,presence,status";
   const POINTER_ID = 5570;
+  const HAS_CURSOR = Symbol.for("gestured.hasCursor");
   const RETRY_MS = 500;
   // The daemon sends its status every second. A message this old would act on a page that has moved on.
   const STALE_MS = 2500;
@@ -395,6 +396,12 @@
   const pointer = mode === "on" ? new Pointer() : null;
   const state = { connected: false, cursor: null, status: null, pointerId: POINTER_ID };
   window.gestured = state;
+  window[HAS_CURSOR] = mode !== "off";
+
+  /** A page's cursor reaches into its frames, so a framed page that has this script too must not add another. */
+  function isSteeredFromAbove(view = window) {
+    return Boolean(view.frameElement) && (view.parent[HAS_CURSOR] || isSteeredFromAbove(view.parent));
+  }
 
   function emit(name, detail) {
     document.dispatchEvent(new CustomEvent(`gestured:${name}`, { detail, bubbles: true }));
@@ -402,7 +409,7 @@
 
   function steer(cursor) {
     state.cursor = cursor.visible ? cursor : null;
-    if (cursor.visible) {
+    if (cursor.visible && !isSteeredFromAbove()) {
       const place = { x: cursor.x * (innerWidth - 1), y: cursor.y * (innerHeight - 1), t: cursor.t };
       pointer?.follow(place, cursor.pressed);
       ring?.show(place, cursor);
