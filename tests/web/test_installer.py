@@ -195,5 +195,11 @@ def test_a_calibration_that_fails_or_is_cancelled_leaves_the_old_one(page, track
     point_at_marks(page, tracker, takes[:1])
     press(page, "Cancel")
     expect(page.locator("#marks")).to_be_hidden()
+    page.wait_for_function("() => !document.fullscreenElement")
+
+    start_again()
+    expect(page.locator("#marks")).to_be_visible()
+    page.evaluate("document.exitFullscreen()")
+    expect(page.locator("#marks")).to_be_hidden()
     assert stored.read_bytes() == SAMPLE.read_bytes()
     assert daemon.control.status().screen_calibrated

@@ -49,6 +49,8 @@ function screenSize() {
 async function followMarks(overwrite) {
   const cancelled = new AbortController();
   dialog.oncancel = byId("cancel-marks").onclick = () => cancelled.abort();
+  // Esc leaves full screen without reaching the dialog, and in a window the marks are not where the fit expects them.
+  document.onfullscreenchange = () => document.fullscreenElement || cancelled.abort();
   const asked = { ...screenSize(), two_places: byId("two-places").checked, overwrite };
   for await (const { prompt, fit } of lines(await post("screen", asked, cancelled.signal))) {
     if (prompt) showPrompt(prompt);
