@@ -94,7 +94,7 @@ class _Subscriber:
         self._feeds: dict[zmq.Socket[bytes], _Feed] = {}
         with ExitStack() as opened:
             for endpoint in endpoints or (DEFAULT_ENDPOINT,):
-                key = server_key[endpoint] if isinstance(server_key, Mapping) else server_key
+                key = server_key.get(endpoint) if isinstance(server_key, Mapping) else server_key
                 socket = opened.enter_context(subscriber_socket(endpoint, self._prefixes(), secret_key, key))
                 self._feeds[socket] = _Feed(endpoint)
             opened.pop_all()

@@ -19,7 +19,7 @@ def subscriber_socket(
 ) -> zmq.Socket[bytes]:
     """A connected SUB socket. The keys are the files of this client's pair and of the daemon's public key."""
     if (secret_key is None) != (server_key is None):
-        raise InputError("CURVE needs both the client's secret key and the daemon's public key")
+        raise InputError(f"CURVE needs both the client's secret key and the public key of {endpoint}")
     address = tcp_address(endpoint)
     socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
     socket.linger, socket.maxmsgsize = 0, MAX_MESSAGE_BYTES

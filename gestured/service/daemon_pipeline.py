@@ -54,7 +54,7 @@ class DaemonPipeline(Pipeline):
 
     def change_source(self) -> None:
         self.lose()
-        self.described, self.pitch = dict.fromkeys(_STANDING_NOTES), SourcePitch()
+        self.described, self.pitch, self.history = dict.fromkeys(_STANDING_NOTES), SourcePitch(), History()
 
     def note(self, note: Note) -> bool:
         """Returns whether the status has changed."""

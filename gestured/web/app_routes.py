@@ -46,7 +46,8 @@ def folder_route(folder: Path) -> web.RouteDef:
 
 
 def _find(folder: Path, name: str) -> Path | None:
-    if name.startswith("/") or any(part.startswith(".") for part in Path(name).parts):
+    # Refuse an absolute path before it is resolved: on Windows, it could name a share on another machine.
+    if Path(name).anchor or any(part.startswith(".") for part in Path(name).parts):
         return None
     try:
         # The folder is resolved each time, since it may be a link that is moved to each new release.

@@ -115,6 +115,8 @@ def test_bad_endpoint_or_half_of_the_keys_is_refused():
         Client("localhost:5570")
     with pytest.raises(InputError, match="both"):
         Client("ipc://unused", secret_key="mine.key_secret")
+    with pytest.raises(InputError, match="public key of ipc://unused"):
+        Client("ipc://unused", secret_key="mine.key_secret", server_key={"ipc://other": "other.key"})
 
 
 def test_clients_import_nothing_heavy():
