@@ -75,16 +75,13 @@ def test_cameras_are_listed_by_lasting_names_and_their_rates_measured(doctor, bu
     report = doctor()
     assert report.count("note camera: Webcam is webcam:") == 2
     assert "usb-covered-video-index0, and for now webcam:2" in report
-    line = next(line for line in report.splitlines() if "slow-video-index0 gives 640x480 at" in line)
-    assert 4 <= int(line.partition(" at ")[2].split()[0]) <= 10
-    assert "not 30. Add light" in line
+    assert "slow-video-index0 gives 640x480 at 10 pictures a second, not 30. Add light" in report
     assert "they are dark" in report
     assert "note next: gestured calibrate" in report
 
 
 @pytest.mark.parametrize(("fault", "advice"), [("busy", "another program"), (None, "USB bus")])
 def test_a_pair_that_cannot_stream_is_a_fault(doctor, bus, monkeypatch, fault, advice):
-    monkeypatch.setattr(cameras, "PATIENCE_S", 1)
     picture = room()
     bus.plug(0, FakeWebcam(lambda t: picture, offers_mjpg=False))
     bus.plug(1, FakeWebcam(lambda t: picture, offers_mjpg=False), fault=fault)
@@ -142,7 +139,6 @@ def test_it_says_when_fingers_are_too_small_to_read(doctor, shared, networks, tm
 
 def test_damaged_networks_are_a_fault_only_for_cameras(doctor, tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
-    monkeypatch.setattr(cameras, "PATIENCE_S", 0)
     (tmp_path / "pose_detection.tflite").write_text("<html>")
     assert "warning pose networks" in doctor()
     assert "damaged or another version" in doctor("webcam:0").partition("fault pose networks")[2]

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import zmq
@@ -28,6 +29,12 @@ def gestured(*arguments, **options):
     return subprocess.run(
         [*GESTURED, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=START_S, **options
     )
+
+
+def starting_with(folder, code):
+    """Variables under which every Python process runs that code first."""
+    (folder / "sitecustomize.py").write_text(code)
+    return {"PYTHONPATH": os.pathsep.join(map(str, (folder, Path(__file__).parents[2])))}
 
 
 def free_port():

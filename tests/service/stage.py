@@ -1,6 +1,7 @@
-"""Somebody who points over and over, for an emulated tracker or two emulated cameras."""
+"""Somebody who points over and over, and the emulated cameras and clocks of a daemon's processes."""
 
-import signal
+import sys
+import time
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,8 @@ from gestured.motion.recording import Recording
 from tests.service.harness import HELD_POINT
 
 RATE_HZ = 30
+#: On the cameras' clock, from their start.
+STALL_S = 3, 8
 
 
 def pointing():
@@ -25,7 +28,7 @@ def pointing():
 
 
 def plug_in_cameras(folder):
-    """For the capture process to call as it starts. SIGUSR1 then stalls a camera, until SIGUSR2."""
+    """For the capture process to call as it starts. The second camera stalls for the span `STALL_S`."""
     import pytest
 
     from tests.capture.camera.fakes import FakeBus, FakeWebcam
@@ -33,12 +36,32 @@ def plug_in_cameras(folder):
 
     cycle = pointing().points
     bodies = cycle + ((0, 1.6, 2) - cycle[0, 0])
-    bus = FakeBus(Path(folder), pytest.MonkeyPatch())
+    bus, rig = FakeBus(Path(folder), pytest.MonkeyPatch()), kiosk_rig()
+    began, rooms = bus.clock.monotonic(), [room(0), room(1)]
 
-    def scene(camera, background, t):
-        return render(camera, [with_legs(bodies[round(t * RATE_HZ) % len(bodies)])], background)
+    def scene(number, t):
+        body = bodies[round((t - began) * RATE_HZ) % len(bodies)]
+        return render(rig.cameras[number], [with_legs(body)], rooms[number])
 
-    for number, camera in enumerate(kiosk_rig().cameras):
-        webcam = bus.plug(number, FakeWebcam(partial(scene, camera, room(number))))
-    signal.signal(signal.SIGUSR1, lambda *_: setattr(webcam, "fault", "stalled"))
-    signal.signal(signal.SIGUSR2, lambda *_: setattr(webcam, "fault", None))
+    def first_scene(t):
+        second.fault = "stalled" if STALL_S[0] <= t - began < STALL_S[1] else None
+        return scene(0, t)
+
+    second = bus.plug(1, FakeWebcam(partial(scene, 1)))
+    bus.plug(0, FakeWebcam(first_scene))
+
+
+def use_test_clock(folder):
+    """For a daemon's processes to call as they start. Frames then age only when the test says so.
+
+    The time is the size of the file `clock`. The capture process adds each frame's stamp to `stamps`.
+    """
+
+    def now():
+        seconds = Path(folder, "clock").stat().st_size
+        if "capture" in sys.orig_argv:
+            with Path(folder, "stamps").open("ab") as stamps:
+                stamps.write(bytes([seconds]))
+        return float(seconds)
+
+    time.perf_counter = now

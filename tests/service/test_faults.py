@@ -8,15 +8,14 @@ advance.
 import json
 import random
 import resource
-import select
 import signal
 import socket
-import time
 import urllib.request
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
 import pytest
 import zmq
@@ -24,13 +23,10 @@ import zmq
 from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.errors import InputError
-from gestured.motion.recording_file import write_recording
-from gestured.service.capture import Capture, Changed
-from gestured.service.config import load_config
 from gestured.service.history import named_points
 from tests.capture.camera.studio import kiosk_rig
-from tests.service.harness import free_port, gestured, is_gone, wait_for
-from tests.service.stage import pointing
+from tests.service.harness import free_port, gestured, is_gone, starting_with, wait_for
+from tests.service.stage import STALL_S, pointing
 
 RESUME_S, LONGEST_RETRY_S = 5, 2
 SPEED = 6
@@ -75,29 +71,35 @@ def test_capture_process_that_dies_or_freezes_is_replaced_and_the_replay_carries
     assert daemon.control.status().restarts >= 2
 
 
-def test_frozen_daemon_carries_on_with_the_same_capture_process(running, assert_recovers):
-    daemon, subscriber = running(config="capture.stale_s = 0.5")
+def test_frozen_daemon_drops_just_the_frames_that_grew_old_and_counts_them(
+    start, show, assert_recovers, scratch
+):
+    clock, stamps = scratch / "clock", scratch / "stamps"
+    clock.touch()
+    env = starting_with(scratch, f"from tests.service import stage; stage.use_test_clock('{scratch}')")
+    config = show.looping(SPEED) + "capture.stale_s = 0.5"
+    daemon = start("--wait-for-subscriber", config=config, env=env)
+    subscriber = daemon.subscribe("")
+    subscriber.next("gesture.")
     daemon.process.send_signal(signal.SIGSTOP)
-    time.sleep(1.5)
+    wait_for(lambda: psutil.Process(daemon.process.pid).status() == psutil.STATUS_STOPPED)
+    before = stamps.stat().st_size
+    wait_for(lambda: stamps.stat().st_size > before + 100)
+    clock.write_text("1")
     daemon.process.send_signal(signal.SIGCONT)
+    wait_for(lambda: stamps.read_bytes().endswith(b"\1"))
+    first_fresh = stamps.read_bytes().index(1)
+    daemon.status_when(lambda status: status.frames + status.dropped > first_fresh)
     assert_recovers(daemon, subscriber)
+
+    played = show.take.recording.t
+    heard = [frame["t"] for frame in subscriber.of("frame")]
+    numbers = np.searchsorted(np.r_[played, played + played[-1] + 1], np.array(heard) - 1e-3)
+    missing = sorted(set(range(numbers[-1])) - set(numbers))
     status = daemon.control.status()
-    assert status.dropped > 0
-    assert status.restarts == 0
-
-
-def test_every_frame_that_has_waited_too_long_is_dropped_and_counted(show, scratch):
-    write_recording(scratch / "short.csv", short := show.take.recording.between(0, 0.5))
-    settings = {"source": f"replay:{scratch}/short.csv", "capture.speed": 100, "capture.stale_s": 0.05}
-    with closing(Capture(load_config(None, settings))) as capture:
-        wait_for(lambda: list(capture.poll()) or capture.opened)
-        capture.release()
-        all_sent = select.poll()
-        all_sent.register(capture.child.link, select.POLLRDHUP)
-        all_sent.poll()
-        time.sleep(0.05)
-        assert list(capture.poll()) == [Changed(tracking=True)]
-        assert (capture.finished, capture.dropped) == (True, len(short))
+    assert missing == list(range(missing[0], first_fresh))
+    assert missing[0] <= before
+    assert (status.dropped, status.restarts) == (len(missing), 0)
 
 
 def test_killed_daemon_leaves_no_orphan_and_its_successor_is_heard(
@@ -143,25 +145,23 @@ def test_tracker_is_waited_for_at_boot_and_after_it_is_unplugged(start, scratch)
     assert daemon.control.status().restarts == 0
 
 
-def test_stalled_camera_is_reported_and_detections_resume(shared, start, scratch):
+def test_stalled_camera_is_reported_within_5_s_and_detections_resume_within_5_s(shared, start, scratch):
+    """On the cameras' clock. The stall lasts 5 s, so it is reported in time or never."""
     save_rig(scratch / "rig.toml", kiosk_rig())
-    (scratch / "sitecustomize.py").write_text(
+    env = {"GESTURED_POSE_MODELS": str(shared / "camera" / "models")} | starting_with(
+        scratch,
         "import sys\n"
         "if 'capture' in sys.orig_argv:\n"
         "    from tests.service.stage import plug_in_cameras\n"
-        f"    plug_in_cameras('{scratch}/dev')\n"
+        f"    plug_in_cameras('{scratch}/dev')\n",
     )
-    env = {
-        "PYTHONPATH": f"{scratch}:{Path(__file__).parents[2]}",
-        "GESTURED_POSE_MODELS": str(shared / "camera" / "models"),
-    }
-    daemon = start("--source", "stereo:0,1", "--calibration", scratch / "rig.toml", env=env)
-    subscriber = daemon.subscribe()
+    source = ("--source", "stereo:0,1", "--calibration", scratch / "rig.toml")
+    subscriber = start(*source, "--wait-for-subscriber", env=env).subscribe()
     subscriber.next("gesture.point")
-    daemon.child("capture").send_signal(signal.SIGUSR1)
-    assert "camera 1" in subscriber.next("status", state="lost", present=False)["detail"]
-    daemon.child("capture").send_signal(signal.SIGUSR2)
-    subscriber.next("gesture.point")
+    lost = subscriber.next("status", state="lost", present=False)
+    assert "camera 1" in lost["detail"]
+    mended_t = lost["t"] + STALL_S[1] - STALL_S[0]
+    assert mended_t < subscriber.next("gesture.point")["t"] < mended_t + RESUME_S
     assert {detection["gesture"] for detection in subscriber.of("gesture.")} == {"point"}
     subscriber.assert_nothing_missed()
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.calibration import board_views, footage
+from gestured.capture.calibration import board_views
 from gestured.capture.calibration.board import Charuco, Chessboard, finder_for
 from gestured.capture.calibration.printing import print_board
 from gestured.capture.calibration.procedure import calibrate
@@ -112,8 +112,7 @@ def test_cameras_are_read_with_advice_until_the_board_has_paused_in_enough_place
     assert re.match(r"\d+ views; left \d/9, right \d/9", reports[-1][0])
 
 
-def test_a_camera_that_is_not_there_is_named(bus, monkeypatch):
-    monkeypatch.setattr(footage, "PATIENCE_S", 0)
+def test_a_camera_that_is_not_there_is_named(bus):
     with pytest.raises(InputError, match="camera 0 is not plugged in"):
         calibrate("0", "1")
 

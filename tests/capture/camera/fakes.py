@@ -1,16 +1,18 @@
 """Webcams that stand in for OpenCV's Video4Linux driver, with its known faults as modes."""
 
 import math
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 
+from gestured.capture.calibration import footage
 from gestured.capture.camera.pictures import device
-from gestured.capture.camera.pictures.drivers import v4l2
+from gestured.capture.camera.pictures.drivers import opencv, v4l2
 from gestured.capture.camera.pictures.feed import MJPG
+from gestured.doctor import cameras
+from tests.capture.camera.clock import Clock
 
 #: `device_caps` of a webcam's two nodes.
 PICTURES, METADATA = 0x04200001, 0x04A00000
@@ -31,17 +33,22 @@ class FakeWebcam:
 
 
 class FakeBus:
-    """A /dev folder and one USB bus, which has room for only one camera that sends uncompressed pictures."""
+    """A /dev folder and one USB bus, which has room for only one camera that sends uncompressed pictures.
+
+    Its cameras, and the code that times them, run on its `clock`.
+    """
 
     def __init__(self, folder, monkeypatch):
-        self.folder = folder
+        self.folder, self.clock = folder, Clock()
         self._webcams, self._answers = {}, {}
         (folder / "v4l" / "by-id").mkdir(parents=True)
         (folder / "v4l" / "by-path").mkdir()
         real = cv2.VideoCapture
         monkeypatch.setattr(v4l2, "DEVICES", folder)
         monkeypatch.setattr(v4l2, "read_capabilities", lambda file: self._answers[Path(file.name).resolve()])
-        monkeypatch.setattr(device, "RETRY_S", 0.05)
+        monkeypatch.setattr(device, "threading", self.clock.threading)
+        for module in (device, opencv, footage, cameras):
+            monkeypatch.setattr(module, "time", self.clock)
         monkeypatch.setattr(
             cv2,
             "VideoCapture",
@@ -109,16 +116,16 @@ class _Capture:
         return {**self._properties, cv2.CAP_PROP_FRAME_WIDTH: width, cv2.CAP_PROP_FRAME_HEIGHT: height}[key]
 
     def read(self):
-        webcam = self._webcam
+        webcam, clock = self._webcam, self._bus.clock
         is_raw = self._properties[cv2.CAP_PROP_FOURCC] != MJPG
         while webcam.fault == "stalled":
-            time.sleep(0.02)
+            clock.sleep(0.1)
         if webcam.fault == "unplugged" or (is_raw and self._bus.is_overloaded_by(self)):
             return False, None
         self.is_streaming_raw = is_raw
-        now = time.monotonic()
-        t = now + (webcam.phase_s - now) % (1 / webcam.fps)
-        time.sleep(t - now)
+        now = clock.monotonic()
+        t = webcam.phase_s + math.ceil((now - webcam.phase_s) * webcam.fps + 1e-6) / webcam.fps
+        clock.sleep(t - now)
         self._properties[cv2.CAP_PROP_POS_MSEC] = 1000 * t
         if webcam.fault != "frozen" or self._last is None:
             image = cv2.resize(webcam.scene(t), webcam.size)

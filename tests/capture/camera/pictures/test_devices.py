@@ -3,7 +3,6 @@
 import itertools
 import subprocess
 import sys
-import time
 from contextlib import closing
 
 import cv2
@@ -27,12 +26,10 @@ def plain(grey=100, **options):
 
 
 def until(readings, condition):
-    deadline = time.monotonic() + 20
-    for reading in readings:
+    for reading in itertools.islice(readings, 1000):
         if condition(reading):
             return reading
-        assert time.monotonic() < deadline, f"still {reading}"
-    raise AssertionError("a live source ended")
+    raise AssertionError(f"still {reading}")
 
 
 def shows(reading):
@@ -76,8 +73,7 @@ def test_a_camera_that_is_slow_at_its_size_gives_the_largest_that_is_faster(bus,
         assert until(readings, shows)[0].size == size
 
 
-def test_nodes_that_are_no_cameras_are_not_listed_and_are_each_explained(bus, monkeypatch):
-    monkeypatch.setattr("gestured.capture.camera.pictures.device.SILENCE_S", 0.05)
+def test_nodes_that_are_no_cameras_are_not_listed_and_are_each_explained(bus):
     bus.plug(8, plain(name="C270 HD WEBCAM"), serial="c270")
     others = {
         0: ("rp1-cfe", 0x24A00001, "use libcamera:0"),
@@ -114,8 +110,7 @@ def test_a_device_of_another_kind_is_explained():
         until(readings, says("does not answer as a video device"))
 
 
-def test_a_camera_is_found_by_a_part_of_its_name(bus, monkeypatch):
-    monkeypatch.setattr("gestured.capture.camera.pictures.device.SILENCE_S", 0.1)
+def test_a_camera_is_found_by_a_part_of_its_name(bus):
     bus.plug(0, plain(50, name="Integrated Camera"))
     with closing(Cameras(["name:c920"]).read()) as readings:
         until(readings, says("the cameras are: 0 (Integrated Camera)"))
@@ -161,8 +156,8 @@ def test_a_slow_reader_gets_the_newest_picture_and_not_a_backlog(bus):
     bus.plug(0, plain())
     with closing(Cameras(["0"]).read()) as readings:
         (first,) = until(readings, shows)
-        time.sleep(1)
-        assert until(readings, shows)[0].t > first.t + 0.5
+        bus.clock.sleep(1.01)
+        assert until(readings, shows)[0].t == pytest.approx(first.t + 1)
 
 
 def test_unsynchronised_cameras_of_different_rates_are_paired_by_time(bus):
@@ -170,21 +165,22 @@ def test_unsynchronised_cameras_of_different_rates_are_paired_by_time(bus):
     bus.plug(2, plain(fps=10, phase_s=0.03))
     with closing(Cameras(["0", "2"]).read()) as readings:
         pairs = list(itertools.islice(filter(shows, readings), 3, 15))
-    assert np.median([abs(left.t - right.t) for left, right in pairs]) < 0.017
+    assert max(abs(left.t - right.t) for left, right in pairs) < 0.017
 
 
 @pytest.mark.parametrize(
     ("fault", "words"),
     [("frozen", "repeats one picture"), ("stalled", "no pictures"), ("garbled", "damaged pictures")],
 )
-def test_a_camera_that_freezes_or_stalls_is_lost_until_it_recovers(bus, fault, words):
+def test_a_camera_that_freezes_or_stalls_is_lost_within_2_s_and_back_within_1_s(bus, fault, words):
     webcam = bus.plug(0, plain())
     with closing(Cameras(["0"]).read()) as readings:
         until(readings, shows)
-        webcam.fault = fault
+        webcam.fault, broken = fault, bus.clock.monotonic()
         until(readings, says(words))
-        webcam.fault, mended = None, time.monotonic()
-        until(readings, lambda reading: shows(reading) and reading[0].t > mended)
+        webcam.fault, mended = None, bus.clock.monotonic()
+        assert mended - broken < 2
+        assert mended < until(readings, shows)[0].t < mended + 1
 
 
 def test_a_camera_that_is_absent_or_busy_is_waited_for(bus):

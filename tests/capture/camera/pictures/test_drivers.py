@@ -15,11 +15,12 @@ import pytest
 from gestured.capture.camera.pictures import device, drivers
 from gestured.capture.camera.pictures.addresses import without_secrets
 from gestured.capture.camera.pictures.cameras import Cameras
-from gestured.capture.camera.pictures.drivers import attached_cameras, desktop
+from gestured.capture.camera.pictures.drivers import attached_cameras, desktop, v4l2
 from gestured.capture.source import open_source
 from gestured.errors import InputError
 from tests.capture.camera.pictures.rtsp import RtspCamera
 from tests.capture.camera.pictures.test_devices import plain, says, shows, until
+from tests.service.harness import is_gone, wait_for
 
 BLUE = np.full((120, 160, 3), (200, 100, 50), np.uint8)
 
@@ -85,7 +86,8 @@ esac
 """
 
 
-def test_a_pis_camera_is_listed_and_read_through_rpicam_vid(tmp_path, monkeypatch, bus):
+def test_a_pis_camera_is_listed_and_read_through_rpicam_vid(tmp_path, monkeypatch):
+    monkeypatch.setattr(v4l2, "DEVICES", tmp_path)
     with closing(Cameras(["libcamera:0"], [(160, 120)]).read()) as readings:
         until(readings, says("install the package rpicam-apps"))
         (tmp_path / "rpicam-vid.mjpeg").write_bytes(
@@ -96,7 +98,7 @@ def test_a_pis_camera_is_listed_and_read_through_rpicam_vid(tmp_path, monkeypatc
         monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
         np.testing.assert_allclose(until(readings, shows)[0].image(), BLUE, atol=4)
         program = psutil.Process(int((tmp_path / "rpicam-vid.pid").read_text()))
-    program.wait(20)
+    wait_for(lambda: is_gone(program))
     assert attached_cameras() == [("libcamera:0", "imx708", None)]
     with closing(Cameras(["libcamera:1"]).read()) as readings:
         until(readings, says("selected camera is not available"))
