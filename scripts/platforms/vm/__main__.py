@@ -1,7 +1,7 @@
 """Install a kiosk as docs/kiosk.md says, in a virtual machine with real systemd, V4L2 and uinput, and try it.
 
-Needs root on x86-64 Debian 12, with buildah, debootstrap, e2fsprogs and qemu-system-x86, and the test extra.
-The guest has no network.
+Needs root on x86-64 Debian 12, with buildah, debootstrap, e2fsprogs and qemu-system-x86, the test extra and
+a full clone. The guest has no network.
 """
 
 import argparse
@@ -11,25 +11,25 @@ import sys
 from pathlib import Path
 
 import container_image
+import old_release
 from debian import inside, make_base, make_system, run, write
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[2]
 KIOSK = "/usr/local/sbin/gestured-kiosk"
 PAGE = "http://127.0.0.1:5580/?kiosk"
-PYTHON = "/opt/gestured/current/bin/python"
 #: Kernels for a plain processor can be compiled outside the emulator, which is many times quicker.
 PLAIN = ("NUMBA_CPU_NAME=x86-64", "NUMBA_CPU_FEATURES=")
 #: The modules in guest/ that run after each boot.
-BOOTS = (("camera", "faults", "releases", "desktop"), ("reboot", "container"))
-CHECKS = f"""[Unit]
+BOOTS = (("camera", "faults", "releases", "desktop"), ("reboot", "container", "by_hand"))
+CHECKS = """[Unit]
 SuccessAction=poweroff
 FailureAction=poweroff
 After=multi-user.target
 [Service]
 Type=oneshot
 Environment=PYTHONPATH=/opt/checks
-ExecStart={PYTHON} -u /opt/checks/guest $STEPS
+ExecStart={python} -u /opt/checks/guest $STEPS
 StandardOutput=file:/dev/ttyS0
 """
 
@@ -50,33 +50,27 @@ def install(root: Path) -> None:
     offline = ("PIP_NO_INDEX=1", "PIP_FIND_LINKS=/root/index", "GESTURED_POSE_MODELS=/root/next/pose")
     inside(root, "env", *offline, "/root/checkout/deploy/install", "--browser", PAGE)
     inside(root, "sh", "-c", f"{KIOSK} doctor | grep '^ok.*networks.*/var/cache/gestured'")
-    inside(
-        root,
-        "env",
-        *PLAIN,
-        KIOSK,
-        "run",
-        "--publish=ipc:///tmp/once",
-        "--duration=1",
-    )
+    inside(root, "env", *PLAIN, KIOSK, "run", "--publish=ipc:///tmp/once", "--duration=1")
     # The emulator takes about a second for each picture that is tracked.
     with (root / "etc/gestured/gestured.toml").open("a") as config:
         config.write("\n[sources.webcam]\nfps = 2\n")
 
 
 def add_checks(root: Path) -> None:
+    python = Path("/opt/gestured", (root / "opt/gestured/current").readlink(), "bin/python")
     write(root / "etc/systemd/system.conf.d/plain.conf", f"[Manager]\nDefaultEnvironment={' '.join(PLAIN)}\n")
-    write(root / "etc/systemd/system/checks.service", CHECKS)
-    # The compositor cannot use the emulator's display adapter.
-    headless = "[Service]\nEnvironment=WLR_BACKENDS=headless WLR_RENDERER=pixman\n"
-    write(root / "etc/systemd/system/gestured-browser.service.d/headless.conf", headless)
+    write(root / "etc/systemd/system/checks.service", CHECKS.format(python=python))
+    write(root / "etc/systemd/system/checks.target", "[Unit]\nWants=multi-user.target checks.service\n")
+    # The display adapter has no GPU, and Mesa's stand-in for one crashes under the emulator.
+    no_gpu = "[Service]\nEnvironment=WLR_RENDERER=pixman\n"
+    write(root / "etc/systemd/system/gestured-browser.service.d/no-gpu.conf", no_gpu)
     shutil.rmtree(root / "opt/checks", ignore_errors=True)
     for folder in (HERE / "guest", CHECKOUT / "tests"):
         shutil.copytree(
             folder, root / "opt/checks" / folder.name, ignore=shutil.ignore_patterns("__pycache__")
         )
     warm_up = "import desktop, tests.performances as p; p.acted('swipe_left', 1)"
-    inside(root, "env", *PLAIN, "PYTHONPATH=/opt/checks:/opt/checks/guest", PYTHON, "-c", warm_up)
+    inside(root, "env", *PLAIN, "PYTHONPATH=/opt/checks:/opt/checks/guest", python, "-c", warm_up)
 
 
 def boot(root: Path, disk: Path, steps: list[str]) -> bool:
@@ -91,6 +85,7 @@ def boot(root: Path, disk: Path, steps: list[str]) -> bool:
         *("-kernel", max(root.glob("boot/vmlinuz-*")), "-initrd", max(root.glob("boot/initrd.img-*"))),
         *("-append", options, "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe", "-no-reboot"),
         *("-display", "none", "-serial", "stdio", "-serial", "unix:shell,server=on,wait=off"),
+        *("-vga", "none", "-device", "virtio-vga,xres=640,yres=400"),
         *("-monitor", "unix:monitor,server=on,wait=off"),
     ]
     passed = False
@@ -105,7 +100,7 @@ def boot(root: Path, disk: Path, steps: list[str]) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="for 10 GB of the guest's files, which a second run reuses")
+    parser.add_argument("folder", type=Path, help="for 13 GB of the guest's files, which a second run reuses")
     parser.add_argument("--keep-install", action="store_true", help="try the last run's install again")
     parser.add_argument("--only", nargs="+", choices=sum(BOOTS, ()), help="run just these checks")
     arguments = parser.parse_args()
@@ -117,10 +112,10 @@ def main() -> None:
     if not arguments.keep_install:
         install(root)
         container_image.build(CHECKOUT, base, root, PLAIN)
+        old_release.unpack(CHECKOUT, root, PLAIN)
     add_checks(root)
-    write(root / "etc/systemd/system/checks.target", "[Unit]\nWants=multi-user.target checks.service\n")
     disk.unlink(missing_ok=True)
-    run("mkfs.ext4", "-q", "-d", root, disk, "6G")
+    run("mkfs.ext4", "-q", "-d", root, disk, "8G")
     boots = [[step for step in steps if step in (arguments.only or steps)] for steps in BOOTS]
     results = [boot(root, disk, steps) for steps in boots if steps]
     sys.exit(0 if all(results) else "a check failed")

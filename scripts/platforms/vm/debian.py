@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 #: What docs/kiosk.md asks for, on a system that can boot.
-KIOSK = "python3-venv libevdev2 cage chromium seatd libpam-systemd systemd-sysv udev linux-image-amd64"
-TOOLS = "dbus kmod v4l-utils wev xwayland iproute2 podman crun catatonit iptables"
+KIOSK = "python3-venv libevdev2 cage chromium seatd systemd-sysv udev linux-image-amd64"
+TOOLS = "dbus grim kmod wev xwayland iproute2 podman crun catatonit iptables"
 #: An initial disk with only these drivers is quicker to make and to boot.
 BOOT = {
     "conf.d/small": "MODULES=list\nCOMPRESS=gzip\n",

@@ -27,6 +27,10 @@ def unit(name: str) -> str:
     return shell(f"systemctl show gestured --value --property {name}")
 
 
+def runs(release: str) -> bool:
+    return f"/opt/gestured/{release}/bin/" in Path(f"/proc/{unit('MainPID')}/cmdline").read_text()
+
+
 def check(what: str, holds: Callable[[], object], patience_s: float = 60) -> None:
     deadline = time.monotonic() + patience_s
     while not holds():

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from machine import CONFIG, check, hears, shell, succeeds, unit, use_simulator
+from machine import CONFIG, check, hears, runs, shell, succeeds, use_simulator
 
 FIRST, NEXT = Path("/opt/gestured/current").readlink().name, "next"
 STORED = Path("/var/lib/gestured/stored")
-
-
-def runs(release: str) -> bool:
-    return f"/opt/gestured/{release}/bin/" in Path(f"/proc/{unit('MainPID')}/cmdline").read_text()
 
 
 def run() -> None:
