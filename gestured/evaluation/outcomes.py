@@ -8,6 +8,7 @@ import numpy as np
 
 from gestured.evaluation.pairing import pair, window
 from gestured.motion.labels import Label, Take
+from gestured.motion.names import folded
 from gestured.spotting.events import Detection
 
 #: A longer step between two frames is a pause or a jump of the clock, and not time that was observed.
@@ -68,5 +69,5 @@ def judge(
 def _spelt_as_its_model(label: Label, gestures: Collection[str]) -> Label:
     if label.gesture in gestures:
         return label
-    matches = (name for name in gestures if name.lower() == label.gesture.lower())
+    matches = (name for name in gestures if folded(name) == folded(label.gesture))
     return replace(label, gesture=next(matches, label.gesture))

@@ -51,10 +51,12 @@ class Sheet:
             return cls()
         with open_table(path, _NEEDED.issubset, _EXPECTED) as table:
             found = [(first, table.line, cells) for first, cells in table.rows(table.lines, table.line + 1)]
-        rows = read_rows(path) if found else []
+        rows = {row.origin: row for row in read_rows(path)} if found else {}
         raw, columns = _whole_lines(text), _distinct(table.columns)
         lines, done = list[Line](), table.header_line
-        for (first, last, cells), row in zip(found, rows, strict=False):
+        for first, last, cells in found:
+            if not (row := rows.get(table.origin(first))):
+                continue  # A row of totals is kept as text.
             lines += map(Line, raw[done : first - 1])
             filled = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
             lines.append(Line("".join(raw[first - 1 : last]), filled, row))

@@ -18,9 +18,9 @@ from pydantic import AfterValidator, Field, model_validator
 
 from gestured.errors import InputError
 from gestured.labelling.sheet import Cells, Sheet
-from gestured.motion.formats.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
-from gestured.motion.formats.table import column_name
-from gestured.motion.names import check_name
+from gestured.motion.formats.label_rows import FIXED_COLUMNS, LabelRow, as_cell, read_rows
+from gestured.motion.formats.table import column_name, explaining_read_errors
+from gestured.motion.names import check_name, folded
 from gestured.support.documents import Checked
 from gestured.support.storage import explaining_write_errors, write_atomically
 
@@ -114,18 +114,11 @@ class LabelStore:
         return {"file": file if file[0].isalnum() or file[0] in "._" else f"./{file}"}
 
     def _text(self) -> str:
-        try:
-            with self.path.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-            if len(data) > MAX_BYTES:
+        with explaining_read_errors(self.path), suppress(FileNotFoundError), self.path.open("rb") as file:
+            if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
                 raise InputError(f"{self.path} is over {MAX_BYTES >> 20} MB; give a smaller labels file")
             return data.decode()
-        except FileNotFoundError:
-            return ""
-        except OSError as error:
-            raise InputError(f"cannot read {self.path}: {error.strerror}") from error
-        except UnicodeDecodeError as error:
-            raise InputError(f'{self.path} is not UTF-8 text; save it as "CSV UTF-8"') from error
+        return ""
 
     def _load(self) -> Contents:
         """A file that changes while it is parsed is parsed again."""
@@ -214,7 +207,7 @@ def _written(sheet: Sheet, fields: Fields) -> dict[str, str]:
     if fields.span is not None:
         cells["start"], cells["end"] = map(sheet.number, fields.span)
     if fields.subject is not None:
-        cells["subject"] = "'" * fields.subject.startswith(FORMULA_STARTS) + fields.subject
+        cells["subject"] = as_cell(fields.subject)
     return cells
 
 
@@ -226,11 +219,11 @@ def _check_read_back(entries: Sequence[Entry], made: Cells, change: Change) -> N
     if (fields := change.fields) is None:
         return
     for meant, read in ((fields.gesture, row.gesture), (fields.subject, row.subject)):
-        if meant not in (None, read):
+        if meant is not None and folded(meant) != folded(read):
             raise InputError(f"a labels file takes {meant!r} for an empty cell; choose another name")
     for name, value in fields.theta.items():
-        if value is not None and column_name(name) not in map(column_name, row.theta):
+        if value is not None and folded(name) not in map(folded, row.theta):
             raise InputError(f"the column {name!r} is not read as a parameter; choose another name")
-    alike = [x for _, x in entries if (x.gesture.lower(), x.span) == (row.gesture.lower(), row.span)]
+    alike = [x for _, x in entries if (folded(x.gesture), x.span) == (folded(row.gesture), row.span)]
     if len(alike) > 1 and (fields.gesture is not None or fields.span):
         raise InputError("there is such a label already")

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from gestured.errors import InputError
 from gestured.motion.recording import Recording
-from gestured.motion.restarts import check_unambiguous
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,20 @@ class Take:
     def __post_init__(self) -> None:
         for label in self.labels:
             check_unambiguous(self.name, self.recording, label.start, label.end, label.origin)
+
+
+def check_unambiguous(file: str, recording: Recording, start: float, end: float, origin: str = "") -> None:
+    """Refuse a label whose times occur twice in the recording, as when two takes are pasted in one file."""
+    t, restarts = recording.t, recording.restarts
+    if not len(restarts):
+        return
+    firsts, lasts = t[np.append(0, restarts)], t[np.append(restarts, len(t)) - 1]
+    (runs,) = np.nonzero((firsts <= end) & (lasts >= start))
+    if len(runs) > 1:
+        frame = restarts[runs[1] - 1]
+        raise InputError(
+            f"{origin}{': ' if origin else ''}the clock of {file} starts again at frame {frame + 1}, where t "
+            f"goes from {t[frame - 1]} back to {t[frame]}, so the label from {start} to {end} fits more than "
+            "one part of it; split the recording there into one file for each take, or shift the later "
+            "times and their labels so that t keeps rising"
+        )

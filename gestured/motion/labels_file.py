@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from gestured.errors import InputError
-from gestured.motion.formats.label_rows import FIXED_COLUMNS, FORMULA_STARTS, LabelRow, read_rows
-from gestured.motion.labels import Label, Take
+from gestured.motion.formats.label_rows import FIXED_COLUMNS, LabelRow, as_cell, read_rows
+from gestured.motion.labels import Label, Take, check_unambiguous
+from gestured.motion.names import folded
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording
-from gestured.motion.restarts import check_unambiguous
 from gestured.support.storage import write_atomically
 
 #: How far outside its recording a label may lie, as when it was rounded or the last frames were dropped.
@@ -43,7 +43,7 @@ class TakeReader:
         return [row.path for row in self.rows]
 
     def takes(self, read: ReadRecording) -> Iterator[Take]:
-        """One for each recording, with its labels in order of time."""
+        """One take for each recording, with its labels in order of time."""
         uses = Counter(rows[0].file for rows in self._by_file.values())
         for rows in self._by_file.values():
             first = rows[0]
@@ -69,27 +69,26 @@ def write_labels(path: Path | str, takes: Iterable[Take], *, overwrite: bool = F
     parameters = list(dict.fromkeys(name for take in takes for label in take.labels for name in label.theta))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*FIXED_COLUMNS, *map(_as_text, parameters)])
+    writer.writerow([*FIXED_COLUMNS, *map(as_cell, parameters)])
     for take in takes:
-        owner = [_as_text(take.name), _as_text(take.subject)]
+        owner = [as_cell(take.name), as_cell(take.subject)]
         for label in take.labels:
             theta = [label.theta.get(name, "") for name in parameters]
-            writer.writerow([*owner, _as_text(label.gesture), label.start, label.end, *theta])
+            writer.writerow([*owner, as_cell(label.gesture), label.start, label.end, *theta])
         if not take.labels:
             writer.writerow([*owner, *[""] * (3 + len(parameters))])
     write_atomically(path, text.getvalue(), overwrite=overwrite)
 
 
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.strip().startswith(FORMULA_STARTS) else cell
-
-
 def _with_one_spelling(rows: list[LabelRow]) -> list[LabelRow]:
-    """Names that differ only in letter case are one name. The spelling with the most small letters wins."""
-    gestures = {name.lower(): name for name in sorted({row.gesture for row in rows})}
-    subjects = {name.lower(): name for name in sorted({row.subject for row in rows})}
+    """Names that differ only in case or width are one name. Narrow and then small letters win."""
+
+    def spellings(names: set[str]) -> dict[str, str]:
+        return {folded(name): name for name in sorted(names, key=lambda n: (folded(n) == n.lower(), n))}
+
+    gestures, subjects = spellings({row.gesture for row in rows}), spellings({row.subject for row in rows})
     return [
-        row._replace(gesture=gestures[row.gesture.lower()], subject=subjects[row.subject.lower()])
+        row._replace(gesture=gestures[folded(row.gesture)], subject=subjects[folded(row.subject)])
         for row in rows
     ]
 

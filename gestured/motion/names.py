@@ -11,6 +11,16 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _MAX_NAME_BYTES = 200  # File systems allow 255, and a letter can take four.
 
 
+def folded(name: str) -> str:
+    """A key under which names are equal if they differ only in case, width or the coding of accents."""
+    return unicodedata.normalize("NFKC", name).lower()
+
+
+def composed(name: str) -> str:
+    """With each accent joined to its letter, as it is typed. macOS may store them apart."""
+    return unicodedata.normalize("NFC", name)
+
+
 def check_name(name: str) -> str:
     """Return `name` if it is safe in all of those places."""
     if len(name) > MAX_NAME_LENGTH or len(name.encode(errors="replace")) > _MAX_NAME_BYTES:

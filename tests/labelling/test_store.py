@@ -52,6 +52,14 @@ def test_a_new_row_is_written_in_the_files_own_style_and_no_other_byte_changes(l
     assert [path.name for path in labels.parent.iterdir()] == ["labels.csv"]
 
 
+def test_a_row_of_totals_is_kept_and_later_rows_can_be_edited(labels):
+    labels.write_bytes((SAVED + "Total;;;9,5;12,5\r\n").encode())
+    store = LabelStore(labels)
+    add(store, "c.csv", gesture="nod", span=(1, 2))
+    assert text(labels) == SAVED + "Total;;;9,5;12,5\r\nc.csv;;nod;1,0;2,0;;;\r\n"
+    assert cells(store, 0, "c.csv")["gesture"] == "nod"
+
+
 def test_a_row_keeps_its_notes_when_it_is_changed_or_deleted_and_brought_back(labels):
     store, recording = LabelStore(labels), labels.with_name("a.csv")
     store.edit(recording, [Change(old=cells(store, 0), fields=Fields(span=(1.25, 2.5)))])

@@ -75,6 +75,20 @@ def test_names_that_differ_only_in_case_are_one_name(folder):
     assert [(label.gesture, *label.theta) for label in take.labels] == [("wave", "force_N")] * 2 + [("Nod",)]
 
 
+def test_names_that_differ_only_in_width_or_the_coding_of_accents_are_one_name(folder):
+    shutil.copy(SAMPLES / "recording.csv", folder / "e\u0301.csv")
+    names = ["ｎｏｄ", "nod", "ole\u0301", "ol\xe9"]
+    text = HEADER + "".join(f"\xe9.csv,{name},0.0{n},0.1\n" for n, name in enumerate(names))
+    (take,) = read_takes(saved(folder, text))
+    assert [label.gesture for label in take.labels] == ["nod", "nod", "ol\xe9", "ol\xe9"]
+
+
+def test_a_row_of_totals_is_left_out_and_that_is_said(folder, caplog):
+    takes = read_takes(saved(folder, SAMPLE + "Total,,,0.266,0.433,10.5,-1.25\n"))
+    assert summary(takes) == summary(read_takes(SAMPLES / "labels.csv"))
+    assert "line 4: the row of totals is left out" in caplog.text
+
+
 def test_segments_keep_the_order_and_the_repeats_of_the_rows(folder):
     text = HEADER + "b.csv,?,0.1,0.2\na.csv,y,,\na.csv,,,\nb.csv,z,0,0.1\nb.csv,z,0,0.1\n"
     found = [

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from gestured.errors import InputError
 from gestured.motion.formats.mapping import FileMapping, mapping_path
+from gestured.motion.names import composed, folded
 
 #: The suffixes of recordings that may stand in for a video, in order of preference.
 _STAND_INS = (".csv", ".trc", ".c3d", ".bvh", ".mp4", ".mov", ".mkv", ".avi", ".webm")
@@ -25,7 +26,7 @@ class Annotation(NamedTuple):
 
 
 def as_name(text: str) -> str:
-    return "_".join(text.split())
+    return "_".join(composed(text).split())
 
 
 def is_sound(media: str) -> bool:
@@ -33,9 +34,10 @@ def is_sound(media: str) -> bool:
 
 
 def find_recording(export: Path, media: str, mapping: FileMapping) -> Path:
-    """Exports name the video by its place on the annotator's machine, or not at all.
+    """The recording that an export describes.
 
-    So it is also sought beside the export, and then any recording there that shares its name or the export's.
+    Exports give the video's path on the annotator's machine, or none. So it is also sought beside the export,
+    and then any recording there that shares its name or the export's.
     """
     folder = export.parent
     if mapping.recording:
@@ -44,10 +46,10 @@ def find_recording(export: Path, media: str, mapping: FileMapping) -> Path:
         media = unquote(re.sub(r"^file:(//)?(/(?=\w:))?", "", media))
     named = Path(media.replace("\\", "/"))
     try:
-        beside = {entry.name.lower(): entry for entry in folder.iterdir() if entry != export}
+        beside = {folded(entry.name): entry for entry in folder.iterdir() if entry != export}
         stems = [named.stem, export.stem, Path(export.stem).stem]
         names = [named.name, export.stem, *(stem + suffix for stem in stems if stem for suffix in _STAND_INS)]
-        candidates = [folder / named, *(beside[name.lower()] for name in names if name.lower() in beside)]
+        candidates = [folder / named, *(beside[name] for name in map(folded, names) if name in beside)]
         for candidate in candidates:
             if candidate.is_file():
                 return candidate

@@ -31,10 +31,8 @@ def read_annotations(
         row = dict(zip(table.columns, cells, strict=False))
         media = _media(row)
         observation = row.get("observation_id", "")
-        if (
-            media_by_observation.setdefault(observation, media) != media
-            or ";" in row.get("source", "").partition("|")[0]
-        ):
+        has_playlist = ";" in row.get("source", "").partition("|")[0]
+        if has_playlist or media_by_observation.setdefault(observation, media) != media:
             raise table.error(line, "the observation runs through several videos; give each its own")
         # BORIS adds the observation's offset to every time.
         offset = row.get("time_offset_(s)", titles.get("time offset (s)", ""))
@@ -67,7 +65,7 @@ def read_annotations(
             if key not in running:
                 raise table.error(line, f"{gesture[:40]!r} stops with no START; mend the pair in BORIS")
             line, start, theta = running.pop(key)
-        yield Annotation(f"{table.path} line {line}", media, subject, gesture, (start, end), theta)
+        yield Annotation(table.origin(line), media, subject, gesture, (start, end), theta)
     for (*_, gesture), (line, *_) in running.items():
         raise table.error(line, f"{gesture[:40]!r} starts and has no STOP; mend the pair in BORIS")
     if with_unnamed_numbers:

@@ -13,6 +13,7 @@ from gestured.errors import InputError
 from gestured.motion.formats.annotations import Annotation, as_name, is_sound
 from gestured.motion.formats.mapping import FileMapping, mapping_path
 from gestured.motion.formats.table import Table, explaining_read_errors, is_number, is_time, plain_value
+from gestured.motion.names import folded
 
 MAX_DOCUMENT_BYTES = 50_000_000
 
@@ -20,6 +21,8 @@ _TIME_COLUMN = re.compile(r"(?P<edge>begin_time|end_time|duration)(_-_(?P<form>.
 #: The forms of time that a heading may name, best first, with the seconds in their unit.
 _FORMS = {"ss.msec": 1.0, "hh:mm:ss.ms": 1.0, "msec": 1e-3, None: 1.0}
 _NOT_TIERS = ("file", "file_path", "participant", "tier", "annotation")
+_GESTURE_TIER = re.compile(r"gesture(?!.*(phase|unit))")
+_NOTES_TIER = re.compile(r"(?<![a-z])(comment|note|remark)s?(?![a-z])")
 _LONGEST_NAME_WORDS = 3
 #: With no header, times that are all whole numbers, and reach this, are in milliseconds.
 _FEWEST_MILLISECONDS = 100
@@ -53,11 +56,9 @@ def read_document(path: Path, mapping: FileMapping) -> Iterator[Annotation]:
         entries = list(_document_entries(path, document, media, int(video.get("TIME_ORIGIN", 0))))
     except Exception as error:  # The package raises a plain one, or whatever the damage leads to.
         raise InputError(f"{path} is damaged, or is not an ELAN file ({error!r:.100})") from error
-    return (
-        _annotations(path, entries, mapping)
-        if entries
-        else iter([Annotation(str(path), media, "", "", None, {})])
-    )
+    if not entries:
+        return iter([Annotation(str(path), media, "", "", None, {})])
+    return _annotations(path, entries, mapping)
 
 
 def _document_entries(path: Path, document: Any, media: str, origin_ms: int) -> Iterator[_Entry]:
@@ -119,13 +120,11 @@ def _headed_entries(table: Table, rows: list[tuple[int, list[str]]], media: str)
         )
         row = dict(zip(table.columns, cells, strict=False))
         values = {table.header[at]: cells[at] for at in tiers if cells[at]}
-        for tier, value in (
-            {row.get("tier", ""): row["annotation"]} if "annotation" in row else values
-        ).items():
-            own = _beside(row.get("file_path") or row.get("file", "")) or media
-            yield _Entry(
-                f"{table.path} line {line}", own, tier, row.get("participant", ""), start, end, value
-            )
+        if "annotation" in row:
+            values = {row.get("tier", ""): row["annotation"]}
+        own = _beside(row.get("file_path") or row.get("file", "")) or media
+        for tier, value in values.items():
+            yield _Entry(table.origin(line), own, tier, row.get("participant", ""), start, end, value)
 
 
 def _bare_entries(table: Table, rows: list[tuple[int, list[str]]], media: str) -> Iterator[_Entry]:
@@ -141,9 +140,7 @@ def _bare_entries(table: Table, rows: list[tuple[int, list[str]]], media: str) -
         participant = cells[1] if start_at == 2 else ""
         value, *files = cells[value_at:] or [""]
         own = _beside(next((file for file in reversed(files) if file.lower().endswith(".eaf")), "")) or media
-        yield _Entry(
-            f"{table.path} line {line}", own, cells[0], participant, start * unit_s, end * unit_s, value
-        )
+        yield _Entry(table.origin(line), own, cells[0], participant, start * unit_s, end * unit_s, value)
 
 
 def _layout(first: list[str], rows: list[list[str]]) -> tuple[int, int, int]:
@@ -184,7 +181,7 @@ def _annotations(path: Path, entries: list[_Entry], mapping: FileMapping) -> Ite
     parameters = {
         as_name(tier): sorted((e.media, (e.start + e.end) / 2, e.value) for e in tiers[tier] if e.value)
         for tier in numeric
-        if len(numeric) < len(tiers) and (mapping.tiers is None or tier in mapping.tiers)
+        if len(numeric) < len(tiers) and (mapping.tiers is None or _is_listed(tier, mapping.tiers))
     }
     words = {tier: listed for tier, listed in values.items() if as_name(tier) not in parameters}
     for tier in _gesture_tiers(path, words, mapping):
@@ -200,10 +197,11 @@ def _annotations(path: Path, entries: list[_Entry], mapping: FileMapping) -> Ite
 
 def _gesture_tiers(path: Path, values: dict[str, list[str]], mapping: FileMapping) -> list[str]:
     if mapping.tiers is not None:
-        chosen = [tier for tier in values if tier in mapping.tiers]
+        chosen = [tier for tier in values if _is_listed(tier, mapping.tiers)]
     else:
-        named = [tier for tier in values if re.search("gesture(?!.*(phase|unit))", tier, re.IGNORECASE)]
-        chosen = named or [tier for tier, listed in values.items() if _are_names(listed)]
+        tiers = [tier for tier in values if not _NOTES_TIER.search(folded(tier))] or [*values]
+        named = [tier for tier in tiers if _GESTURE_TIER.search(folded(tier))]
+        chosen = named or [tier for tier in tiers if _are_names(values[tier])]
     advice = f'choose others with tiers = ["NAME"] in {mapping_path(path).name}'
     if not chosen:
         raise InputError(f"{path}: none of the tiers {[*values]!r:.300} is read as gestures; {advice}")
@@ -214,6 +212,10 @@ def _gesture_tiers(path: Path, values: dict[str, list[str]], mapping: FileMappin
     return chosen
 
 
+def _is_listed(tier: str, tiers: list[str]) -> bool:
+    return folded(tier) in map(folded, tiers)
+
+
 def _are_names(values: list[str]) -> bool:
-    """Nearly all are short, as a transcript's are not."""
+    """Whether nearly all are short enough to be names, unlike those of a transcript."""
     return 10 * sum(len(value.split()) > _LONGEST_NAME_WORDS for value in values) <= len(values)

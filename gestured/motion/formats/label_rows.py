@@ -14,14 +14,13 @@ from gestured.motion.formats import boris, elan
 from gestured.motion.formats.annotations import Annotation, find_recording
 from gestured.motion.formats.mapping import FileMapping, read_mapping
 from gestured.motion.formats.point_names import words
-from gestured.motion.formats.table import MISSING, Table, is_number, open_table, plain_value
-from gestured.motion.names import check_name
+from gestured.motion.formats.table import MISSING, Table, is_number, is_time, open_table, plain_value
+from gestured.motion.names import check_name, composed, folded
 
 FIXED_COLUMNS = ("file", "subject", "gesture", "start", "end")
 MAX_ROWS = 200_000
-#: A spreadsheet would run a cell that starts with one of these, so it is stored behind an apostrophe.
-FORMULA_STARTS = ("=", "+", "-", "@")
 
+_FORMULA_STARTS = ("=", "+", "-", "@")
 _EXPECTED = (
     "a labels file starts with a row such as file,subject,gesture,start,end, or comes from ELAN or BORIS"
 )
@@ -33,6 +32,7 @@ _COUNTED = (
 _IDENTIFIER = re.compile(
     rf"(.*_)?(id|uid|pid|idx)|index|no|nr|({_COUNTED})(_?(id|idx|index|no|nr|num|number))?|(start|end)_frame|"
 )
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,3}$")
 _NO_TEXT = MISSING - {"none", "null"}  # Those two are likely names for a class.
 
@@ -52,7 +52,7 @@ class LabelRow(NamedTuple):
 
 
 def read_rows(path: Path) -> list[LabelRow]:
-    """Of our own labels file, or of one from ELAN or BORIS."""
+    """Read our own labels file, or one from ELAN or BORIS."""
     if path.suffix.lower() == ".eaf":
         mapping = read_mapping(path)
         return _exported(path, elan.read_document(path, mapping), mapping)
@@ -63,6 +63,7 @@ def read_rows(path: Path) -> list[LabelRow]:
         ]
     if len(rows) > MAX_ROWS:
         raise table.error(rows[-1][0], f"over the limit of {MAX_ROWS:,} rows; split the file")
+    rows = _without_totals(table, rows)
     if not rows and not elan.is_first_row(table.columns):
         raise table.error(table.header_line, "no rows follow the header")
     if not _is_header(table.columns):
@@ -75,6 +76,20 @@ def read_rows(path: Path) -> list[LabelRow]:
     }
     parameters = _parameters(table, [cells for _, cells in rows])
     return [_row(table, line, cells, fixed, parameters) for line, cells in rows]
+
+
+def as_cell(text: str) -> str:
+    """Text as a labels file stores it. A spreadsheet would run a formula, so one gets an apostrophe."""
+    return f"'{text}" if text.strip().startswith(_FORMULA_STARTS) else text
+
+
+def _without_totals(table: Table, rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Leave out a spreadsheet's one row of sums. If several rows begin with "Total", that is a name."""
+    totals = [(line, cells) for line, cells in rows if _TOTAL.fullmatch(cells[0])]
+    if len(totals) != 1 or not all(is_time(cell) for cell in totals[0][1][1:] if cell):
+        return rows
+    log.warning("%s: the row of totals is left out", table.origin(totals[0][0]))
+    return [row for row in rows if row != totals[0]]
 
 
 def _is_header(columns: list[str]) -> bool:
@@ -92,21 +107,24 @@ def _exported(path: Path, annotations: Iterable[Annotation], mapping: FileMappin
     recording_of = cache(lambda media: find_recording(path, media, mapping))
     rows = []
     for origin, media, subject, gesture, span, theta in annotations:
-        if (
-            not gesture.isprintable()
-            or (span and span[1] < span[0])
-            or not all(map(math.isfinite, theta.values()))
-        ):
-            raise InputError(
-                f"{origin}: {gesture[:40]!r} needs a printable name, finite numbers, "
-                "and an end that is not before its start"
-            )
-        for name in theta:
+        _check_label(origin, gesture, span)
+        for name, value in theta.items():
             _check_parameter(origin, name)
+            if not math.isfinite(value):
+                raise InputError(f"{origin}: {name} is out of range")
         recording = recording_of(media)
         file = recording.relative_to(path.parent) if recording.is_relative_to(path.parent) else recording
-        rows.append(LabelRow(origin, str(file), recording, subject, gesture, span, theta))
+        rows.append(LabelRow(origin, str(file), recording, composed(subject), gesture, span, theta))
     return rows
+
+
+def _check_label(origin: str, gesture: str, span: tuple[float, float] | None) -> None:
+    if not gesture.isprintable():
+        raise InputError(
+            f"{origin}: gesture is {gesture[:40]!r}; remove the characters that cannot be printed"
+        )
+    if span and span[1] < span[0]:
+        raise InputError(f"{origin}: end {span[1]} is before start {span[0]}")
 
 
 def _check_parameter(origin: str, name: str) -> None:
@@ -140,8 +158,8 @@ def _parameters(table: Table, rows: list[list[str]]) -> dict[str, int]:
             )
             continue
         name = column if recased or " " in table.header[position] else table.header[position]
-        _check_parameter(f"{table.path} line {table.header_line}", name)
-        parameters[name] = table.position(column)
+        _check_parameter(table.origin(table.header_line), name)
+        parameters[composed(name)] = table.position(column)
     return parameters
 
 
@@ -151,28 +169,25 @@ def _row(
     file, subject, gesture = (
         _text(cells[fixed[name]]) if name in fixed else "" for name in FIXED_COLUMNS[:3]
     )
+    subject, gesture = composed(subject), composed(gesture)
     if not file or not file.isprintable():
         raise table.error(line, f"file is {file[:40]!r}; every row names its recording")
-    if not gesture.isprintable():
-        raise table.error(line, f"gesture is {gesture[:40]!r}; remove the characters that cannot be printed")
     start, end = (table.number(line, name, cells[fixed[name]]) for name in ("start", "end"))
     if math.isnan(start) != math.isnan(end):
         raise table.error(
             line, "give both start and end (the same for an instant), or neither for the whole file"
         )
-    if end < start:
-        raise table.error(line, f"end {end} is before start {start}")
+    span = None if math.isnan(start) else (start, end)
+    _check_label(table.origin(line), gesture, span)
     values = {name: table.number(line, name, cells[position]) for name, position in parameters.items()}
     theta = {name: value for name, value in values.items() if not math.isnan(value)}
-    span = None if math.isnan(start) else (start, end)
-    origin = f"{table.path} line {line}"
-    return LabelRow(origin, file, _locate(table.path.parent, file), subject, gesture, span, theta)
+    return LabelRow(table.origin(line), file, _locate(table.path.parent, file), subject, gesture, span, theta)
 
 
 def _text(cell: str) -> str:
     if cell.lower() in _NO_TEXT:
         return ""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
 def _locate(folder: Path, file: str) -> Path:
@@ -181,7 +196,7 @@ def _locate(folder: Path, file: str) -> Path:
         if (folder / file).exists():
             return folder / file
         path = folder / file.replace("\\", "/")
-        matches = [entry for entry in path.parent.iterdir() if entry.name.lower() == path.name.lower()]
+        matches = [entry for entry in path.parent.iterdir() if folded(entry.name) == folded(path.name)]
     except OSError:
         return folder / file  # Opening it will say why.
     return matches[0] if len(matches) == 1 else path

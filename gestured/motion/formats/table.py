@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from gestured.errors import InputError
+from gestured.motion.names import composed
 
 #: Files of this format carry no mark. Any later one will open with a line such as "# gestured format 2".
 FORMAT = 1
@@ -37,6 +38,9 @@ class Lines:
     def fraction_read(self) -> float:
         size = os.fstat(self._file.fileno()).st_size
         return self._file.buffer.tell() / size if size and self._file.seekable() else 0.0
+
+    def origin(self, line: int) -> str:
+        return f"{self.path} line {line}"
 
     def error(self, line: int, message: str) -> InputError:
         return line_error(self.path, line, message)
@@ -175,7 +179,7 @@ def line_error(path: Path, line: int, message: str) -> InputError:
 
 
 def column_name(cell: str) -> str:
-    return "_".join(cell.lower().split())
+    return "_".join(composed(cell).lower().split())
 
 
 def is_number(cell: str) -> bool:
@@ -187,7 +191,7 @@ def is_time(cell: str) -> bool:
 
 
 def plain_value(cell: str) -> float:
-    """Of a cell that `is_number`."""
+    """The value of a cell that `is_number`, whichever decimal mark it has."""
     return float((_plain_number(cell) or "nan").replace(",", "."))
 
 

@@ -63,6 +63,25 @@ def test_an_export_gives_the_labels_of_the_recording_beside_it(folder, export, f
     assert (take.name, take.subject) == ("clip.csv", "" if "column" in export else "p1")
 
 
+@pytest.mark.parametrize(
+    ("export", "old", "new"),
+    [
+        ("ELAN, in milliseconds", "210,210,\n", "210,210,\nTotal,,250,410,\n"),
+        ("BORIS, tabular", "0.210,clip.mp4\n", "0.210,clip.mp4\nTOTAL,,,,0.450,\n"),
+        ("ELAN, by default", "Gesture,p1,00:00:00.040", "Ｇｅｓｔｕｒｅ,p1,00:00:00.040"),
+        (
+            "ELAN, a column for each tier",
+            "head\n0.04,0.2,0.16,swipe left,",
+            "head,Remarks\n0.04,0.2,0.16,swipe left,,ok",
+        ),
+    ],
+)
+def test_totals_wide_letters_and_a_tier_of_notes_change_no_label(folder, export, old, new):
+    assert old in EXPORTS[export]
+    (take,) = read_takes(written(folder, EXPORTS[export].replace(old, new)))
+    assert [(label.gesture, pytest.approx((label.start, label.end))) for label in take.labels] == EXPECTED
+
+
 @pytest.fixture
 def document(tmp_path):
     eaf = Eaf()
