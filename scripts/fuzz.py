@@ -43,7 +43,7 @@ from gestured.motion.recording_file import read_recording, write_recording
 from gestured.protocol import messages
 from gestured.protocol.control import decode_request
 from gestured.protocol.stamping import Stamper
-from gestured.screen.file import load_screen
+from gestured.screen.calibration_file import load_screen
 from gestured.service.config import load_config
 from gestured.simulation import Person, perform
 from gestured.spotting.events import Event

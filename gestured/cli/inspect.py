@@ -46,7 +46,7 @@ def command(
 
 def _draw(name: str, model: "Model", arm: str | None, out: Path, force: bool) -> None:
     from gestured.evaluation.charts import render
-    from gestured.evaluation.portrait import portrait
+    from gestured.evaluation.model_plot import plot_model
     from gestured.support.storage import check_writable, write_atomically
 
     variants = [variant for variant in model.variants if arm in (None, variant.arm)]
@@ -56,7 +56,9 @@ def _draw(name: str, model: "Model", arm: str | None, out: Path, force: bool) ->
     if out.suffix.lower() not in _FORMATS:
         raise InputError(f"cannot draw to {out}; its name must end in one of {', '.join(_FORMATS)}")
     check_writable(out, overwrite=force)
-    write_atomically(out, render(portrait(name, model, variants[0]), out.suffix[1:].lower()), overwrite=force)
+    write_atomically(
+        out, render(plot_model(name, model, variants[0]), out.suffix[1:].lower()), overwrite=force
+    )
 
 
 def _print_models(models: "dict[str, Model]") -> None:

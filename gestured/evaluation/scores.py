@@ -1,12 +1,12 @@
 """The figures that sum up many recordings' outcomes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from statistics import median
-from typing import Any
+from statistics import fmean, median, stdev
+from typing import Any, NamedTuple
 
 from gestured.evaluation.outcomes import Outcomes
-from gestured.evaluation.spread import Spread, spreads
 from gestured.evaluation.theta_error import Estimate, direction_error_deg, parameter_errors
 from gestured.motion.labels import Label
 from gestured.spotting.events import Detection
@@ -53,6 +53,16 @@ class Score:
         )
 
 
+class Spread(NamedTuple):
+    """Each person counts once. `sd` is the sample standard deviation, and None for one person."""
+
+    people: int
+    mean: float
+    sd: float | None
+    lowest: float
+    highest: float
+
+
 @dataclass(frozen=True)
 class Evaluation:
     gestures: tuple[str, ...]
@@ -88,11 +98,11 @@ class Evaluation:
 
     def spread(self, *gestures: str) -> dict[str, Spread]:
         """How each rate of the score differs between people."""
-        return spreads(_rates(person.score(*gestures)) for person in self.by_subject().values())
+        return _spreads(_rates(person.score(*gestures)) for person in self.by_subject().values())
 
     def theta_spread(self, gesture: str) -> dict[str, Spread]:
         """How each parameter's mean absolute error, and that of the direction, differ between people."""
-        return spreads(
+        return _spreads(
             {name: error.mean for name, error in parameter_errors(estimates).items()}
             | {DIRECTION_ERROR: direction_error_deg(estimates)}
             for estimates in (person.estimates(gesture) for person in self.by_subject().values())
@@ -157,6 +167,19 @@ class Evaluation:
 def _rates(score: Score) -> dict[str, float | None]:
     """Somebody with no labels has false alarms, but no precision or F1 to speak of."""
     return _fields(score, *(_RATES if score.labels else ["false_alarms_per_hour"]))
+
+
+def _spreads(people: Iterable[dict[str, float | None]]) -> dict[str, Spread]:
+    """The spread of each figure, over the people who have it."""
+    values: dict[str, list[float]] = {}
+    for figures in people:
+        for name, value in figures.items():
+            if value is not None:
+                values.setdefault(name, []).append(value)
+    return {
+        name: Spread(len(each), fmean(each), stdev(each) if len(each) > 1 else None, min(each), max(each))
+        for name, each in values.items()
+    }
 
 
 def _spreads_json(figures: dict[str, Spread]) -> dict[str, Any]:

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from gestured.evaluation.scores import DIRECTION_ERROR, NOTHING, REPEAT, Evaluation, Score
-from gestured.evaluation.spread import Spread
+from gestured.evaluation.scores import DIRECTION_ERROR, NOTHING, REPEAT, Evaluation, Score, Spread
 from gestured.evaluation.theta_error import direction_error_deg, parameter_errors
 
 _NONE = "-"

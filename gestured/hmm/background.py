@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import count, distribution, finite, keep
+from gestured.hmm.checks import count, distribution, finite, set_fields
 from gestured.hmm.em import MAX_STATES, has_converged
 from gestured.hmm.emissions import Emissions, Settings
 from gestured.hmm.gaussian import default_floor
-from gestured.hmm.guesses import clusters
+from gestured.hmm.initialisation import clusters
 from gestured.hmm.linear import LinearGaussian
 from gestured.hmm.probability import log, normalised, softmax
 from gestured.support.arrays import Floats
@@ -33,7 +33,7 @@ class Background:
         components, _, parameters = self.emissions.shape
         if parameters:
             raise InputError(f"a background has no parameters, but its emissions have {parameters}")
-        keep(self, weights=distribution("weights", self.weights, components))
+        set_fields(self, weights=distribution("weights", self.weights, components))
 
     def log_likelihoods(self, x: ArrayLike) -> Floats:
         """log p(x_t), (T,), for `x` (T, D)."""

@@ -28,7 +28,7 @@ from gestured.hmm.theta_search import most_likely
 from gestured.support.arrays import Floats, Ints
 
 Seed = int | np.random.Generator | None
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
 class HMM(BaseEstimator):  # type: ignore[misc]
@@ -62,7 +62,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
             y, thetas, lengths = None, None, y
         given = cut(given, lengths)
         names = column_names(*given)
-        sequences = self._observed(given, names)
+        sequences = self._as_frames(given, names)
         options = self._options(sequences)
         candidates = _candidates(options, min(map(len, sequences)))
         options = {name: value for name, value in options.items() if name not in candidates}
@@ -139,14 +139,14 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         self, x: ArrayLike, theta: ArrayLike | None = None, *, lengths: ArrayLike | None = None
     ) -> tuple[float, Ints]:
         """The log-probability of the most probable path through one sequence, and that path (T,)."""
-        logs, paths = zip(*self._ask(inference.best_path, x, theta, lengths), strict=True)
+        logs, paths = zip(*self._infer(inference.best_path, x, theta, lengths), strict=True)
         return sum(logs), _joined(paths)
 
     def filter(
         self, x: ArrayLike, theta: ArrayLike | None = None, *, lengths: ArrayLike | None = None
     ) -> Floats:
         """p(z_t | x_1…t), (T, N)."""
-        return _joined(self._ask(inference.filtered, x, theta, lengths))
+        return _joined(self._infer(inference.filtered, x, theta, lengths))
 
     def smooth(
         self,
@@ -158,8 +158,8 @@ class HMM(BaseEstimator):  # type: ignore[misc]
     ) -> Floats:
         """p(z_t | x_1…T), or with a lag p(z_t | x_1…t+lag), (T, N)."""
         if lag is None:
-            return _joined(self._ask(inference.smoothed, x, theta, lengths))
-        return _joined(self._ask(partial(inference.fixed_lag_smoothed, lag=lag), x, theta, lengths))
+            return _joined(self._infer(inference.smoothed, x, theta, lengths))
+        return _joined(self._infer(partial(inference.fixed_lag_smoothed, lag=lag), x, theta, lengths))
 
     def forecast(
         self,
@@ -170,7 +170,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         lengths: ArrayLike | None = None,
     ) -> Floats:
         """p(z_t+horizon | x_1…t), (T, N)."""
-        return _joined(self._ask(partial(inference.predicted, horizon=horizon), x, theta, lengths))
+        return _joined(self._infer(partial(inference.predicted, horizon=horizon), x, theta, lengths))
 
     def sample_paths(
         self,
@@ -183,7 +183,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
     ) -> Ints:
         """Draws from p(z_1…T | x_1…T), (paths, T)."""
         draw = partial(inference.posterior_paths, paths=paths, rng=np.random.default_rng(seed))
-        return _joined(self._ask(draw, x, theta, lengths), axis=1)
+        return _joined(self._infer(draw, x, theta, lengths), axis=1)
 
     def sample(
         self, frames: int, theta: ArrayLike | None = None, *, seed: Seed = None
@@ -193,20 +193,20 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         centre = chain.bounds.mean(axis=1)
         chosen = centre if theta is None else self._given_thetas(theta, (1, len(centre)))[0]
         path = inference.prior_path(chain.dynamics, frames, rng)
-        return self._present(chain.emissions.sample(path, chosen, rng)), path
+        return self._from_frames(chain.emissions.sample(path, chosen, rng)), path
 
     def surface(self, x: ArrayLike, points: int = 41) -> Surface:
         """The log-likelihood of one sequence on a grid of θ, with `points` values of each parameter."""
-        return likelihood_surface(self._chain, self._observed([x], self._feature_names)[0], points)
+        return likelihood_surface(self._chain, self._as_frames([x], self._feature_names)[0], points)
 
     def listed(self, X: Sequences, examples: int) -> list[Any]:
         """Training data as a list of sequences, given how many `examples` have a target."""
         return listed(X, 1 if self.kind == "symbols" else None, examples)
 
     def shared_settings(self, X: Sequences) -> dict[str, Any]:
-        """Settings, derived from all of `X`, that rival models share so that their scores compare."""
+        """Settings derived from all of `X`, which competing models share so that their scores compare."""
         given = self.listed(X, 0)
-        return self._shared_settings(Batch.of(self._observed(given, column_names(*given))))
+        return self._shared_settings(Batch.of(self._as_frames(given, column_names(*given))))
 
     def _shared_settings(self, batch: Batch) -> dict[str, Any]:
         return {}
@@ -215,12 +215,12 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         """The arguments of `baum_welch`."""
         return {"kind": self.kind, **self.get_params()}
 
-    def _observe(self, sequence: Floats) -> Floats:
-        """What the chain sees of a user's sequence."""
+    def _to_frames(self, sequence: Floats) -> Floats:
+        """A user's sequence as the frames that the chain models."""
         return sequence
 
-    def _present(self, frames: Floats) -> Floats:
-        """The reverse of `_observe`."""
+    def _from_frames(self, frames: Floats) -> Floats:
+        """The reverse of `_to_frames`."""
         return frames
 
     @property
@@ -228,11 +228,11 @@ class HMM(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "chain_")
         return self.chain_
 
-    def _observed(self, given: list[Any], names: list[str] | None) -> list[Floats]:
-        return [self._observe(as_columns(f"sequence {k}", x, names)) for k, x in enumerate(given)]
+    def _as_frames(self, given: list[Any], names: list[str] | None) -> list[Floats]:
+        return [self._to_frames(as_columns(f"sequence {k}", x, names)) for k, x in enumerate(given)]
 
     def _sequences(self, X: Sequences, lengths: ArrayLike | None) -> list[Floats]:
-        return self._observed(cut(listed(X, self._chain.emissions.shape[1]), lengths), self._feature_names)
+        return self._as_frames(cut(listed(X, self._chain.emissions.shape[1]), lengths), self._feature_names)
 
     def _given_thetas(self, y: Any, shape: tuple[int, int]) -> Floats:
         """A table, a series or a dictionary is read by the names that θ had in `fit`."""
@@ -252,7 +252,7 @@ class HMM(BaseEstimator):  # type: ignore[misc]
             if np.size(y) == parameters:
                 raise InputError(f"{y} could be θ or lengths; give θ as floats, or write lengths={y}")
             y, lengths = None, y
-        batch = Batch.of(self._observed(cut(given, lengths), self._feature_names), features)
+        batch = Batch.of(self._as_frames(cut(given, lengths), self._feature_names), features)
         shape = len(batch.edges) - 1, parameters
         if y is None:
             thetas = most_likely(self.chain_, batch).thetas if parameters else np.empty(shape)
@@ -265,17 +265,17 @@ class HMM(BaseEstimator):  # type: ignore[misc]
             )
         return batch, self.chain_.emissions.evidence(batch, thetas)
 
-    def _ask(
+    def _infer(
         self,
-        question: Callable[[Dynamics, inference.LogEmissions], Answer],
+        inference_function: Callable[[Dynamics, inference.LogEmissions], Result],
         x: ArrayLike,
         theta: ArrayLike | None,
         lengths: ArrayLike | None,
-    ) -> list[Answer]:
-        """Of one sequence, or of each part that `lengths` cuts it into."""
+    ) -> list[Result]:
+        """Run an inference function on one sequence, or on each part that `lengths` cuts it into."""
         batch, evidence = self._evidence([x], theta, lengths)
         parts = [evidence] if len(batch.edges) == 2 else batch.split(evidence.by_frame())
-        return [question(self.chain_.dynamics, part) for part in parts]
+        return [inference_function(self.chain_.dynamics, part) for part in parts]
 
 
 def _joined(parts: Sequence[NDArray[Any]], axis: int = 0) -> NDArray[Any]:
@@ -284,8 +284,8 @@ def _joined(parts: Sequence[NDArray[Any]], axis: int = 0) -> NDArray[Any]:
 
 def _candidates(options: dict[str, Any], shortest: int) -> dict[str, Sequence[int]]:
     """The values to try for each size that is None. Each state gets two frames of the shortest example."""
-    ladders: dict[str, Sequence[int]] = {
+    sizes: dict[str, Sequence[int]] = {
         "hidden": HIDDEN,
         "states": [n for n in STATES if 2 * n <= shortest] or [1],
     }
-    return {name: ladders[name] for name in ("states", "hidden") if options.get(name, 0) is None}
+    return {name: sizes[name] for name in ("states", "hidden") if options.get(name, 0) is None}

@@ -41,11 +41,8 @@ class Batch(NamedTuple):
 
     @classmethod
     def _cut(cls, frames: Floats, lengths: Ints, has_gaps: bool) -> "Batch":
-        owners = (
-            np.repeat(np.arange(len(lengths)), lengths)
-            if len(lengths) > 1
-            else np.zeros(len(frames), np.int64)
-        )
+        is_single = len(lengths) == 1  # Zeros are far quicker to make.
+        owners = np.zeros(len(frames), np.int64) if is_single else np.repeat(np.arange(len(lengths)), lengths)
         return cls(frames, np.append(0, np.cumsum(lengths)), owners, has_gaps)
 
     @property
@@ -62,11 +59,11 @@ class Batch(NamedTuple):
             return self
         return self._cut(self.frames[kept[self.owners]], self.lengths[kept], self.has_gaps)
 
-    def gappy_rows(self) -> Ints:
+    def rows_with_gaps(self) -> Ints:
         return np.flatnonzero(np.isnan(self.frames).any(axis=1))
 
     def bridged(self) -> "Batch":
-        """With a straight line across each gap, for first guesses and scales. No likelihood uses it."""
+        """A copy with gaps interpolated linearly, for initialisation and scales. No likelihood uses it."""
         if not self.has_gaps:
             return self
         frames, rows = self.frames.copy(), np.arange(len(self.frames))

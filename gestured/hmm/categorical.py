@@ -8,7 +8,7 @@ import numpy as np
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import distribution, finite, keep
+from gestured.hmm.checks import distribution, finite, set_fields
 from gestured.hmm.emissions import Emissions, Settings, per_feature
 from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import normalised
@@ -32,7 +32,7 @@ class Categorical(Emissions):
         if (dead_zone < 0).any():
             raise InputError("dead_zone must not be negative")
         probabilities = distribution("probabilities", self.probabilities, "N", _alphabet(len(dead_zone)))
-        keep(self, dead_zone=dead_zone, probabilities=probabilities)
+        set_fields(self, dead_zone=dead_zone, probabilities=probabilities)
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -70,7 +70,7 @@ class Categorical(Emissions):
         symbols = encode(batch.frames, dead_zone)
         if not batch.has_gaps:
             return cls(dead_zone, frequencies(symbols, posteriors, alphabet, settings.prior))
-        # A frame is shared among the symbols that it may have been, as the state would have drawn them.
+        # A frame with missing axes is shared among the symbols that it could be, by their probabilities.
         counts = np.zeros((posteriors.shape[1], alphabet))
         before = np.ones_like(counts) if previous is None else previous.probabilities
         for rows, seen_as in _gaps(batch):
@@ -100,7 +100,7 @@ def encode(velocities: Floats, dead_zone: Floats) -> Ints:
 
 
 def default_dead_zone(velocities: Floats) -> float:
-    """A fifth of a brisk speed in `velocities` (T, D): below a slow stroke, above its sideways drift.
+    """A fifth of the 80th percentile of speed in `velocities` (T, D): below a slow stroke, above drift.
 
     It is the same on every axis, because an axis along which a gesture does not move holds only noise.
     A percentile, unlike a mean, is not raised by a tracker's jumps.

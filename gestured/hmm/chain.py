@@ -5,7 +5,7 @@ from functools import cached_property
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import finite, keep
+from gestured.hmm.checks import finite, set_fields
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.emissions import Emissions
 from gestured.hmm.forward_backward import Expectations, expectations
@@ -30,8 +30,8 @@ class Chain:
         bounds = finite("bounds", self.bounds, parameters, 2)
         if (bounds[:, 0] > bounds[:, 1]).any():
             raise InputError("bounds must give each parameter's low value before its high one")
-        keep(self, start=finite("start", self.start, states), bounds=bounds)
-        keep(self, transitions=self.dynamics.transitions)
+        set_fields(self, start=finite("start", self.start, states), bounds=bounds)
+        set_fields(self, transitions=self.dynamics.transitions)
 
     @cached_property
     def dynamics(self) -> Dynamics:

@@ -27,7 +27,7 @@ def finite(name: str, values: ArrayLike, *shape: int | str) -> Floats:
         array = np.zeros([size if isinstance(size, int) else 0 for size in shape])
     if array.ndim != len(shape) or any(map(_differs, shape, array.shape)):
         raise InputError(f"{name} has shape {array.shape}, expected ({', '.join(map(str, shape))})")
-    # The sum of squares clears nearly every array, in one pass.
+    # The sum of squares is quick, and shows nearly every array to be in range.
     if not np.vdot(array, array) <= LARGEST**2 and not np.abs(array).max() <= LARGEST:
         where = tuple(np.argwhere(~(np.abs(array) <= LARGEST))[0].tolist())
         raise InputError(
@@ -65,6 +65,11 @@ def count(name: str, value: object, largest: int, smallest: int = 1) -> int:
     return int(value)
 
 
-def keep(instance: object, **fields: Floats) -> None:
-    """Put checked arrays in place of what a frozen dataclass was given."""
+def known_thetas(thetas: ArrayLike | None, sequences: int) -> Floats:
+    """The θ of each training sequence, (K, d). None gives d = 0."""
+    return finite("thetas", np.empty((sequences, 0)) if thetas is None else thetas, sequences, "d")
+
+
+def set_fields(instance: object, **fields: Floats) -> None:
+    """Replace fields of a frozen dataclass with their checked arrays."""
     vars(instance).update(fields)

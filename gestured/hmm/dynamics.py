@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gestured.hmm.checks import distribution, keep
+from gestured.hmm.checks import distribution, set_fields
 from gestured.hmm.probability import log
 from gestured.support.arrays import Floats
 
@@ -21,7 +21,7 @@ class Dynamics:
     def __post_init__(self) -> None:
         start = distribution("start", self.start, "N")
         transitions = distribution("transitions", self.transitions, len(start), len(start))
-        keep(self, start=start, transitions=transitions)
+        set_fields(self, start=start, transitions=transitions)
 
     @cached_property
     def log_start(self) -> Floats:

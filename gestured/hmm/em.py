@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
-from gestured.hmm.checks import count, finite
+from gestured.hmm.checks import count, known_thetas
 from gestured.hmm.emissions import Settings, family
 from gestured.hmm.gaussian import default_floor
-from gestured.hmm.guesses import first_guesses
+from gestured.hmm.initialisation import initial_posteriors
 from gestured.hmm.probability import normalised
 from gestured.hmm.theta_search import most_likely, theta_covariances
 from gestured.support.arrays import Floats
@@ -67,8 +67,7 @@ def baum_welch(
     log-likelihood changes by less than `tolerance` of itself. `settings` are the fields of `Settings`.
     """
     batch = Batch.of(sequences)
-    examples = len(batch.lengths)
-    known = finite("thetas", np.empty((examples, 0)) if thetas is None else thetas, examples, "d")
+    known = known_thetas(thetas, len(batch.lengths))
     if topology not in ("left-to-right", "general"):
         raise InputError(f"topology must be 'left-to-right' or 'general', not {topology!r}")
     ordered = topology == "left-to-right"
@@ -82,14 +81,15 @@ def baum_welch(
     chosen, bridged = Settings(**settings), batch.bridged()
     if chosen.floor is None:
         chosen = replace(chosen, floor=default_floor(bridged.frames))
-    emitter, bounds = family(kind), _bounds(known, margin)
-    start, transitions = _first_moves(states, ordered, float(batch.lengths.mean()))
+    emission_class, bounds = family(kind), _bounds(known, margin)
+    start, transitions = _initial_dynamics(states, ordered, float(batch.lengths.mean()))
     runs = []
-    for posteriors in first_guesses(bridged, states, ordered, emitter.discrete, chosen.seed):
-        emissions = emitter.estimate(batch, known, posteriors, chosen, None)
+    for posteriors in initial_posteriors(bridged, states, ordered, emission_class.discrete, chosen.seed):
+        emissions = emission_class.estimate(batch, known, posteriors, chosen, None)
         if emissions.shape[2] != len(bounds):
             raise InputError(f"a {kind} model has no parameters; use a linear or neural one for θ")
         runs.append(_iterate(Chain(start, transitions, emissions, bounds, must_finish), batch, known, chosen))
+    # Only the start with the best first likelihood is carried on.
     first, rest = max(((next(run), run) for run in runs), key=lambda begun: begun[0][1])
     history: list[float] = []
     steps = itertools.chain([first], rest)
@@ -126,8 +126,8 @@ def _bounds(thetas: Floats, margin: float) -> Floats:
     return np.column_stack([thetas.min(axis=0) - reach, thetas.max(axis=0) + reach])
 
 
-def _first_moves(states: int, ordered: bool, mean_frames: float) -> tuple[Floats, Floats]:
-    """A start and transitions. What is impossible here stays so."""
+def _initial_dynamics(states: int, ordered: bool, mean_frames: float) -> tuple[Floats, Floats]:
+    """The initial start and transition probabilities. EM never raises one that is 0 here."""
     if not ordered:
         return np.full(states, 1 / states), normalised(1 + np.eye(states))
     advance = min(0.9, states / mean_frames)
@@ -135,7 +135,7 @@ def _first_moves(states: int, ordered: bool, mean_frames: float) -> tuple[Floats
 
 
 def _iterate(chain: Chain, batch: Batch, thetas: Floats, settings: Settings) -> Iterator[tuple[Chain, float]]:
-    """Ever better chains, each with its log-likelihood, beginning with the one given."""
+    """The chain after each EM iteration, with its log-likelihood, beginning with the one given."""
     start_prior, move_prior = settings.prior * (chain.start > 0), settings.prior * (chain.transitions > 0)
     while True:
         log_likelihoods, posteriors, moves = chain.expectations(batch, thetas)

@@ -28,7 +28,7 @@ class Settings:
     floor: float | Floats | None = None
     #: The share, 0 to 1, of each covariance that is replaced by the covariance pooled over the states.
     shrink: float = 0.1
-    #: Imagined observations of every start, transition and symbol that the model allows.
+    #: The pseudocount added to every start, transition and symbol that the model allows.
     prior: float = 0.1
     #: Logistic units in each state's network.
     hidden: int = 8
@@ -77,7 +77,7 @@ class Emissions(ABC):
         """log p(frame | state, θ of its sequence), (T, N), for a batch that is already checked."""
 
     def evidence(self, batch: Batch, thetas: Floats) -> Evidence:
-        """The same, for inference. A family of symbols overrides this with a row for each symbol."""
+        """`evaluate` in the form that inference takes. A discrete family gives a row for each symbol."""
         return Evidence(self.evaluate(batch, thetas))
 
     @abstractmethod

@@ -88,19 +88,19 @@ class CategoricalHMM(_Trainable):
         return {"dead_zone": default_dead_zone(frames) if self.dead_zone is None else self.dead_zone}
 
     def _options(self, sequences: list[Floats]) -> dict[str, Any]:
-        # The folds of cross-validation are rivals too: they must agree on what the symbols are.
+        # The folds of cross-validation must also agree on what the symbols are.
         options = super()._options(sequences) | self._shared_settings(Batch.of(sequences))
         del options["observes"]
         return options
 
-    def _observe(self, sequence: Floats) -> Floats:
+    def _to_frames(self, sequence: Floats) -> Floats:
         if self.kind == "symbols":
             return sequence
         if sequence.ndim == 0 or len(sequence) < 2:
             raise InputError("a sequence of positions needs at least two, to show a movement")
         return np.diff(sequence, axis=0)
 
-    def _present(self, frames: Floats) -> NDArray[Any]:
+    def _from_frames(self, frames: Floats) -> NDArray[Any]:
         if self.kind == "symbols":
             return frames[:, 0].astype(np.int64)
         return np.vstack([np.zeros_like(frames[0]), frames.cumsum(axis=0)])
@@ -125,21 +125,15 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = np.asarray(y)
         tables = cut(self.estimator.listed(X, labels.size if lengths is None else 0), lengths)
         names = column_names(*tables)
-        # Tables keep their names. The rest become (T, D), which nothing can take for one frame.
+        # Tables keep their column names. The rest become (T, D), so that none is mistaken for one frame.
         sequences = [
             in_order(f"sequence {k}", x, names) if hasattr(x, "columns") else as_columns(f"sequence {k}", x)
             for k, x in enumerate(tables)
         ]
         known = np.empty((len(sequences), 0)) if thetas is None else as_array("thetas", thetas)
-        for name, given in {
-            "y": labels,
-            "thetas": known,
-            "groups": labels if groups is None else groups,
-        }.items():
-            if np.shape(given)[:1] != (len(sequences),):
-                raise InputError(
-                    f"{name} has shape {np.shape(given)}, but there are {len(sequences)} sequences"
-                )
+        for name, given in (("y", labels), ("thetas", known), ("groups", groups)):
+            if given is not None and (shape := np.shape(given))[:1] != (len(sequences),):
+                raise InputError(f"{name} has shape {shape}, but there are {len(sequences)} sequences")
         template = clone(self.estimator).set_params(**self.estimator.shared_settings(sequences))
         self.classes_ = np.unique(labels)
         self.models_: dict[Any, HMM] = {}

@@ -1,4 +1,4 @@
-"""What the frames say about the states: all that inference needs to know of the emissions."""
+"""The log-likelihood of each frame in each state, which is all that inference needs of the emissions."""
 
 from typing import NamedTuple
 

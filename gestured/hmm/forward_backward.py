@@ -18,8 +18,8 @@ from gestured.support.arrays import Floats, Ints
 
 #: A posterior this small is dropped, which saves its exponentials and keeps denormals out.
 _NEGLIGIBLE, _LOG_NEGLIGIBLE = 1e-30, -70.0
-#: A product with the transitions leaves out states this far behind the best. A result over the size given
-#: cannot have missed them, and a smaller one is worked out again in logarithms.
+#: The quick sum over predecessors skips states whose log α is `_LOG_LEFT_OUT` below the best. A sum above
+#: `_SMALLEST_EXACT` is exact in spite of that, and a smaller one is worked out again in logarithms.
 _LOG_LEFT_OUT, _SMALLEST_EXACT = -300.0, 1e-110
 
 
@@ -75,7 +75,9 @@ def expectations(dynamics: Dynamics, evidence: Evidence, edges: Ints) -> Expecta
 
 
 @inlined
-def origins(log_arrivals: Floats, log_alpha: Floats, j: int, t: int, weights: Floats) -> tuple[float, float]:
+def predecessors(
+    log_arrivals: Floats, log_alpha: Floats, j: int, t: int, weights: Floats
+) -> tuple[float, float]:
     """Fill weights (N,) in proportion to p(state at t | state j at t + 1, frames up to t).
 
     Returns the logarithm of their scale, and their sum.
@@ -126,7 +128,7 @@ def _forward(
                 if log_alpha[t, j] > _SMALLEST_EXACT:
                     log_alpha[t, j] = math.log(log_alpha[t, j]) + log_emissions[t, j]
                 else:
-                    top, total = origins(log_arrivals, log_alpha, j, t - 1, work)
+                    top, total = predecessors(log_arrivals, log_alpha, j, t - 1, work)
                     log_alpha[t, j] = top - shift + math.log(total) + log_emissions[t, j]
 
 
@@ -139,7 +141,7 @@ def _backward(
         for t in range(edges[k + 1] - 1, edges[k], -1):
             for j in range(len(work)):
                 if posteriors[t, j] > _NEGLIGIBLE:
-                    share = posteriors[t, j] / origins(log_arrivals, log_alpha, j, t - 1, work)[1]
+                    share = posteriors[t, j] / predecessors(log_arrivals, log_alpha, j, t - 1, work)[1]
                     for i in range(len(work)):
                         posteriors[t - 1, i] += share * work[i]
                         moves[i, j] += share * work[i]

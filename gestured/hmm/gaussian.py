@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import finite, keep
+from gestured.hmm.checks import finite, set_fields
 from gestured.hmm.emissions import Emissions, Settings, per_feature
 from gestured.hmm.missing import condition
 from gestured.jit import kernel
@@ -18,7 +18,7 @@ from gestured.support.arrays import Bools, Floats, Ints
 #: Posterior weight too small to matter. Skipping it leaves only two or three states to visit per frame.
 _NEGLIGIBLE = 1e-14
 #: Weight that every state has in every sequence, so that a state that nothing visits is still defined.
-_TRACE = 1e-12
+_LEAST_WEIGHT = 1e-12
 #: Frames whitened together: enough to vectorise over, few enough to stay in the first-level cache.
 _BLOCK = 128
 
@@ -52,7 +52,7 @@ class Gaussian(Emissions):
         work = np.empty((features + 2, _BLOCK))
         _log_densities(batch.frames, batch.owners, means, self.whiteners, constants, work, out)
         if batch.has_gaps:
-            rows = batch.gappy_rows()
+            rows = batch.rows_with_gaps()
             for j, whitener in enumerate(self.whiteners):
                 residuals, log_peaks, _ = condition(batch, rows, means[:, j], whitener, np.zeros(len(rows)))
                 out[rows, j] = constants[j] - 0.5 * np.square(residuals @ whitener.T).sum(axis=1) - log_peaks
@@ -92,18 +92,20 @@ class Gaussian(Emissions):
                 "covariances must be positive definite. In training, this means that a feature is constant "
                 "or follows from the others within a state: use a floor above 0"
             ) from None
-        keep(self, covariances=covariances, whiteners=finite("the inverse of covariances", whiteners, *"NDD"))
+        set_fields(
+            self, covariances=covariances, whiteners=finite("the inverse of covariances", whiteners, *"NDD")
+        )
 
 
 class Moments(NamedTuple):
-    """All that the means need to know: Σ_t γ (K, N), and the γ-weighted mean frame (K, N, D)."""
+    """The sufficient statistics of the means: Σ_t γ (K, N), and the γ-weighted mean frame (K, N, D)."""
 
     weights: Floats
     centroids: Floats
 
     @classmethod
     def of(cls, batch: Batch, posteriors: Floats) -> "Moments":
-        weights = np.full((len(batch.edges) - 1, posteriors.shape[1]), _TRACE)
+        weights = np.full((len(batch.edges) - 1, posteriors.shape[1]), _LEAST_WEIGHT)
         sums = weights[..., None] * batch.frames[batch.edges[:-1], None]
         _add_moments(batch.frames, batch.owners, posteriors, weights, sums)
         return cls(weights, sums / weights[..., None])
@@ -126,10 +128,10 @@ class Expected(NamedTuple):
 
     @classmethod
     def of(cls, batch: Batch, thetas: Floats, posteriors: Floats, model: Gaussian | None) -> "Expected":
-        """Before there is a `model`, gaps are bridged."""
+        """With no `model` yet, as in the first M step, gaps are interpolated."""
         if model is None or not batch.has_gaps:
             return cls(batch.bridged(), posteriors)
-        rows, where, means = batch.gappy_rows(), np.isnan(batch.frames), model.means_at(thetas)
+        rows, where, means = batch.rows_with_gaps(), np.isnan(batch.frames), model.means_at(thetas)
         values, covariances = [], []
         for j, whitener in enumerate(model.whiteners):
             found = condition(batch, rows, means[:, j], whitener, posteriors[rows, j])
@@ -152,7 +154,7 @@ class Expected(NamedTuple):
         return weights, scatter + self.gaps.covariances.sum(axis=0)
 
     def _completed(self, gaps: _Gaps) -> Iterator[tuple[Batch, Floats]]:
-        """For each state in turn: the batch as it would complete it, and its posteriors (T, 1)."""
+        """For each state in turn: the batch with that state's expected values in the gaps, and γ (T, 1)."""
         batch = Batch(self.batch.frames.copy(), self.batch.edges, self.batch.owners)
         for j, values in enumerate(gaps.values):
             batch.frames[gaps.where] = values
@@ -180,7 +182,7 @@ def estimate_covariances(expected: Expected, means: Floats, settings: Settings) 
     weights, scatter = expected.scatter(means)
     scatter = (scatter + scatter.mT) / 2
     pooled = scatter.sum(axis=0) / weights.sum()
-    own = (scatter + _TRACE * pooled) / (weights + _TRACE)[:, None, None]
+    own = (scatter + _LEAST_WEIGHT * pooled) / (weights + _LEAST_WEIGHT)[:, None, None]
     floor = default_floor(expected.batch.bridged().frames) if settings.floor is None else settings.floor
     shrunk: Floats = (1 - settings.shrink) * own + settings.shrink * pooled
     return shrunk + np.diag(per_feature("floor", floor, means.shape[2]))

@@ -1,4 +1,4 @@
-"""The questions that any HMM answers, written once over a matrix of log-likelihoods.
+"""Filtering, smoothing, decoding and sampling for any HMM, over a matrix of log-likelihoods.
 
 `log_emissions` (T, N) holds log p(x_t | state j), and may hold −inf. Nothing here knows where it came from.
 """
@@ -12,7 +12,7 @@ from gestured.errors import InputError
 from gestured.hmm.checks import LARGEST, count, numbers
 from gestured.hmm.dynamics import Dynamics
 from gestured.hmm.evidence import Evidence
-from gestured.hmm.forward_backward import backward, expectations, forward, likelihoods, origins
+from gestured.hmm.forward_backward import backward, expectations, forward, likelihoods, predecessors
 from gestured.hmm.probability import softmax
 from gestured.jit import kernel
 from gestured.support.arrays import Floats, Ints
@@ -180,7 +180,7 @@ def _draw_backward(
     """paths (S, T) comes with its last column drawn. uniform (S, T) lies in [0, 1), and work is (N,)."""
     for s in range(len(paths)):
         for t in range(len(log_alpha) - 1, 0, -1):
-            remaining = uniform[s, t] * origins(log_arrivals, log_alpha, paths[s, t], t - 1, work)[1]
+            remaining = uniform[s, t] * predecessors(log_arrivals, log_alpha, paths[s, t], t - 1, work)[1]
             for i in range(len(work)):
                 if work[i] > 0.0 and remaining >= 0.0:
                     paths[s, t - 1] = i

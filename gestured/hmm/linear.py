@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import finite, keep
+from gestured.hmm.checks import finite, set_fields
 from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
 from gestured.support.arrays import Floats
@@ -22,7 +22,7 @@ class LinearGaussian(Gaussian):
 
     def __post_init__(self) -> None:
         means = finite("means", self.means, "N", "D")
-        keep(self, means=means, slopes=finite("slopes", self.slopes, *means.shape, "d"))
+        set_fields(self, means=means, slopes=finite("slopes", self.slopes, *means.shape, "d"))
         self._check_covariances(*means.shape)
 
     @property

@@ -1,4 +1,4 @@
-"""A Gaussian's view of frames in which some values are missing.
+"""Conditioning a Gaussian on frames in which some values are missing.
 
 With precision P and observed residuals r_o, the missing residuals have covariance C = P_mm⁻¹ and mean
 −C P_mo r_o. The density of the observed is that of the frame so completed, divided by the peak of N(0, C).
@@ -15,7 +15,7 @@ from gestured.support.arrays import Floats, Ints
 
 
 class Conditional(NamedTuple):
-    """One state's account of the G frames that have gaps."""
+    """For one state, the distribution of what is missing in the G frames that have gaps."""
 
     #: (G, D): each frame less the state's mean, with what is expected in its gaps.
     residuals: Floats
@@ -49,7 +49,7 @@ def _condition(
 ) -> None:
     """Fills the NaN of residuals (G, D) and log_peaks (G,), and adds to covariances (K, D, D).
 
-    work (D + 1, D) holds C and P_mo r_o, and absent (D,) the missing columns. Gaps last, so C is often kept.
+    work (D + 1, D) holds C and P_mo r_o, and absent (D,) the missing columns. C is reused while those repeat.
     """
     features = len(precision)
     pull, size, log_peak = work[features], 0, 0.0

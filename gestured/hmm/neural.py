@@ -7,7 +7,7 @@ import numpy as np
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import finite, keep
+from gestured.hmm.checks import finite, set_fields
 from gestured.hmm.emissions import Settings
 from gestured.hmm.gaussian import Expected, Gaussian, Moments, estimate_covariances, standard_scale
 from gestured.hmm.linear import regress
@@ -34,7 +34,7 @@ class NeuralGaussian(Gaussian):
         input_biases = finite("input_biases", self.input_biases, "N", "H")
         states, hidden = input_biases.shape
         output_biases = finite("output_biases", self.output_biases, states, "D")
-        keep(
+        set_fields(
             self,
             input_weights=finite("input_weights", self.input_weights, states, hidden, "d"),
             input_biases=input_biases,

@@ -12,8 +12,8 @@ def log(probabilities: Floats) -> Floats:
         return np.log(probabilities)
 
 
-def logistic(logits: NDArray[np.floating]) -> Floats:
-    """By way of tanh, which cannot overflow. SciPy has it, but is slow to import."""
+def logistic(logits: NDArray[np.floating] | float) -> Floats:
+    """1 / (1 + e⁻ˣ), by way of tanh, which cannot overflow. SciPy has it, but is slow to import."""
     probabilities: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
     return probabilities
 

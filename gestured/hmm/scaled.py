@@ -12,7 +12,7 @@ from gestured.hmm.evidence import Evidence
 from gestured.jit import kernel
 from gestured.support.arrays import Floats, Ints
 
-#: The smallest α, transition and emission allowed, over the largest emission, is still a normal float64.
+#: Within these limits on α, transitions and log emissions, no product falls below the normal float64s.
 _SMALLEST_ALPHA, _SMALLEST_MOVE, _LOG_RANGE = 1e-150, 1e-60, 100.0
 #: Scales are multiplied up to this size, or down to its inverse, before a logarithm is taken of them.
 _LARGEST_PRODUCT = 1e40

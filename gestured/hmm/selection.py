@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import finite
+from gestured.hmm.checks import known_thetas
 from gestured.hmm.em import fit, recognise_all
 from gestured.support.arrays import Floats, Ints
 
@@ -44,7 +44,7 @@ def choose(
         return Choice({}, [])
     batch = Batch.of(sequences)
     examples = batch.split(batch.frames)
-    known = finite("thetas", np.empty((len(examples), 0)) if thetas is None else thetas, len(examples), "d")
+    known = known_thetas(thetas, len(examples))
     folds = assign_folds(len(examples), groups)
     chosen = {name: values[len(values) // 2] for name, values in candidates.items()}
     trials: list[tuple[dict[str, Any], float]] = []
@@ -85,7 +85,7 @@ def _simplest_good(losses: Floats) -> int:
     # An example that a candidate finds impossible counts as very bad, which leaves the sums finite.
     losses = np.minimum(losses, 1e100)
     excess = losses - losses[losses.mean(axis=1).argmin()]
-    # With a few wild losses the standard error is as large as the mean, and would excuse anything.
-    # So it is taken from the mean absolute excess, which for a normal variable is √(2/π) deviations.
+    # A few extreme losses would inflate the usual standard error until any candidate passed. So it is taken
+    # from the mean absolute excess, which for a normal variable is √(2/π) deviations.
     standard_error = 1.25 * np.abs(excess).mean(axis=1) / np.sqrt(losses.shape[1])
     return int(np.argmax(excess.mean(axis=1) <= standard_error))

@@ -1,4 +1,4 @@
-"""The shapes in which users of hmmlearn, scikit-learn and pandas bring their sequences."""
+"""Converting sequences from the forms in which users of hmmlearn, scikit-learn and pandas have them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -74,7 +74,7 @@ def cut(sequences: list[Any], lengths: ArrayLike | None) -> list[Any]:
 
 
 def column_names(*tables: Any) -> list[str] | None:
-    """Those of the first table whose columns have names."""
+    """The column names of the first table that has any."""
     for table in tables:
         if hasattr(table, "columns") and all(isinstance(name, str) for name in table.columns):
             return list(table.columns)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gestured.errors import InputError
 from gestured.hmm.batch import Batch
-from gestured.hmm.checks import count, distribution, keep
+from gestured.hmm.checks import count, distribution, set_fields
 from gestured.hmm.emissions import Emissions, Settings
 from gestured.hmm.evidence import Evidence
 from gestured.hmm.probability import log, normalised
@@ -24,7 +24,7 @@ class Symbols(Emissions):
     discrete = True
 
     def __post_init__(self) -> None:
-        keep(self, probabilities=distribution("probabilities", self.probabilities, "N", "M"))
+        set_fields(self, probabilities=distribution("probabilities", self.probabilities, "N", "M"))
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -39,7 +39,7 @@ class Symbols(Emissions):
             return look_up(self.probabilities, _symbols(batch.frames, alphabet))
         # A gap is one more symbol, of which every state is certain.
         symbols = _symbols(np.nan_to_num(batch.frames), alphabet)
-        symbols[batch.gappy_rows()] = alphabet
+        symbols[batch.rows_with_gaps()] = alphabet
         return look_up(np.column_stack([self.probabilities, np.ones(states)]), symbols)
 
     def sample(self, path: Ints, theta: Floats, rng: np.random.Generator) -> Floats:

@@ -6,11 +6,13 @@ import numpy as np
 
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
-from gestured.hmm.guesses import even_split
+from gestured.hmm.initialisation import even_split
 from gestured.support.arrays import Bools, Floats
 
 #: A search stops once no θ moves by more than this share of its range, or after this many steps.
 _TOLERANCE, _STEPS = 1e-5, 60
+#: The inverse of the variance of a uniform variable on 0…1.
+_UNIFORM_INFORMATION = 12.0
 
 
 class Trial(NamedTuple):
@@ -45,12 +47,12 @@ def most_likely(chain: Chain, batch: Batch) -> Trial:
 
 
 def theta_covariances(chain: Chain, batch: Batch, best: Trial) -> Floats:
-    """The inverse of the information, (K, d, d). Where the frames say nothing, that of a uniform θ."""
+    """The inverse of the information, (K, d, d), but no wider than a uniform θ within the bounds."""
     _, information = chain.emissions.derivatives(batch, best.thetas, best.posteriors)
     widths = np.ptp(chain.bounds, axis=1)
     scale = np.outer(widths, widths)
     values, vectors = np.linalg.eigh(scale * information)
-    covariances: Floats = scale * ((vectors / np.maximum(values, 12.0)[:, None]) @ vectors.mT)
+    covariances: Floats = scale * ((vectors / np.maximum(values, _UNIFORM_INFORMATION)[:, None]) @ vectors.mT)
     return covariances
 
 

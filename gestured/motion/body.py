@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gestured.support.arrays import Floats
+from gestured.support.arrays import Bools, Floats
 
 Side = Literal["left", "right"]
 Arm = Literal["left", "right", "both"]
@@ -24,12 +24,16 @@ POINTS = (
     *BODY_POINTS,
     *(f"{side}_{joint}" for side in SIDES for joint in HAND_JOINTS if joint not in JOINTS),
 )
-#: All of them, for a message.
+#: The names of the points, as an error message lists them.
 POINT_NAMES = (
     f"head, and left_ or right_ with shoulder, elbow, wrist or a finger: {', '.join(FINGERS)}, "
     "each with joints such as index1, index2 and index3"
 )
 ROW = {name: row for row, name in enumerate(POINTS)}
+#: The left and the right row of each.
+SHOULDERS, ELBOWS, WRISTS, INDEX_TIPS, THUMB_TIPS = (
+    (ROW[f"left_{joint}"], ROW[f"right_{joint}"]) for joint in JOINTS
+)
 #: For each side, the rows of the body's points that hang from its shoulder.
 BELOW_SHOULDER = {side: slice(ROW[f"{side}_elbow"], ROW[f"{side}_thumb"] + 1) for side in SIDES}
 #: For each side, the rows of its hand's points, in the order of HAND_JOINTS.
@@ -58,8 +62,14 @@ def no_points() -> Floats:
     return np.full((len(POINTS), 3), np.nan)
 
 
+def is_placeholder(x: Floats, y: Floats, z: Floats) -> Bools:
+    """Whether this is the 0, −1 or huge number that trackers write on every axis of a point that is lost."""
+    found: Bools = (x == y) & ((x == z) | np.isnan(z)) & ((x == 0) | (x == -1) | (np.abs(x) >= 999))
+    return found
+
+
 def with_every_row(points: Floats) -> Floats:
-    """Points that have only the rows of BODY_POINTS get the others, as unseen. Any other shape is kept."""
+    """Pad points that have only the rows of BODY_POINTS with NaN for the fingers. Others are unchanged."""
     if points.shape[-2:] != (len(BODY_POINTS), 3):
         return points
     whole = np.full((*points.shape[:-2], len(POINTS), 3), np.nan)

@@ -9,22 +9,26 @@ import math
 import numpy as np
 
 from gestured.jit import inlined
-from gestured.motion.body import BODY_POINTS, ROW
+from gestured.motion.body import BODY_POINTS, ROW, is_placeholder
+from gestured.motion.vectors import squared_distance
 from gestured.support.arrays import Floats
 
 #: A point that is missing for longer is lost, and a longer step of the clock is a break.
 LONGEST_GAP_S = 0.35
 
 # The state has a row for each point, with these columns, and then a row for the clock.
-#: The cleaned place or NaN, the noise on each axis, and whether it is a fingertip gone astray.
+#: The cleaned position or NaN, the noise's deviation on each axis, and 1 for a mistracked fingertip.
 PLACE, NOISE, ASTRAY = 0, 3, 6
+#: `_STEP` and `_BEND` are the first and second differences of `_RAW`, the last sample. `_WRIST_THEN` is where
+#: the wrist was when a fingertip last changed.
 _RAW, _FILTERED, _VELOCITY, _STEP, _BEND, _WRIST_THEN = 7, 10, 13, 16, 19, 22
 _SEEN_T, _STEP_S, _SAMPLES, _HAS_MOVED, _WIDTH = 25, 26, 27, 28, 29
 CLOCK = len(BODY_POINTS)
+#: The last timestamp as given and as corrected, the mean period, its frame count, and the units in a metre.
 _STAMP, _TIME, _PERIOD, _FRAMES, METRE = range(5)
 
 #: For a fingertip, the row of its wrist.
-_WRISTS = tuple(
+_WRIST_OF = tuple(
     ROW[f"{name.partition('_')[0]}_wrist"] if name.endswith(("index", "thumb")) else -1
     for name in BODY_POINTS
 )
@@ -38,6 +42,8 @@ _RESTING_ACCELERATION, _ACCELERATION_PER_SPEED = 1.0, 4.0
 _MEMORY_FRAMES = 30
 #: The mean size of the third difference of white noise, in standard deviations.
 _THIRD_DIFFERENCE = math.sqrt(20 * 2 / math.pi)
+
+_is_placeholder = inlined(is_placeholder)
 
 
 def empty_state() -> Floats:
@@ -53,7 +59,7 @@ def clean(stamp: float, points: Floats, state: Floats) -> float:
     clock = state[CLOCK]
     if stamp == clock[_STAMP] and _repeats(points, state):
         return math.nan
-    now = _spread(stamp, clock)
+    now = _even_out(stamp, clock)
     if math.isnan(now):
         return now
     _find_unit(points, clock)
@@ -61,9 +67,9 @@ def clean(stamp: float, points: Floats, state: Floats) -> float:
         point = state[row]
         point[PLACE : PLACE + 3].fill(np.nan)
         point[ASTRAY] = 0
-        if not math.isfinite(points[row, 0] + points[row, 1]) or _is_placeholder(points, row, point):
+        if not math.isfinite(points[row, 0] + points[row, 1]) or _is_lost(points, row, point):
             continue
-        if _WRISTS[row] >= 0 and _is_astray(points[row], point, state[_WRISTS[row]], clock[METRE]):
+        if _WRIST_OF[row] >= 0 and _is_astray(points[row], point, state[_WRIST_OF[row]], clock[METRE]):
             point[ASTRAY] = 1
         else:
             _filter(now, points[row], point, clock[METRE])
@@ -79,8 +85,8 @@ def _repeats(points: Floats, state: Floats) -> bool:
 
 
 @inlined
-def _spread(stamp: float, clock: Floats) -> float:
-    """A frame that comes far sooner than usual was held up with others, and is put one period later."""
+def _even_out(stamp: float, clock: Floats) -> float:
+    """The frame's corrected time. One that comes far sooner than usual is put one period after the last."""
     step, now = stamp - clock[_STAMP], stamp
     if math.isnan(step):
         clock[_FRAMES] = clock[_PERIOD] = 0
@@ -108,16 +114,15 @@ def _find_unit(points: Floats, clock: Floats) -> None:
 
 
 @inlined
-def _is_placeholder(points: Floats, row: int, point: Floats) -> bool:
-    """Trackers write 0, −1 or the like on every axis for a point that they have lost.
+def _is_lost(points: Floats, row: int, point: Floats) -> bool:
+    """Whether the tracker has put a placeholder in this row.
 
-    A point that has always been at 0, with another close by, is the source's origin.
+    A point that has always been at 0, with another close by, is the source's origin and is not lost.
     """
-    x, y, z = points[row, 0], points[row, 1], points[row, 2]
-    if not (x == y and (x == z or math.isnan(z)) and (x == 0 or x == -1 or abs(x) >= 999)):
+    if not _is_placeholder(points[row, 0], points[row, 1], points[row, 2]):
         point[_HAS_MOVED] = 1
         return False
-    if x != 0 or point[_HAS_MOVED] == 1:
+    if points[row, 0] != 0 or point[_HAS_MOVED] == 1:
         return True
     nearest = math.inf
     for other in range(CLOCK):
@@ -129,7 +134,7 @@ def _is_placeholder(points: Floats, row: int, point: Floats) -> bool:
 
 @inlined
 def _is_astray(raw: Floats, tip: Floats, wrist: Floats, metre: float) -> bool:
-    """A fingertip that is too far from its wrist, or has not changed at all while the wrist moved."""
+    """Whether a fingertip is too far from its wrist, or has not changed at all while the wrist moved."""
     if squared_distance(raw, tip[_RAW:]) != 0:
         for axis in range(3):
             tip[_WRIST_THEN + axis] = wrist[PLACE + axis]
@@ -168,7 +173,7 @@ def _filter(now: float, raw: Floats, point: Floats, metre: float) -> None:
 
 @inlined
 def _restart(now: float, raw: Floats, point: Floats) -> None:
-    """A point that was lost begins afresh, but is as noisy as it was."""
+    """Restart the filter of a point that was lost. Its noise estimate is kept."""
     for axis in range(3):
         point[PLACE + axis] = point[_FILTERED + axis] = point[_RAW + axis] = raw[axis]
         point[_VELOCITY + axis], point[_STEP + axis], point[_BEND + axis] = 0.0, np.nan, np.nan
@@ -179,7 +184,7 @@ def _restart(now: float, raw: Floats, point: Floats) -> None:
 
 @inlined
 def _measure_noise(elapsed: float, raw: Floats, point: Floats, metre: float) -> None:
-    """From third differences, which smooth movement hardly shows in. A jerk is clipped, and counts little."""
+    """Estimate noise from third differences, which hardly show smooth movement. Outliers are clipped."""
     ratio = min(elapsed / point[_STEP_S], 3.0)
     if math.isfinite(point[_BEND]):
         point[_SAMPLES] = min(point[_SAMPLES] + 1, _MEMORY_FRAMES)
@@ -193,10 +198,3 @@ def _measure_noise(elapsed: float, raw: Floats, point: Floats, metre: float) -> 
             point[NOISE + axis] += (sample - point[NOISE + axis]) / point[_SAMPLES]
         point[_RAW + axis], point[_STEP + axis], point[_BEND + axis] = raw[axis], step, bend
     point[_STEP_S] = elapsed
-
-
-@inlined
-def squared_distance(a: Floats, b: Floats) -> float:
-    """In the plane if either has no depth."""
-    depth = a[2] - b[2]
-    return float((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (0.0 if math.isnan(depth) else depth * depth))

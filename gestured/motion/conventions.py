@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from gestured.motion.body import OPPOSITE
+from gestured.motion.body import OPPOSITE, is_placeholder
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Bools, Floats
 from gestured.support.documents import Checked
@@ -51,7 +51,7 @@ class Conventions(Checked):
         return Recording(t, self.convert_points(recording.points))
 
     def convert_points(self, points: Floats) -> Floats:
-        """Of shape (..., rows, 3). A placeholder for a lost point stays one."""
+        """Convert `points` (..., rows, 3). A placeholder for a lost point is left as it is."""
         if self.swap_sides != self.mirrored:
             points = points[..., OPPOSITE[: points.shape[-2]], :]
         if self.metres == 1 and self.axes in (None, OUR_AXES) and not self.mirrored:
@@ -60,7 +60,7 @@ class Conventions(Checked):
         factors = np.array([-self.metres if axis[0] == "-" else self.metres for axis in axes])
         factors[0] *= -1 if self.mirrored else 1
         converted = points[..., ["xyz".index(axis[-1]) for axis in axes]] * factors
-        return np.where(is_placeholder(points)[..., None], points, converted)
+        return np.where(placeholders(points)[..., None], points, converted)
 
 
 class Finding(NamedTuple):
@@ -71,21 +71,19 @@ class Finding(NamedTuple):
     evidence: str
     #: What to do to the numbers, in words.
     change: str
-    #: Fields of `Conventions` that do the same: the likeliest, unless it is plain.
+    #: The fields of `Conventions` that make this change. Unless the finding is plain, they are a guess.
     settings: Mapping[str, str | float]
     #: Any other way to read the evidence, with its setting.
     otherwise: str = ""
 
 
-def is_placeholder(points: Floats) -> Bools:
-    """Trackers write 0, −1 or the like on every axis for a point that they have lost."""
-    x, y, z = np.moveaxis(points, -1, 0)
-    found: Bools = (x == y) & ((x == z) | np.isnan(z)) & ((x == 0) | (x == -1) | (np.abs(x) >= 999))
-    return found
+def placeholders(points: Floats) -> Bools:
+    """Which of `points` (..., 3) stand for a lost point."""
+    return is_placeholder(*np.moveaxis(points, -1, 0))
 
 
 def metres_in(unit: str) -> float:
-    """For a unit as a file spells it. An unknown one is the metre, until the body says otherwise."""
+    """The metres in a unit that a file names. An unknown unit is taken as the metre, and checked later."""
     spellings = {"milli": "mm", "centi": "cm", "inch": "in", "f": "ft"}
     unit = unit.strip("\0 ").lower()
     return METRES.get(

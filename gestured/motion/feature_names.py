@@ -1,7 +1,8 @@
 """What a feature's name means.
 
-A name is a point, or a point less another, and then a measure: `right_wrist.vx`, `right_index-head.azimuth`.
-Offsets and velocities from a shoulder are in arm lengths, so they are the same for a child and an adult.
+A name is a point, or one point minus another, and then a measure: `right_wrist.vx`,
+`right_index-head.azimuth`. Offsets and velocities from a shoulder are in arm lengths, so they are the same
+for a child and an adult.
 """
 
 from collections.abc import Iterable

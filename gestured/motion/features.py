@@ -8,13 +8,15 @@ import numpy as np
 from gestured.errors import InputError
 from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning, hand_features
-from gestured.motion.body import BODY_POINTS, POINTS, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, POINTS, ROW, SHOULDERS
 from gestured.motion.cleaning import ASTRAY, LONGEST_GAP_S, NOISE, PLACE, clean
 from gestured.motion.feature_names import HAND_MEASURES, MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Floats, Ints, Singles
 
 RATE_HZ = 30.0
+#: Half a row, rounded up. A row this near to a stretch of time counts as within it.
+HALF_ROW_S = 0.017
 #: The most rows that one frame can complete.
 ROWS_PER_FRAME = math.ceil(LONGEST_GAP_S * RATE_HZ) + 2
 
@@ -26,15 +28,16 @@ _MEAN_SPEED_ROWS = 15
 _EARLY_S = 0.002  # Timestamps are rounded, so a frame this far short of a tick still completes it.
 _LATEST_S = 1e12  # Beyond this a float cannot count ticks.
 _ARM_PER_NECK = 1.6  # Few arms are shorter than this many times the distance from shoulder to head.
+#: An arm's length is a mean over this many rows. With no elbow it follows the reach, with one of these gains.
+_ARM_ROWS, _GROWING, _SHRINKING = 150, 0.05, 0.002
 
-# The state has one row per point, then one per arm, then the clock.
+# The state has one row per point, then one per arm, then one for the clock. These are their columns.
 _NOW, _BEFORE, _AT_TICK, _VELOCITY, _NOW_T, _BEFORE_T, _WIDTH = 0, 3, 6, 9, 12, 13, 14
 _POINTS = len(BODY_POINTS)
 _ARMS, _CLOCK = _POINTS, _POINTS + 2
 _LENGTH, _SAMPLES, _STRETCH = range(3)
 _LAST_T, _NEXT_TICK = range(2)
 _HEAD = ROW["head"]
-_SHOULDERS = tuple(ROW[f"{side}_shoulder"] for side in SIDES)
 _OF_HAND = len(MEASURES)
 _SPEED_X, _DIRECTION_X, _DISTANCE, _AZIMUTH, _NOISE, _DEPTH_NOISE = map(
     MEASURES.index, ("sx", "dx", "distance", "azimuth", "noise", "depth_noise")
@@ -54,28 +57,19 @@ class FeatureStream:
         self._state = np.full((_CLOCK + 1, _WIDTH), np.nan)
         self._cleaned = cleaning.empty_state()
         self._hands = hand_features.empty_state()
-        self._mean_speeds = np.full(len(recipes), np.nan)
+        self._speeds = np.full(len(recipes), np.nan)
 
     @property
     def started(self) -> bool:
         return not math.isnan(self._state[_CLOCK, _LAST_T])
 
     def reset(self) -> None:
-        self._state[:] = self._cleaned[:] = self._hands[:] = self._mean_speeds[:] = np.nan
+        self._state[:] = self._cleaned[:] = self._hands[:] = self._speeds[:] = np.nan
 
     def push(self, t: Floats, points: Floats, rows: Singles, stamps: Floats, at: int) -> int:
         """Write the rows that these frames complete into `rows` and `stamps` from `at`. Return their end."""
         return _push(
-            t,
-            points,
-            self._recipes,
-            self._cleaned,
-            self._state,
-            self._hands,
-            self._mean_speeds,
-            rows,
-            stamps,
-            at,
+            t, points, self._recipes, self._cleaned, self._state, self._hands, self._speeds, rows, stamps, at
         )
 
     def lacking(self, names: Sequence[str]) -> tuple[str, ...]:
@@ -86,16 +80,12 @@ class FeatureStream:
 
 
 def _recipe(feature: Feature) -> tuple[int, int, int]:
-    """The point, the origin and the measure, as the kernel counts them."""
+    """The indices by which the kernel knows the feature's point, origin and measure."""
     point, origin, measure = feature
     if not feature.is_of_hand:
         return ROW[point], ROW.get(origin, -1), MEASURES.index(measure)
-    base = origin or f"{point.partition('_')[0]}_wrist"
-    return (
-        hand_features.joint_of(point),
-        hand_features.joint_of(base),
-        _OF_HAND + HAND_MEASURES.index(measure),
-    )
+    joint, base = map(hand_features.joint_of, (point, origin or f"{point.partition('_')[0]}_wrist"))
+    return joint, base, _OF_HAND + HAND_MEASURES.index(measure)
 
 
 def measure(recording: Recording, names: Sequence[str]) -> tuple[Singles, Floats]:
@@ -117,7 +107,7 @@ def complete_rows(rows: Singles | Floats, fewest: int) -> Floats:
 
 
 def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:
-    """One array type for every caller, so that the kernel is compiled once."""
+    """The recording's times and points in one array type, so that a kernel is compiled only once."""
     t, points = (np.require(array, np.float64, ["C", "W"]) for array in (recording.t, recording.points))
     if points.shape not in [(*t.shape, len(rows), 3) for rows in (BODY_POINTS, POINTS)] or t.ndim != 1:
         raise InputError(f"points has shape {points.shape}, where ({len(t)}, {len(POINTS)}, 3) is needed")
@@ -217,23 +207,21 @@ def _interpolate(tick: float, state: Floats) -> bool:
 @inlined
 def _measure_arm(state: Floats, arm: int) -> None:
     """Keep a running arm length: from its bones if there is an elbow, else from how far it reaches."""
-    shoulder, estimate = _SHOULDERS[arm], state[_ARMS + arm]
+    shoulder, estimate = SHOULDERS[arm], state[_ARMS + arm]
     elbow, wrist = shoulder + 1, shoulder + 2
     length = _distance(state, shoulder, elbow) + _distance(state, elbow, wrist)
     if length > 0:
-        estimate[_SAMPLES] = min(estimate[_SAMPLES] + 1, 150) if estimate[_SAMPLES] > 0 else 1
+        estimate[_SAMPLES] = min(estimate[_SAMPLES] + 1, _ARM_ROWS) if estimate[_SAMPLES] > 0 else 1
         gain = 1 / estimate[_SAMPLES]
         stretch = abs(length - estimate[_LENGTH]) if estimate[_SAMPLES] > 1 else 0.0
         before = estimate[_STRETCH] if estimate[_STRETCH] > 0 else 0.0
         estimate[_STRETCH] = before + (stretch - before) / _MEAN_SPEED_ROWS
     else:
-        length, shortest = (
-            _distance(state, shoulder, wrist),
-            _ARM_PER_NECK * _distance(state, shoulder, _HEAD),
-        )
+        length = _distance(state, shoulder, wrist)
+        shortest = _ARM_PER_NECK * _distance(state, shoulder, _HEAD)
         if shortest > length:
             length = shortest
-        gain = 0.05 if length > estimate[_LENGTH] else 0.002
+        gain = _GROWING if length > estimate[_LENGTH] else _SHRINKING
     if math.isnan(state[shoulder, _AT_TICK]):
         estimate.fill(np.nan)
     elif length > 0:
@@ -277,7 +265,7 @@ def _measure_row(
 def _scaled(state: Floats, point: int, origin: int, column: int) -> float:
     value = _offset(state, point, origin, column)
     for arm in range(2):
-        if origin == _SHOULDERS[arm]:
+        if origin == SHOULDERS[arm]:
             value /= state[_ARMS + arm, _LENGTH]
     return value
 
@@ -302,4 +290,4 @@ def _roughness(cleaned: Floats, state: Floats, point: int, measure: int) -> floa
     if measure == _DEPTH_NOISE:
         excess = cleaned[point, NOISE + 2] - max(cleaned[point, NOISE], cleaned[point, NOISE + 1])
         return 0.0 if excess < 0 else float(excess)
-    return float(state[_ARMS + (point >= _SHOULDERS[1]), _STRETCH])
+    return float(state[_ARMS + (point >= SHOULDERS[1]), _STRETCH])

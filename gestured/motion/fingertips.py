@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.motion.body import FINGERS, Side
-from gestured.motion.features import RATE_HZ, measure
+from gestured.motion.features import HALF_ROW_S, RATE_HZ, measure
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Floats
 
@@ -16,7 +16,7 @@ _MOSTLY = 0.75
 
 
 class Fingertips(NamedTuple):
-    """On each of some rows. Lengths are in palm sizes, and NaN where the fingers are not seen."""
+    """One hand on each row of features. Lengths are in palms, and NaN where the fingers are unseen."""
 
     t: Floats
     #: (rows, 5, 3), from the wrist. With no depth, z is 0.
@@ -35,7 +35,11 @@ class Fingertips(NamedTuple):
 
     def between(self, start: float, end: float) -> "Fingertips":
         """The rows in this time on which the fingers are seen."""
-        kept = (self.t > start - 0.017) & (self.t < end + 0.017) & np.isfinite(self.tips).all(axis=(1, 2))
+        kept = (
+            (self.t > start - HALF_ROW_S)
+            & (self.t < end + HALF_ROW_S)
+            & np.isfinite(self.tips).all(axis=(1, 2))
+        )
         return Fingertips(*(values[kept] for values in self))
 
     @property
@@ -45,7 +49,7 @@ class Fingertips(NamedTuple):
         return shapes
 
     def speeds(self, rows: int) -> Floats:
-        """Of the tip that moves fastest on the hand, over this many rows around each, in units a second."""
+        """The fastest tip's speed from the wrist, across `rows` rows, in the source's units a second."""
         around = np.arange(len(self.t)) + np.array([[-(rows // 2)], [rows - rows // 2]])
         before, after = self.tips.take(around, axis=0, mode="clip") if len(self.t) else (self.tips, self.tips)
         speeds: Floats = np.linalg.norm(after - before, axis=2).max(axis=1) * self.palm * RATE_HZ / rows
@@ -59,7 +63,7 @@ class Fingertips(NamedTuple):
         tips = np.linalg.norm(self.tips - np.median(during.tips, axis=0), axis=2).max(axis=1)
         wrist = np.linalg.norm((self.wrist - np.median(during.wrist, axis=0))[:, :2], axis=1) / self.palm
         near = (tips < _TIPS_WITHIN) & (wrist < _WRIST_WITHIN)
-        # The rest is the stretch over which the running total of these votes rises most.
+        # The stretch with the largest sum of `near - _MOSTLY`: a maximum subarray.
         total = np.concatenate([[0], np.cumsum(near - _MOSTLY)])
         after = int((total - np.minimum.accumulate(total)).argmax())
         return Fingertips(*(values[total[: after + 1].argmin() : after] for values in self))

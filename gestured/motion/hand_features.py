@@ -11,9 +11,10 @@ import numpy as np
 
 from gestured.jit import inlined
 from gestured.motion.body import HAND, HAND_JOINTS, POINTS, SIDES
-from gestured.motion.cleaning import LONGEST_GAP_S, squared_distance
+from gestured.motion.cleaning import LONGEST_GAP_S
 from gestured.motion.feature_names import HAND_MEASURES, PALM_JOINTS
 from gestured.motion.shapes import SHAPES, WORK, shape_probabilities
+from gestured.motion.vectors import distance, squared_distance
 from gestured.support.arrays import Bools, Floats
 
 _JOINTS = len(HAND_JOINTS)
@@ -25,8 +26,8 @@ _NARROWEST, _LONGEST = 0.02, 6.0
 
 _SHAPE_MEMORY_S = 0.15
 
-# Each hand's state has a row for each joint, with these columns. Then come a row of facts about the hand, its
-# shapes' probabilities over the last moment and in the newest frame, and scratch space.
+# Each hand's state has a row for each joint, with the first set of columns. Then come a header row with the
+# second set, the shapes' smoothed probabilities, those of the newest frame, and scratch space.
 _NOW, _BEFORE, _AT_TICK = 0, 3, 6
 _NOW_T, _BEFORE_T, _PALM, _COUNT = range(4)
 _SHAPES, _NEWEST_SHAPES, _SCRATCH = _JOINTS + 1, _JOINTS + 2, _JOINTS + 3
@@ -37,7 +38,7 @@ def empty_state() -> Floats:
 
 
 def joint_of(point: str) -> int:
-    """Counts through the joints of the left hand, and then of the right."""
+    """The point's index among the joints of the left hand followed by those of the right."""
     side, _, joint = point.partition("_")
     return SIDES.index(side) * _JOINTS + HAND_JOINTS.index(joint)
 
@@ -54,8 +55,8 @@ def observe(now: float, points: Floats, state: Floats) -> None:
     """Take in one frame. A hand that is lost, or lacks joints that it had, stays as it was for a moment."""
     for side in range(2):
         hand, rows = state[side], _ROWS[side]
-        facts = hand[_JOINTS]
-        continues = now - facts[_NOW_T] <= LONGEST_GAP_S
+        header = hand[_JOINTS]
+        continues = now - header[_NOW_T] <= LONGEST_GAP_S
         wrist, index, little = points[rows[_WRIST]], points[rows[_INDEX]], points[rows[_LITTLE]]
         width = squared_distance(index, little)
         palm = math.sqrt((width + squared_distance(index, wrist) + squared_distance(little, wrist)) / 3)
@@ -63,8 +64,8 @@ def observe(now: float, points: Floats, state: Floats) -> None:
         if width > (_NARROWEST * palm) ** 2:
             for row in rows:
                 count += squared_distance(points[row], wrist) < (_LONGEST * palm) ** 2
-        if not count or (continues and count < facts[_COUNT]):
-            if not (continues or math.isnan(facts[_NOW_T])):
+        if not count or (continues and count < header[_COUNT]):
+            if not (continues or math.isnan(header[_NOW_T])):
                 hand.fill(np.nan)
             continue
         for joint in range(_JOINTS):
@@ -75,36 +76,35 @@ def observe(now: float, points: Floats, state: Floats) -> None:
                 hand[joint, _NOW + axis] = offset
                 hand[joint, _BEFORE + axis] = before if continues and not math.isnan(before) else offset
         if shape_probabilities(points, side, hand[_SCRATCH], hand[_NEWEST_SHAPES]):
-            gain = 1 - math.exp((facts[_NOW_T] - now) / _SHAPE_MEMORY_S)
+            gain = 1 - math.exp((header[_NOW_T] - now) / _SHAPE_MEMORY_S)
             for shape in range(len(SHAPES)):
                 newest, before = hand[_NEWEST_SHAPES, shape], hand[_SHAPES, shape]
                 hand[_SHAPES, shape] = newest if math.isnan(before) else before + gain * (newest - before)
-        facts[_BEFORE_T] = facts[_NOW_T] if continues else now - 1
-        facts[_NOW_T], facts[_PALM], facts[_COUNT] = now, palm, count
+        header[_BEFORE_T] = header[_NOW_T] if continues else now - 1
+        header[_NOW_T], header[_PALM], header[_COUNT] = now, palm, count
 
 
 @inlined
 def interpolate(tick: float, state: Floats) -> None:
     """Place each joint at the tick, between its last two sightings or at the last."""
     for hand in state:
-        facts = hand[_JOINTS]
-        if math.isnan(facts[_NOW_T]):
+        header = hand[_JOINTS]
+        if math.isnan(header[_NOW_T]):
             continue
-        back = min(max((facts[_NOW_T] - tick) / (facts[_NOW_T] - facts[_BEFORE_T]), 0.0), 1.0)
+        back = min(max((header[_NOW_T] - tick) / (header[_NOW_T] - header[_BEFORE_T]), 0.0), 1.0)
         for joint in hand[:_JOINTS]:
             for axis in range(3):
-                joint[_AT_TICK + axis] = joint[_NOW + axis] + back * (
-                    joint[_BEFORE + axis] - joint[_NOW + axis]
-                )
+                now = joint[_NOW + axis]
+                joint[_AT_TICK + axis] = now + back * (joint[_BEFORE + axis] - now)
 
 
 @inlined
 def measure_hand(state: Floats, point: int, origin: int, measure: int) -> float:
-    """`point` and `origin` are from `joint_of`, and `measure` counts through `HAND_MEASURES`."""
+    """One feature's value. `point` and `origin` are from `joint_of`, and `measure` indexes HAND_MEASURES."""
     hand = state[point // _JOINTS]
     a, b = hand[point % _JOINTS, _AT_TICK:], hand[origin % _JOINTS, _AT_TICK:]
     if measure < _SPAN:
         return float(a[measure] - b[measure])
     if measure == _SPAN:
-        return math.sqrt(squared_distance(a, b))
+        return distance(a, b)
     return float(hand[_JOINTS, _PALM] if measure < _FIRST_SHAPE else hand[_SHAPES, measure - _FIRST_SHAPE])

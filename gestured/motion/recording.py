@@ -9,7 +9,7 @@ import numpy as np
 from gestured.motion.body import BODY_POINTS, OPPOSITE, POINTS, Frame, with_every_row
 from gestured.support.arrays import Floats, Ints
 
-#: A clock that is set back moves further than this. Rows that changed places usually do not.
+#: A step back in time this large is a restart of the clock. A smaller one is rows out of order.
 SMALLEST_JUMP_S = 0.25
 _HELD_STEP_S = 1 / 30
 
@@ -34,7 +34,7 @@ class Recording:
 
     @classmethod
     def joined(cls, pieces: Iterable["Recording"]) -> "Recording":
-        """One or more consecutive pieces as a whole."""
+        """Concatenate one or more consecutive pieces."""
         times, points = zip(*((piece.t, piece.points) for piece in pieces), strict=True)
         return cls(np.concatenate(times), np.concatenate(points))
 
@@ -50,11 +50,9 @@ class Recording:
         return np.flatnonzero(np.diff(self.t) <= -SMALLEST_JUMP_S) + 1
 
     def compact(self) -> "Recording":
-        """With the rows of `BODY_POINTS` alone, in a quarter of the memory, if no other is ever seen."""
-        if (
-            self.points.shape[1] == len(BODY_POINTS)
-            or np.isfinite(self.points[:, len(BODY_POINTS) :, 0]).any()
-        ):
+        """Drop the fingers' rows if none is ever seen, which saves three quarters of the memory."""
+        fingers = self.points[:, len(BODY_POINTS) :, 0]
+        if not fingers.shape[1] or np.isfinite(fingers).any():
             return self
         return Recording(self.t, self.points[:, : len(BODY_POINTS)].copy())
 
@@ -64,7 +62,7 @@ class Recording:
         return Recording(self.t[kept], self.points[kept])
 
     def held(self, before_s: float, after_s: float) -> "Recording":
-        """With its first pose held for `before_s` beforehand, and its last for `after_s`."""
+        """A copy with the first pose held for `before_s` beforehand, and the last for `after_s`."""
         if not len(self):
             return self
         before, after = (

@@ -1,10 +1,10 @@
-"""Recordings from files of any format but footage, and to our own CSV files."""
+"""Reading recordings from tables and motion capture exports, and writing them as our own CSV files."""
 
 import logging
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -18,7 +18,7 @@ from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping, read_mapping
 from gestured.motion.formats.mediapipe import landmark_names
 from gestured.motion.formats.native import COORDINATES
-from gestured.motion.formats.table import open_table
+from gestured.motion.formats.table import Table, open_table
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Floats
 from gestured.support.storage import check_writable, explaining_write_errors, write_atomically
@@ -38,7 +38,7 @@ _SYNC_EVERY_S = 2.0
 #: Times are written to a microsecond, and coordinates to 0.01 mm.
 _TIME_DECIMALS, _COORDINATE_DECIMALS = 6, 5
 
-#: Is told a file and what had to be assumed or changed to read it.
+#: A callback that is given a file, and what had to be assumed or changed to read it.
 Say = Callable[[Path, str], None]
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def stream_recording(
 
 
 def read_recording(path: Path | str, say: Say = warn) -> Recording:
-    """One that is too long to have rows for fingers, and has none, comes back compact."""
+    """Read a whole file. One of over MAX_FRAMES_WITH_FINGERS frames has only the rows of BODY_POINTS."""
     too_long = InputError(
         f"{path} is over the limit of {MAX_FILE_BYTES // 10**6:,} MB, or of {MAX_FRAMES:,} frames "
         f"({MAX_FRAMES_WITH_FINGERS:,} with fingers); split it"
@@ -95,11 +95,13 @@ def _checked_blocks(path: Path, say: Say) -> Iterator[Block]:
         raise InputError(f"{path}: no frames follow the header")
 
 
-def _table_blocks(path: Path, mapping: FileMapping, say: Say) -> Iterator[Block]:
-    def is_header(columns: list[str]) -> bool:
-        return native.is_header(columns) or landmark_table.is_header(columns)
+def open_recording_table(path: Path) -> AbstractContextManager[Table]:
+    """Open a table of our own columns, or of another tracker's landmarks."""
+    return open_table(path, lambda row: native.is_header(row) or landmark_table.is_header(row), _EXPECTED)
 
-    with open_table(path, is_header, _EXPECTED) as table:
+
+def _table_blocks(path: Path, mapping: FileMapping, say: Say) -> Iterator[Block]:
+    with open_recording_table(path) as table:
         others = [name[:-1] for name in table.columns if name.endswith("x") and name not in COORDINATES]
         if native.is_header(table.columns) and not mapping.points and not landmark_names(others)[1]:
             yield from native.read_blocks(table)
@@ -191,7 +193,7 @@ def _header(coordinates: Sequence[str]) -> str:
 
 
 def _rows(t: Floats, coordinates: Floats) -> str:
-    """Fixed decimals show where a row was cut."""
+    """CSV lines. Their fixed number of decimals lets the reader notice a last row that was cut short."""
     row = f"%.{_TIME_DECIMALS}f" + f",%.{_COORDINATE_DECIMALS}f" * coordinates.shape[1] + "\n"
     values = np.column_stack([t, np.where(np.isfinite(coordinates), coordinates, np.nan)])
     return "".join(row % tuple(cells.tolist()) for cells in values).replace("nan", "")

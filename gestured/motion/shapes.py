@@ -1,7 +1,8 @@
 """How likely each shape is, from one hand's points in one frame. docs/cursor.md describes the shapes.
 
-Every measure is a ratio within the hand, so neither its side, its turn nor the unit matters. A shape is a few
-conditions on them. Its logit is its margin on the condition that it meets worst, and that of `none` is zero.
+Every measure is a ratio within the hand, so its side, its rotation and the unit do not matter. A shape is a
+few conditions on them. Its logit is its margin on the condition that it meets worst, and that of `none` is
+zero.
 """
 
 import math
@@ -19,7 +20,7 @@ WORK = 3 * len(HAND_JOINTS)
 
 _ROWS = tuple(tuple(HAND[side].tolist()) for side in SIDES)
 _WRIST = 0
-#: The first joint of each finger, and how many places on its tip is.
+#: The index of each finger's first joint, and the offset from that to its tip.
 _THUMB, _INDEX, _MIDDLE, _RING, _LITTLE, _TIP = 1, 5, 9, 13, 17, 3
 _THUMB_TIP = _THUMB + _TIP
 #: In hand lengths: across the knuckles, from the wrist to their middle, and along each finger.
@@ -68,7 +69,7 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
     thumb_aside = dot(_between(hand, _INDEX, _THUMB_TIP), knuckles) / (size * size * _PALM_WIDTH)
     thumb_rise = _rise(_between(hand, _LITTLE, _THUMB_TIP))
 
-    # A hand that hangs is often flat, or has its thumb on its fingers, so it must show some effort.
+    # A relaxed, hanging hand often looks open or pinched. So it must be held up, or have fingers spread.
     is_held_up = (_rise(palm) + 0.65) / 0.05
     thumb_spread = (clearance - 0.27) / 0.03
     # In a fist the thumb may lie near the index finger's tip too, but the finger is tucked in under it.
@@ -97,7 +98,9 @@ def _margins(hand: Floats, has_depth: bool, out: Floats) -> None:
 
     out[_OPEN] = min(
         flat + min(max(thumb_spread, 0.0), 2.0),
-        min((reach - 0.35) / 0.025, (thumb_aside + 0.05) / 0.025),  # Else it counts four.
+        min(
+            (reach - 0.35) / 0.025, (thumb_aside + 0.05) / 0.025
+        ),  # With the thumb folded in, it shows "four".
         max(is_held_up, thumb_spread),
     )
     out[_FIST] = min(closed, (0.8 - thumb_out) / 0.04, -max(pinch, thumb_up, thumb_down))
@@ -124,7 +127,7 @@ def _curled(straight: float, raised: float) -> float:
 
 @inlined
 def _size(hand: Floats, palm: Vector) -> float:
-    """The hand's length, by three parts. The least is left out: it may be foreshortened, or half a palm."""
+    """The hand's length: the mean of the larger two of three estimates, since one may be foreshortened."""
     by_width, by_palm = _distance(hand, _LITTLE, _INDEX) / _PALM_WIDTH, norm(palm) / _PALM_LENGTH
     by_fingers = 0.0
     for finger in range(4):
@@ -160,7 +163,7 @@ def _gather(points: Floats, side: int, hand: Floats) -> bool:
 
 @inlined
 def _fill(hand: Floats, first: int, step: int) -> bool:
-    """Put each unseen one of four joints in line with the two nearest. False if fewer than two are seen."""
+    """Place the unseen among four joints on the line through the nearest two. False if two are not seen."""
     for place in range(4):
         if math.isnan(hand[3 * (first + step * place)]):
             near = far = -1

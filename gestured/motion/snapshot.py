@@ -1,6 +1,6 @@
-"""A daemon's last seconds as a recording, with the switches and sensitivity that each frame met.
+"""A daemon's last seconds as a recording, with the sensitivity and the disabled gestures at each frame.
 
-They are further columns, so the file is still a plain recording. A setting left at its default has none.
+These settings are further columns, so the file is still a plain recording. One at its default has no column.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gestured.motion.formats import landmark_table, native
-from gestured.motion.formats.table import Table, open_table
+from gestured.motion.formats import native
+from gestured.motion.formats.table import Table
 from gestured.motion.named_points import recording_of
 from gestured.motion.recording import Recording
-from gestured.motion.recording_file import write_recording
+from gestured.motion.recording_file import open_recording_table, write_recording
 
 _SENSITIVITY, _ENABLED = "sensitivity", ".enabled"
 
@@ -39,7 +39,7 @@ def as_tuned(path: Path, pieces: Iterable[Recording], tune: Callable[[Tuning], N
     tune(Tuning())
     changes = None
     for piece in pieces:
-        if changes is None:  # Not sooner, so that a bad file gets the recording reader's better words.
+        if changes is None:  # After the first piece, so that the recording's reader reports a bad file.
             changes = _read_changes(path)
         while changes and changes[0][0] <= piece.t[-1]:
             t, tuning = changes.pop(0)
@@ -53,13 +53,13 @@ def as_tuned(path: Path, pieces: Iterable[Recording], tune: Callable[[Tuning], N
 def _read_changes(path: Path) -> list[tuple[float, Tuning]]:
     if path.suffix.lower() != ".csv" or not path.is_file():
         return []
-    with open_table(path, lambda c: native.is_header(c) or landmark_table.is_header(c), "") as table:
+    with open_recording_table(path) as table:
         settings = [name for name in table.columns if name == _SENSITIVITY or name.endswith(_ENABLED)]
         return list(_changes(table, settings)) if settings and native.is_header(table.columns) else []
 
 
 def _changes(table: Table, settings: list[str]) -> Iterator[tuple[float, Tuning]]:
-    """An empty cell is the default."""
+    """Each time at which the tuning changes, and the new tuning. An empty cell is the default."""
     positions, last = {name: table.position(name) for name in ("t", *settings)}, Tuning()
     for line, cells in table.rows(table.lines, table.line + 1):
         given = {name: cells[at] for name, at in positions.items() if at < len(cells) and cells[at]}

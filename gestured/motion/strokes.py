@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.motion.body import BODY_POINTS, SIDES
-from gestured.motion.features import RATE_HZ, measure
+from gestured.motion.features import HALF_ROW_S, RATE_HZ, measure
 from gestured.motion.fingertips import Fingertips
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Floats
 
 #: Fingertips are the noisiest points, so their speed counts for less.
 _FINGERTIP = 0.5
-_MOVERS = {"head": 1.0} | {
+_WEIGHTS = {"head": 1.0} | {
     f"{side}_{joint}": weight
     for side in SIDES
     for joint, weight in (("wrist", 1), ("index", _FINGERTIP), ("thumb", _FINGERTIP))
@@ -21,25 +21,25 @@ _MOVERS = {"head": 1.0} | {
 _STILL = 0.18  # of the peak speed
 _SMOOTHING_ROWS = 5
 _MARGIN_ROWS = 6
-#: The most stillness that `outlined` keeps on either side.
+#: The most still time that `outlined` keeps before and after a movement.
 MARGIN_S = _MARGIN_ROWS / RATE_HZ
 _AROUND_INSTANT_S = (0.8, 0.3)
-#: How long a pose must be kept to count as held: one that shows a θ, and one that a label takes in.
+#: How many rows a pose must last to count as held, for a gesture with θ and for one without.
 _PAUSE_ROWS, _LONG_PAUSE_ROWS = 6, 20
 _RETURN_ROWS = 45
 _FAR_OUT = 0.5  # of the stroke's size
-_MANY = 0.25
-_CAME_BACK = 0.9
-_INSTANT_ROWS = (28, 48)
+_MANY_FAR_OUT = 0.25  # of the strokes
+_CAME_BACK = 0.9  # A stroke has come back if it ends short of this share of its furthest point.
+_INSTANT_ROWS = (28, 48)  # The shortest and longest stroke that is sought before an instant.
 
 
 class Activity:
     """How fast the body moves on each row of a recording."""
 
     def __init__(self, recording: Recording) -> None:
-        rows, self.t = measure(recording, [f"{point}.v{axis}" for point in _MOVERS for axis in "xyz"])
-        velocities = np.nan_to_num(rows).reshape(len(rows), len(_MOVERS), 3)
-        self.velocities = velocities * np.array(list(_MOVERS.values()), np.float32)[:, None]
+        rows, self.t = measure(recording, [f"{point}.v{axis}" for point in _WEIGHTS for axis in "xyz"])
+        velocities = np.nan_to_num(rows).reshape(len(rows), len(_WEIGHTS), 3)
+        self.velocities = velocities * np.array(list(_WEIGHTS.values()), np.float32)[:, None]
         # Velocities already trail the movement by a row, so this window, which leads by one, centres them.
         padded = np.pad(self.velocities, ((1, _SMOOTHING_ROWS - 2), (0, 0), (0, 0)))
         smooth = sum(padded[shift : shift + len(rows)] for shift in range(_SMOOTHING_ROWS))
@@ -51,12 +51,12 @@ class Activity:
 
     def rows(self, start: float, end: float) -> tuple[int, int]:
         """The first and last row of a stretch of time."""
-        first, after = np.searchsorted(self.t, [start - 0.017, end + 0.017]).tolist()
+        first, after = np.searchsorted(self.t, [start - HALF_ROW_S, end + HALF_ROW_S]).tolist()
         last = max(after - 1, 0)
         return min(first, last), last
 
     def trim(self, first: int, last: int) -> tuple[int, int]:
-        """Without the still time at either end. A stretch with no clear movement is kept whole."""
+        """The rows without the still time at either end. A stretch with no clear movement is kept whole."""
         speed = self.speed[first : last + 1]
         noise = np.sort(speed)[len(speed) // 10]
         if speed.max() <= 3 * noise:
@@ -65,7 +65,7 @@ class Activity:
         return first + int(moving[0]), first + int(moving[-1])
 
     def outlined(self, start: float, end: float) -> tuple[float, float]:
-        """The times of a label's movement with a little of the stillness around it, or of an instant's."""
+        """The start and end of a label's movement, with a margin. An instant gets a fixed span around it."""
         if start == end:
             return start - _AROUND_INSTANT_S[0], end + _AROUND_INSTANT_S[1]
         first, last = self.rows(start, end)
@@ -88,7 +88,7 @@ class Span(NamedTuple):
         return travel
 
     def pose(self) -> tuple[int, int]:
-        """The row on which the body comes to rest far out, and how many rows it stays. With no rest, 0."""
+        """The row on which the body comes to rest far from its start, and how many rows it stays, or 0."""
         travel, speed = self.travel, self.activity.speed[self.first : self.last + 1]
         far = travel > 0.75 * travel.max()
         # A pause on the way, as when the hands meet before they part, is not the pose.
@@ -127,7 +127,7 @@ def find_strokes(
 
 
 def _is_held(labelled: Span, stroke: Span, parametric: bool) -> bool:
-    """People also pause after a swipe, so with no θ the label must take in a long pause that then ends."""
+    """Whether it ends in a held pose. Swipes end in pauses too, so with no θ it must be long and end."""
     if parametric:
         return stroke.longer(2 * _PAUSE_ROWS).pose()[1] >= _PAUSE_ROWS
     travel = stroke._replace(last=labelled.last).longer(_RETURN_ROWS).travel
@@ -141,7 +141,7 @@ def without_returns(strokes: list[Span]) -> list[Span]:
     sizes = np.array([np.linalg.norm(np.ptp(path, axis=0)) + 1e-12 for path in paths])
     ends = np.array([path[-1] for path in paths]) / sizes[:, None]
     far_out = ends[np.linalg.norm(ends, axis=1) > _FAR_OUT]
-    if len(far_out) < _MANY * len(strokes) or np.linalg.norm(far_out.mean(axis=0)) < _FAR_OUT:
+    if len(far_out) < _MANY_FAR_OUT * len(strokes) or np.linalg.norm(far_out.mean(axis=0)) < _FAR_OUT:
         return strokes
     cut = []
     for stroke, path in zip(strokes, paths, strict=True):

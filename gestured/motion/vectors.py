@@ -1,10 +1,10 @@
-"""Vectors in kernels. They are tuples, which stay in registers."""
+"""Vector arithmetic for kernels. A `Vector` is a tuple, so it stays in registers."""
 
 import math
 
 from gestured.jit import inlined
-
-Vector = tuple[float, float, float]
+from gestured.motion.directions import Vector as Vector
+from gestured.support.arrays import Floats
 
 
 @inlined
@@ -36,3 +36,15 @@ def norm(a: Vector) -> float:
 @inlined
 def unit(a: Vector) -> Vector:
     return scaled(a, 1 / (norm(a) + 1e-12))
+
+
+@inlined
+def squared_distance(a: Floats, b: Floats) -> float:
+    """Between two points (3,). It is taken in the plane if either has no depth."""
+    depth = a[2] - b[2]
+    return float((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (0.0 if math.isnan(depth) else depth * depth))
+
+
+@inlined
+def distance(a: Floats, b: Floats) -> float:
+    return math.sqrt(squared_distance(a, b))

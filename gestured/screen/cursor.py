@@ -1,7 +1,7 @@
 """The cursor, frame by frame: which hand steers, where it is, and when it stops. It does no I/O."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +10,10 @@ from gestured.jit import inlined, realtime_kernel
 from gestured.motion import cleaning
 from gestured.motion.body import SIDES, no_points
 from gestured.motion.cleaning import clean
-from gestured.screen.box import BOX_HEIGHT, BOX_UPWARD, BOX_WIDTH
+from gestured.screen import tuning
+from gestured.screen.box import BOX_HEIGHT, BOX_WIDTH, place_in_box
 from gestured.screen.geometry import Screen
-from gestured.screen.hands import (
-    AT_BODY,
-    CALM_SPEED,
-    HAND,
-    LONGEST_DROPOUT_S,
-    STOP_S,
-    USUAL_FORWARD,
-    follow_hand,
-    forget_hand,
-    is_tracked,
-)
+from gestured.screen.hands import HAND, follow_hand, forget_hand, is_tracked
 from gestured.screen.intent import (
     INTENT,
     dwell_pace,
@@ -33,14 +24,14 @@ from gestured.screen.intent import (
     notice_distraction,
     stopped_since,
 )
-from gestured.screen.onset import ONSET, mark, watch
+from gestured.screen.onset import ONSET, follow_onset, reset_onset
+from gestured.screen.path_shape import PathShape
 from gestured.screen.placing import has_direction
 from gestured.screen.presses import DWELL, GRAB, NO_PRESS, PRESSES, begin_presses, follow_presses, shown
 from gestured.screen.records import Record, record
 from gestured.screen.settings import ScreenSettings
 from gestured.screen.smoothing import SMOOTHED, restart, smooth
-from gestured.screen.strokes import Stroke
-from gestured.spotting.events import Detection, Hand, Hold, Progress
+from gestured.spotting.events import Detection, Hand, Hold, Press, Progress
 from gestured.support.arrays import Floats
 
 
@@ -63,11 +54,11 @@ class Step(NamedTuple):
 
 _STEP = np.dtype((np.record, list(Step.__annotations__.items())), align=True)
 _NOBODY = -1
-#: `x` and `y` follow the hand, past the screen's edges too. `ray` is how far they are where the arm points,
-#: and not where the hand is in its box. `goal` is where they would be at full gain, and `aim` where they
-#: were when whoever watches them last could react.
+#: `x` and `y` follow the hand, past the screen's edges too. `ray` blends from the hand's place in its box (0)
+#: to where the arm points (1). `goal` is where the cursor would be at full gain, and `seen` where it was one
+#: reaction time ago. `low_s` is how long the hand has been too low, and `dropping` where it began to fall.
 _CURSOR = record(
-    "stamp t x y aim_x aim_y goal_x goal_y speed ray low_s",
+    "stamp t x y seen_x seen_y goal_x goal_y speed ray low_s",
     side=int,
     last_side=int,
     intent=INTENT,
@@ -77,24 +68,7 @@ _CURSOR = record(
     presses=PRESSES,
 )
 
-#: A hand steers once it has been raised for this long and has slowed to this many arms a second.
-_RAISED_S, _ARRIVING_SPEED = 0.12, 1.0
-#: It stops at once when it is this far below being raised, and after this long if it is only a little below.
-_LOWERED, _SAGGING_S = -0.25, 1.0
-#: A hand that will be lowered in this long, at its present speed, is on its way down.
-_LOOK_AHEAD_S = 0.2
-#: Below this many arms a second the cursor has this gain, until it is this share of the screen behind.
-_FINE_SPEED, _FINE_GAIN, _MOST_BEHIND = 0.1, 0.5, 0.04
-#: That speed is a mean over this long, or each jolt of noise would shift a resting cursor for good.
-_JOLT_S = 0.1
-#: People press in answer to what they saw this long ago.
-_REACTION_S = 0.2
-#: The other hand takes over from one that has been still for this long.
-_IDLE_S = 1.5
-#: An arm points from the first reach until it is under the second. The cursor changes over in this long.
-_STRAIGHT, _BENT, _GLIDE_S = 0.8, 0.65, 0.2
-#: After a gesture, the hand comes back and settles for this long without pressing.
-_AFTER_GESTURE_S = 1.2
+_place_in_box = inlined(place_in_box)
 
 
 class CursorTracker:
@@ -104,44 +78,45 @@ class CursorTracker:
         self._cleaned = cleaning.empty_state()
         self._steps = np.zeros(1, _STEP)
         self.reset()
+        # One empty frame loads the kernel now, so that the first real one is not late.
         self.push(np.zeros(1), no_points()[None], np.empty((0, 2, 3)), every_frame=False)
         self.reset()
 
     def configure(self, settings: ScreenSettings, screen: Screen | None) -> None:
-        own = self._cursor.presses
-        own.dwell_s, own.dwell_radius = settings.dwell_s, settings.dwell_radius
-        own.can_grab, own.can_push, own.can_dwell = (k in settings.presses for k in ("grab", "push", "dwell"))
+        state = self._cursor.presses
+        state.dwell_s, state.dwell_radius = settings.dwell_s, settings.dwell_radius
+        state.can_grab, state.can_push, state.can_dwell = (k in settings.presses for k in get_args(Press))
         width, height = (screen.width_m, screen.height_m) if screen else (BOX_WIDTH, BOX_HEIGHT)
-        own.wide, own.tall = width / max(width, height), height / max(width, height)
+        state.wide, state.tall = width / max(width, height), height / max(width, height)
 
     def reset(self) -> None:
         """The kernel forgets the rest on the next frame, as after any break in the clock."""
         self._cursor.stamp, self._cursor.side, self._cursor.last_side = math.nan, _NOBODY, _NOBODY
 
-    def push(self, t: Floats, points: Floats, aims: Floats, *, every_frame: bool) -> list[Step]:
+    def push(self, t: Floats, points: Floats, rays: Floats, *, every_frame: bool) -> list[Step]:
         """The frames on which the cursor appears, clicks or stops, or all on which it is shown.
 
-        `aims` is empty, or has for each frame and side what `Aim.follow` gives.
+        `rays` is what `RayCaster.follow` gives for these frames, or empty if no screen is calibrated.
         """
         if len(t) > len(self._steps):
             self._steps = np.zeros(len(t), _STEP)
-        count = _push(t, points, aims, every_frame, self._cleaned, self._hands, self._state, self._steps)
+        count = _push(t, points, rays, every_frame, self._cleaned, self._hands, self._state, self._steps)
         return [Step(*step) for step in self._steps[:count].tolist()] if count else []
 
-    def is_steering(self, event: Detection | Progress, stroke: Stroke | None) -> bool:
+    def is_steering(self, event: Detection | Progress, shape: PathShape | None) -> bool:
         """Whether this swipe or wave is only the moving of the cursor, or the lowering of its hand.
 
-        A hand with no body is in view whether or not it steers, so only its drags count.
+        A hand with no body has a cursor whenever it is in view, so it counts as steering only while it drags.
         """
         cursor = self._cursor
-        if not stroke or cursor.last_side == _NOBODY or event.arm != SIDES[cursor.last_side]:
+        if not shape or cursor.last_side == _NOBODY or event.arm != SIDES[cursor.last_side]:
             return False
         hand, presses = self._hands[cursor.last_side], cursor.presses
         if cursor.side != _NOBODY and presses.pressed and presses.kind == GRAB:
             return True
         if hand.alone:
             return False
-        if stroke is Stroke.ONE_WAY:
+        if shape is PathShape.ONE_WAY:
             return is_steering(cursor.intent, hand)
         return isinstance(event, Detection) and stopped_since(cursor.intent, event.start)
 
@@ -153,33 +128,34 @@ class CursorTracker:
 
     def note_hold(self, event: Hold) -> None:
         """A held point shows that the screen is meant, and any other held gesture that it is not."""
-        held, points = not event.released, has_direction(event)
-        self._cursor.intent.busy = held and not points
-        self._hands["points"] = [held and points and event.arm == side for side in SIDES]
+        held, is_point = not event.released, has_direction(event)
+        self._cursor.intent.busy = held and not is_point
+        self._hands["pointing"] = [held and is_point and event.arm == side for side in SIDES]
 
     def note_gesture(self) -> None:
         """The hand's last movement was a gesture, so its pause and its way back are no press."""
         intent = self._cursor.intent
-        intent.aimed_s, intent.stops, intent.settled_from = 0.0, 0, self._cursor.t + _AFTER_GESTURE_S
+        intent.aimed_s, intent.stops = 0.0, 0
+        intent.settled_from = self._cursor.t + tuning.AFTER_GESTURE_S
 
 
 @realtime_kernel
 def _push(
     t: Floats,
     points: Floats,
-    aims: Floats,
+    rays: Floats,
     every_frame: bool,
     cleaned: Floats,
     hands: NDArray[Any],
     state: NDArray[Any],
     steps: NDArray[Any],
 ) -> int:
-    """t (frames,), points (frames, P, 3), aims (frames or 0, 2, 3), hands (2,), steps (frames,)."""
+    """t (frames,), points (frames, P, 3), rays (frames or 0, 2, 3), hands (2,), steps (frames,)."""
     cursor, count = state[0], 0
     for frame in range(len(t)):
         before = cursor.side
         cursor.presses.clicked = False
-        if not abs(t[frame] - cursor.stamp) <= LONGEST_DROPOUT_S:
+        if not abs(t[frame] - cursor.stamp) <= tuning.LONGEST_DROPOUT_S:
             _forget(cursor, hands, cleaned, t[frame])
         cursor.stamp = t[frame]
         now = clean(t[frame], points[frame], cleaned)
@@ -187,7 +163,7 @@ def _push(
             elapsed, cursor.t = now - cursor.t, now
             for side in range(2):
                 follow_hand(hands[side], side, now, elapsed, points[frame], cleaned, side == cursor.side)
-            _advance(cursor, hands, aims, frame, elapsed)
+            _advance(cursor, hands, rays, frame, elapsed)
         side = max(before, cursor.side)
         if side != _NOBODY and (every_frame or before != cursor.side or cursor.presses.clicked):
             _report(steps[count], frame, side, cursor, hands[side])
@@ -206,16 +182,16 @@ def _forget(cursor: Record, hands: NDArray[Any], cleaned: Floats, stamp: float) 
 
 
 @inlined
-def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elapsed: float) -> None:
+def _advance(cursor: Record, hands: NDArray[Any], rays: Floats, frame: int, elapsed: float) -> None:
     intent, presses, begins = cursor.intent, cursor.presses, cursor.side == _NOBODY
     notice_distraction(intent, cursor.t, hands[0], hands[1])
     if begins and not _begin(cursor, hands, elapsed):
         return
     hand, other = hands[cursor.side], hands[1 - cursor.side]
     if hand.seen:
-        x, y = 0.5 + hand.right / BOX_WIDTH, 0.5 - (hand.up - BOX_UPWARD) / BOX_HEIGHT
-        if len(aims):
-            _follow_ray(cursor, hand, aims[frame, cursor.side], elapsed, begins)
+        x, y = _place_in_box(hand.right, hand.up)
+        if len(rays):
+            _follow_ray(cursor, hand, rays[frame, cursor.side], elapsed, begins)
         if cursor.ray > 0:
             x, y = x + cursor.ray * (cursor.ray_x.value - x), y + cursor.ray * (cursor.ray_y.value - y)
         if begins or 0 < cursor.ray < 1:
@@ -223,50 +199,51 @@ def _advance(cursor: Record, hands: NDArray[Any], aims: Floats, frame: int, elap
         else:
             _move(cursor, hand, x, y, elapsed)
         if begins:
-            mark(cursor.dropping, -hand.up, cursor, hand)
+            reset_onset(cursor.dropping, -hand.up, cursor, hand)
             begin_presses(presses, cursor, hand)
         _steer(cursor, hand, other, elapsed)
-    lowered = hand.lift == -math.inf or cursor.low_s > (0 if hand.lift < _LOWERED else _SAGGING_S)
-    takes_over = other.points or (other.raised_s < _IDLE_S < hand.still_s and is_tracked(other))
+    patience_s = 0 if hand.lift < tuning.LOWERED else tuning.SAGGING_S
+    lowered = hand.lift == -math.inf or cursor.low_s > patience_s
+    takes_over = other.pointing or (other.raised_s < tuning.IDLE_S < hand.still_s and is_tracked(other))
     relieved = takes_over and _is_ready(other) and not presses.pressed
     if not begins and (lowered or relieved or presses.cancelled):
         cursor.side, cursor.low_s = _NOBODY, 0.0
-        if cursor.dropping.gain > 0 and not presses.pressed:
+        if cursor.dropping.rise > 0 and not presses.pressed:
             presses.x, presses.y = cursor.dropping.x, cursor.dropping.y
 
 
 @inlined
 def _jump(cursor: Record, x: float, y: float) -> None:
     cursor.speed = 0.0
-    cursor.x = cursor.goal_x = cursor.aim_x = x
-    cursor.y = cursor.goal_y = cursor.aim_y = y
+    cursor.x = cursor.goal_x = cursor.seen_x = x
+    cursor.y = cursor.goal_y = cursor.seen_y = y
 
 
 @inlined
 def _move(cursor: Record, hand: Record, x: float, y: float, elapsed: float) -> None:
     """A slow hand moves the cursor less, for precision. Any quick move makes up what it has fallen behind."""
-    cursor.speed += (hand.speed - cursor.speed) * elapsed / (elapsed + _JOLT_S)
-    quick = min(max(cursor.speed / _FINE_SPEED - 1, 0.0), 1.0)
+    cursor.speed += (hand.speed - cursor.speed) * elapsed / (elapsed + tuning.MEAN_SPEED_S)
+    quick = min(max(cursor.speed / tuning.FINE_SPEED - 1, 0.0), 1.0)
     step_x, step_y = x - cursor.goal_x, y - cursor.goal_y
-    lost = (1 - _FINE_GAIN) * (1 - quick)
+    lost = (1 - tuning.FINE_GAIN) * (1 - quick)
     behind_x, behind_y = cursor.goal_x - cursor.x + lost * step_x, cursor.goal_y - cursor.y + lost * step_y
     kept = min(
-        math.exp(-quick * math.hypot(step_x, step_y) / _MOST_BEHIND),
-        _MOST_BEHIND / math.hypot(behind_x, behind_y),
+        math.exp(-quick * math.hypot(step_x, step_y) / tuning.MOST_BEHIND),
+        tuning.MOST_BEHIND / math.hypot(behind_x, behind_y),
     )
     cursor.goal_x, cursor.goal_y = x, y
     cursor.x, cursor.y = x - kept * behind_x, y - kept * behind_y
-    gain = elapsed / (elapsed + min(hand.still_s, _REACTION_S))
-    cursor.aim_x += gain * (cursor.x - cursor.aim_x)
-    cursor.aim_y += gain * (cursor.y - cursor.aim_y)
+    gain = elapsed / (elapsed + min(hand.still_s, tuning.REACTION_S))
+    cursor.seen_x += gain * (cursor.x - cursor.seen_x)
+    cursor.seen_y += gain * (cursor.y - cursor.seen_y)
 
 
 @inlined
 def _begin(cursor: Record, hands: NDArray[Any], elapsed: float) -> bool:
-    """What is known of the intent outlasts the cursor for a moment, to cover the arm's way down."""
+    """Show the cursor if a hand is ready. The intent is kept for a moment, to cover an arm's way down."""
     intent = cursor.intent
     cursor.side, cursor.ray, cursor.low_s = _choose(hands), 0.0, cursor.low_s + elapsed
-    if cursor.low_s > _SAGGING_S:
+    if cursor.low_s > tuning.SAGGING_S:
         forget_intent(intent)
     if cursor.side == _NOBODY:
         return False
@@ -276,14 +253,15 @@ def _begin(cursor: Record, hands: NDArray[Any], elapsed: float) -> bool:
 
 @inlined
 def _steer(cursor: Record, hand: Record, other: Record, elapsed: float) -> None:
-    """A hand that is on its way down leaves the cursor where it was."""
+    """Follow the intent and the presses. A hand on its way down leaves the cursor where it was."""
     intent, presses, dropping = cursor.intent, cursor.presses, cursor.dropping
     follow_intent(intent, cursor.t, elapsed, hand)
     if hand.height > 0:
-        watch(dropping, -hand.up, math.inf if hand.still_s > STOP_S else CALM_SPEED / 2, cursor, hand)
-    raised = hand.height > 0 and (intent.proven or not hand.from_body < AT_BODY)
+        least_speed = math.inf if hand.still_s > tuning.STOP_S else tuning.CALM_SPEED / 2
+        follow_onset(dropping, -hand.up, least_speed, cursor, hand)
+    raised = hand.height > 0 and (intent.proven or not hand.from_body < tuning.AT_BODY)
     cursor.low_s = 0.0 if raised or cursor.ray > 0 else cursor.low_s + elapsed
-    if dropping.gain == 0 or hand.lift + _LOOK_AHEAD_S * min(hand.climb, 0.0) > _LOWERED:
+    if dropping.rise == 0 or hand.lift + tuning.LOOK_AHEAD_S * min(hand.climb, 0.0) > tuning.LOWERED:
         follow_presses(presses, cursor, hand, elapsed, dwell_pace(intent, cursor.t, hand, other))
         if presses.clicked:
             note_click(intent, hand, presses.kind == DWELL)
@@ -296,35 +274,35 @@ def _choose(hands: NDArray[Any]) -> int:
     """Of two raised hands, the one that points, or came up later, or else the higher."""
     left, right = hands[0], hands[1]
     if _is_ready(left) and _is_ready(right):
-        if left.points or right.points:
-            return int(right.points)
-        together = abs(left.raised_s - right.raised_s) < _IDLE_S
+        if left.pointing or right.pointing:
+            return int(right.pointing)
+        together = abs(left.raised_s - right.raised_s) < tuning.IDLE_S
         return int(right.lift >= left.lift if together else right.raised_s < left.raised_s)
     return 0 if _is_ready(left) else 1 if _is_ready(right) else _NOBODY
 
 
 @inlined
 def _is_ready(hand: Record) -> bool:
-    arrived = hand.seen and hand.raised_s >= _RAISED_S and hand.speed < _ARRIVING_SPEED
-    return bool(arrived and (hand.points or not hand.from_body < AT_BODY))
+    arrived = hand.seen and hand.raised_s >= tuning.RAISED_S and hand.speed < tuning.ARRIVING_SPEED
+    return bool(arrived and (hand.pointing or not hand.from_body < tuning.AT_BODY))
 
 
 @inlined
-def _follow_ray(cursor: Record, hand: Record, aim: Floats, elapsed: float, begins: bool) -> None:
-    """A press bends or straightens the arm, so box or ray is not chosen anew until it drags or ends."""
-    outstretched = hand.reach > (_STRAIGHT if cursor.ray == 0 else _BENT)
-    points, arm = (outstretched or hand.points) and not math.isnan(aim[0]), aim[2]
-    if points:
+def _follow_ray(cursor: Record, hand: Record, ray: Floats, elapsed: float, begins: bool) -> None:
+    """Smooth the ray and blend to or from it. A press bends the arm, so the blend waits unless it drags."""
+    outstretched = hand.reach > (tuning.STRAIGHT if cursor.ray == 0 else tuning.BENT)
+    has_ray, arm = (outstretched or hand.pointing) and not math.isnan(ray[0]), ray[2]
+    if has_ray:
         noise = arm * hand.noise
-        for axis, own in enumerate((cursor.ray_x, cursor.ray_y)):
+        for axis, state in enumerate((cursor.ray_x, cursor.ray_y)):
             if begins or cursor.ray == 0:
-                restart(own, aim[axis], noise, arm)
+                restart(state, ray[axis], noise, arm)
             else:
-                smooth(own, aim[axis], noise, arm, elapsed)
+                smooth(state, ray[axis], noise, arm, elapsed)
     if begins:
-        cursor.ray = 1.0 if points else 0.0
+        cursor.ray = 1.0 if has_ray else 0.0
     elif cursor.presses.dragging or not cursor.presses.pressed:
-        cursor.ray = min(max(cursor.ray + (elapsed if points else -elapsed) / _GLIDE_S, 0.0), 1.0)
+        cursor.ray = min(max(cursor.ray + (elapsed if has_ray else -elapsed) / tuning.GLIDE_S, 0.0), 1.0)
 
 
 @inlined
@@ -336,4 +314,4 @@ def _report(step: Record, frame: int, side: int, cursor: Record, hand: Record) -
     step.progress = presses.progress * visible
     step.kind = presses.kind if step.progress > 0 or step.clicked else NO_PRESS
     step.right, step.up = hand.right, hand.up
-    step.forward = USUAL_FORWARD if math.isnan(hand.forward) else hand.forward
+    step.forward = tuning.USUAL_FORWARD if math.isnan(hand.forward) else hand.forward

@@ -10,13 +10,13 @@ from gestured.motion.body import SIDES, Frame, no_points, with_every_row
 from gestured.motion.directions import AZIMUTH, ELEVATION, direction_deg
 from gestured.motion.features import as_kernel_input
 from gestured.motion.recording import Recording
-from gestured.screen.aim import Aim
 from gestured.screen.cursor import CursorTracker, Step
 from gestured.screen.geometry import Screen
+from gestured.screen.path_shape import path_shape
 from gestured.screen.placing import has_direction, place
 from gestured.screen.presses import NO_PRESS
+from gestured.screen.rays import RayCaster
 from gestured.screen.settings import ScreenSettings
-from gestured.screen.strokes import stroke_of
 from gestured.spotting.events import (
     Cursor,
     Detection,
@@ -33,7 +33,7 @@ from gestured.spotting.events import (
 from gestured.spotting.recognizer import Recognizer
 from gestured.support.arrays import Floats
 
-_NO_AIMS = np.empty((0, len(SIDES), 3))
+_NO_RAYS = np.empty((0, len(SIDES), 3))
 _PRESSES: tuple[Press, ...] = get_args(Press)
 #: How far the line from shoulder to wrist typically is from where somebody means to point.
 _ARM_SD_DEG = 12.0
@@ -61,8 +61,8 @@ class Pointer:
     def configure(self, settings: ScreenSettings, screen: Screen | None) -> None:
         """Call it also when the recogniser has been given other models."""
         self._enabled, self.screen = settings.cursor, screen
-        self._aim = Aim(screen, self.recognizer.models) if screen else None
-        self._strokes = {name: stroke_of(model) for name, model in self.recognizer.models.items()}
+        self._rays = RayCaster(screen, self.recognizer.models) if screen else None
+        self._path_shapes = {name: path_shape(model) for name, model in self.recognizer.models.items()}
         self._tracker.configure(settings, screen)
 
     def push(self, frame: Frame) -> list[Event]:
@@ -73,13 +73,12 @@ class Pointer:
         return left + self._follow(self._t, self._points, self.recognizer.push(frame))
 
     def push_recording(self, recording: Recording) -> list[Event]:
-        """The same events as pushing each frame, sooner."""
+        """The same events as pushing each frame, but faster."""
         if self.screen:
             return [e for frame in recording for e in self.push(frame._replace(person=self._source_person))]
         t, points = as_kernel_input(recording)
-        times, events, done = t.tolist(), [], 0
+        times, events, done, at = t.tolist(), [], 0, 0
         by_frame: dict[int, list[Event]] = {}
-        at = 0
         for event in self.recognizer.push_recording(recording):
             at = times.index(event.t, at)
             by_frame.setdefault(at, []).append(event)
@@ -93,12 +92,12 @@ class Pointer:
     def lose(self) -> list[Event]:
         """Tracking has ended: cancel any press, close whatever is open, and forget the person."""
         events = self._stop() + self.pass_on(self.recognizer.lose())
-        if self._aim:
-            self._aim.reset()
+        if self._rays:
+            self._rays.reset()
         return events
 
     def pass_on(self, happened: list[Event]) -> list[Event]:
-        """Take note of the recogniser's events, and give those that stand."""
+        """Tell the cursor of the recogniser's events, and return those that were not mere steering."""
         events = [passed for event in happened if (passed := self._note(event))]
         if not (screen := self.screen):
             return events
@@ -108,12 +107,12 @@ class Pointer:
         ]
 
     def _follow(self, t: Floats, points: Floats, happened: list[Event]) -> list[Event]:
-        """Any number of frames on which the recogniser said nothing, or one on which it may have."""
+        """Move the cursor through frames that have no events, or through the one frame of `happened`."""
         events = self.pass_on(happened) if happened else []
         if not self._enabled:
             return events + self._stop()
-        aims = self._aim.follow(t, points) if self._aim else _NO_AIMS
-        for step in self._tracker.push(t, points, aims, every_frame=self.moves or bool(self.screen)):
+        rays = self._rays.follow(t, points) if self._rays else _NO_RAYS
+        for step in self._tracker.push(t, points, rays, every_frame=self.moves or bool(self.screen)):
             press = None if step.kind == NO_PRESS else _PRESSES[step.kind]
             where = step.visible, step.x, step.y, step.pressed, step.progress
             cursor = Cursor(self._person, SIDES[step.side], *where, press, t.item(step.frame))
@@ -149,7 +148,7 @@ class Pointer:
     def _unless_steering(self, event: Detection | Progress) -> Event | None:
         """A swipe that was announced before it was known to be steering ends as cancelled."""
         announced, self._announced = self._announced, None
-        if self._tracker.is_steering(event, self._strokes.get(event.gesture)):
+        if self._tracker.is_steering(event, self._path_shapes.get(event.gesture)):
             return announced and replace(announced, cancelled=True, t=event.t)
         if isinstance(event, Detection):
             if not has_direction(event):
@@ -161,7 +160,7 @@ class Pointer:
         return event
 
     def _select(self, cursor: Cursor, step: Step, press: Press) -> Select:
-        """Clients know a click as the hold of a point, so one that has no such hold is given its keys."""
+        """A click has the keys of a held point. With no such hold, they come from the arm's direction."""
         at = ScreenPosition(cursor.x, cursor.y, 0.0, 0.0, 1.0, True)
         hold = self._hold
         if hold and hold.arm == cursor.arm and has_direction(hold):

@@ -8,75 +8,68 @@ lag. Each counts by how well it has been predicting.
 import math
 
 from gestured.jit import inlined
+from gestured.screen import tuning
 from gestured.screen.records import Record, record
 
 #: `moving` is the probability of movement. `rest` is the resting filter's estimate, and `place` and `rate`
 #: are the moving one's. `value` and `velocity` are the result.
 SMOOTHED = record("value velocity moving rest rest_var place rate place_var covariance rate_var")
 
-# Lengths are in arms. A rest drifts by this much in a second, and a movement's velocity changes by this much.
-_DRIFT, _SWERVE = 0.008, 0.45
-#: Tremor, which is smoothed away even if the tracker has no noise.
-_LEAST_NOISE = 0.005
-#: How often in a second a rest ends, and a movement does.
-_STARTS_HZ, _STOPS_HZ = 0.2, 1.8
-#: While it seems to rest, the result follows the filters with this time constant, which hides a lone outlier.
-_SETTLING_S = 0.15
+
+@inlined
+def restart(state: Record, value: float, noise: float, arm: float) -> None:
+    state.value = state.rest = state.place = value
+    state.velocity = state.rate = state.covariance = 0.0
+    state.rest_var = state.place_var = noise**2 + (tuning.TREMOR * arm) ** 2
+    state.moving, state.rate_var = 0.5, arm**2
 
 
 @inlined
-def restart(own: Record, value: float, noise: float, arm: float) -> None:
-    own.value = own.rest = own.place = value
-    own.velocity = own.rate = own.covariance = 0.0
-    own.rest_var = own.place_var = noise**2 + (_LEAST_NOISE * arm) ** 2
-    own.moving, own.rate_var = 0.5, arm**2
-
-
-@inlined
-def smooth(own: Record, value: float, noise: float, arm: float, elapsed: float) -> None:
+def smooth(state: Record, value: float, noise: float, arm: float, elapsed: float) -> None:
     """Take in a sample whose error has the deviation `noise`. `arm` is an arm's length in its units."""
-    if not math.isfinite(own.rest + value):
-        restart(own, value, noise, arm)
+    if not math.isfinite(state.rest + value):
+        restart(state, value, noise, arm)
         return
-    moving = _mix(own, elapsed)
-    swerve = (_SWERVE * arm) ** 2 * elapsed
-    own.rest_var += (_DRIFT * arm) ** 2 * elapsed
-    own.place += own.rate * elapsed
-    own.place_var += elapsed * (2 * own.covariance + elapsed * (own.rate_var + swerve / 3))
-    own.covariance += elapsed * (own.rate_var + swerve / 2)
-    own.rate_var += swerve
+    moving = _mix(state, elapsed)
+    process_var = (tuning.VELOCITY_DRIFT * arm) ** 2 * elapsed
+    state.rest_var += (tuning.REST_DRIFT * arm) ** 2 * elapsed
+    state.place += state.rate * elapsed
+    state.place_var += elapsed * (2 * state.covariance + elapsed * (state.rate_var + process_var / 3))
+    state.covariance += elapsed * (state.rate_var + process_var / 2)
+    state.rate_var += process_var
 
-    variance = noise**2 + (_LEAST_NOISE * arm) ** 2
-    rest_miss, rest_spread = value - own.rest, own.rest_var + variance
-    miss, spread = value - own.place, own.place_var + variance
-    own.rest += rest_miss * own.rest_var / rest_spread
-    own.rest_var *= variance / rest_spread
-    own.place += miss * own.place_var / spread
-    own.rate += miss * own.covariance / spread
-    own.rate_var -= own.covariance**2 / spread
-    own.covariance *= variance / spread
-    own.place_var *= variance / spread
+    variance = noise**2 + (tuning.TREMOR * arm) ** 2
+    rest_error, rest_error_var = value - state.rest, state.rest_var + variance
+    error, error_var = value - state.place, state.place_var + variance
+    state.rest += rest_error * state.rest_var / rest_error_var
+    state.rest_var *= variance / rest_error_var
+    state.place += error * state.place_var / error_var
+    state.rate += error * state.covariance / error_var
+    state.rate_var -= state.covariance**2 / error_var
+    state.covariance *= variance / error_var
+    state.place_var *= variance / error_var
 
-    surprise = min(miss**2 / spread - rest_miss**2 / rest_spread, 100.0)
-    own.moving = moving / (moving + (1 - moving) * math.sqrt(spread / rest_spread) * math.exp(surprise / 2))
-    blend = own.rest + own.moving * (own.place - own.rest)
-    own.value += (blend - own.value) * elapsed / (elapsed + _SETTLING_S * (1 - own.moving))
-    own.velocity = own.moving * own.rate
+    surprise = min(error**2 / error_var - rest_error**2 / rest_error_var, 100.0)
+    resting = (1 - moving) * math.sqrt(error_var / rest_error_var) * math.exp(surprise / 2)
+    state.moving = moving / (moving + resting)
+    blend = state.rest + state.moving * (state.place - state.rest)
+    state.value += (blend - state.value) * elapsed / (elapsed + tuning.OUTLIER_S * (1 - state.moving))
+    state.velocity = state.moving * state.rate
 
 
 @inlined
-def _mix(own: Record, elapsed: float) -> float:
+def _mix(state: Record, elapsed: float) -> float:
     """Start each filter from a blend of both, as it may just have taken over. Returns the prior of moving."""
-    starts = (1 - own.moving) * _STARTS_HZ * elapsed / (1 + _STARTS_HZ * elapsed)
-    stops = own.moving * _STOPS_HZ * elapsed / (1 + _STOPS_HZ * elapsed)
-    moving: float = own.moving + starts - stops
+    starts = (1 - state.moving) * tuning.STARTS_HZ * elapsed / (1 + tuning.STARTS_HZ * elapsed)
+    stops = state.moving * tuning.STOPS_HZ * elapsed / (1 + tuning.STOPS_HZ * elapsed)
+    moving: float = state.moving + starts - stops
     started, stopped = starts / moving, stops / (1 - moving)
-    gap, wider = own.place - own.rest, own.place_var - own.rest_var
-    own.rest += stopped * gap
-    own.rest_var += stopped * (wider + (1 - stopped) * gap**2)
-    own.place -= started * gap
-    own.place_var += started * ((1 - started) * gap**2 - wider)
-    own.covariance = (1 - started) * (own.covariance + started * gap * own.rate)
-    own.rate_var = (1 - started) * (own.rate_var + started * own.rate**2)
-    own.rate *= 1 - started
+    gap, wider = state.place - state.rest, state.place_var - state.rest_var
+    state.rest += stopped * gap
+    state.rest_var += stopped * (wider + (1 - stopped) * gap**2)
+    state.place -= started * gap
+    state.place_var += started * ((1 - started) * gap**2 - wider)
+    state.covariance = (1 - started) * (state.covariance + started * gap * state.rate)
+    state.rate_var = (1 - started) * (state.rate_var + started * state.rate**2)
+    state.rate *= 1 - started
     return moving

@@ -8,7 +8,7 @@ from gestured.errors import InputError
 from gestured.motion.body import Frame
 from gestured.motion.snapshot import Tuning
 from gestured.protocol import messages
-from gestured.screen.file import screen_for
+from gestured.screen.calibration_file import screen_for
 from gestured.service.capture_process import Batch
 from gestured.service.config import RecognitionSettings
 from gestured.service.history import History

@@ -7,7 +7,7 @@ from typing import Any
 from gestured.errors import InputError
 from gestured.motion.recording import Recording
 from gestured.protocol.messages import KINDS, NOTE_TOPICS, PER_GESTURE, Message, Scores, Status
-from gestured.screen.file import load_screen
+from gestured.screen.calibration_file import load_screen
 from gestured.screen.pointer import Pointer
 from gestured.screen.settings import ScreenSettings
 from gestured.service.pipeline import SCORES_EVERY_S, Pipeline

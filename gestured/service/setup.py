@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from gestured.errors import InputError
-from gestured.screen.file import screen_for
+from gestured.screen.calibration_file import screen_for
 from gestured.screen.geometry import Screen
 from gestured.service.config import Config
 from gestured.service.curve import CurveKeys, read_curve_keys

@@ -6,7 +6,7 @@ from pathlib import Path
 from aiohttp import web
 
 from gestured.protocol.control import Control
-from gestured.screen.marks import Marks
+from gestured.screen.calibration_marks import Marks
 from gestured.web.settings import WebSettings
 
 STATIC = Path(__file__).parent / "static"

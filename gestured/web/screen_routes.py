@@ -15,8 +15,8 @@ from gestured.motion.named_points import points_of
 from gestured.protocol.client import AsyncClient
 from gestured.protocol.control import NoAnswer
 from gestured.protocol.messages import Hold, Message, Skeleton, Status
-from gestured.screen.file import save_screen, screen_for
-from gestured.screen.marks import Marks
+from gestured.screen.calibration_file import save_screen, screen_for
+from gestured.screen.calibration_marks import Marks
 from gestured.support.documents import Checked
 from gestured.support.storage import explaining_write_errors
 from gestured.web.context import CONTEXT, Context
@@ -118,7 +118,7 @@ async def _perform(context: Context, wish: dict[str, Any]) -> None:
 
 
 def _fit_and_use(context: Context, asked: _Calibrate, marks: Marks, began: Status) -> dict[str, object]:
-    from gestured.screen.fit import fit_screen  # SciPy is slow to import, and rarely needed here.
+    from gestured.screen.calibration_fit import fit_screen  # SciPy is slow to import, and rarely needed here.
 
     fit = fit_screen(marks.sightings, asked.width_m, asked.height_m)
     _check_unchanged(context.control.status(), began)

@@ -5,8 +5,8 @@ from typing import Any
 
 from gestured.motion.directions import AZIMUTH, ELEVATION, direction_deg
 from gestured.protocol.messages import Message, Note, Skeleton
+from gestured.screen.calibration_marks import Prompt
 from gestured.screen.geometry import Screen
-from gestured.screen.marks import Prompt
 
 #: The page assumes this distance too, until there is a calibration.
 _DISTANCE_M, _STEP_M = 1.3, 0.5

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from gestured.model.file import load_models
 from gestured.motion.body import HAND, ROW, Frame
 from gestured.motion.recording import Recording
-from gestured.screen.strokes import Stroke, stroke_of
+from gestured.screen.box import box_centre, place_in_box, reach_for
+from gestured.screen.path_shape import PathShape, path_shape
 from gestured.simulation import Person, Tracker, enact, perform
 from gestured.spotting.events import Cursor, Hold, Select
 from scripts.accuracy_rows import steadiness
@@ -130,9 +131,9 @@ def test_the_cursor_can_be_switched_off():
 
 
 def test_a_model_says_whether_steering_could_make_its_gesture():
-    strokes = {name: stroke_of(model) for name, model in load_models().items()}
-    swipes = dict.fromkeys(["swipe_left", "swipe_right", "swipe_up", "swipe_down"], Stroke.ONE_WAY)
-    assert strokes == {**swipes, "wave": Stroke.TO_AND_FRO, "point": None, "size": None}
+    strokes = {name: path_shape(model) for name, model in load_models().items()}
+    swipes = dict.fromkeys(["swipe_left", "swipe_right", "swipe_up", "swipe_down"], PathShape.ONE_WAY)
+    assert strokes == {**swipes, "wave": PathShape.TO_AND_FRO, "point": None, "size": None}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -164,6 +165,12 @@ def test_frame_by_frame_gives_the_same_as_a_whole_recording():
     single = only(Cursor, [event for frame in recording for event in pointer.push(frame)])
     assert len(whole) > 100
     assert [replace(c, person=0) for c in single] == [replace(c, person=0) for c in whole]
+
+
+@pytest.mark.parametrize("place", [(0.0, 1.0), (0.3, 0.8)])
+def test_the_reach_for_a_place_puts_the_cursor_there(place):
+    right, up = reach_for(*place)
+    assert place_in_box(right - box_centre(1), up) == pytest.approx(place)
 
 
 WILD = st.sampled_from([np.nan, np.inf, 0.0, -1.0, 1e-300, 1e9, 1e300])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from gestured.errors import InputError
 from gestured.motion.directions import direction_deg
 from gestured.motion.named_points import points_of
-from gestured.screen.file import load_screen, save_screen
-from gestured.screen.fit import fit_screen
+from gestured.screen.calibration_file import load_screen, save_screen
+from gestured.screen.calibration_fit import fit_screen
 from gestured.screen.geometry import Screen, Sighting
 from gestured.screen.placing import place
 from gestured.spotting.events import Detection, Hold, Progress

@@ -22,7 +22,7 @@ from gestured.motion.body import ROW
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
 from gestured.outputs.metrics import Settings as MetricsSettings
-from gestured.screen.file import save_screen
+from gestured.screen.calibration_file import save_screen
 from gestured.screen.geometry import Screen
 from gestured.service.publisher import Publisher
 from tests.commands import GESTURED

@@ -7,7 +7,7 @@ import pytest
 from gestured.errors import InputError
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import write_recording
-from gestured.screen.file import save_screen
+from gestured.screen.calibration_file import save_screen
 from gestured.screen.geometry import Screen
 from gestured.service.playback import Subscription
 from gestured.simulation import Person, Scene, Tracker, enact

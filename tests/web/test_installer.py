@@ -14,7 +14,7 @@ from gestured.model.file import load_models
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording_file import read_recording
-from gestured.screen.marks import FIRST_PLACE
+from gestured.screen.calibration_marks import FIRST_PLACE
 from gestured.simulation import Scene, Tracker, show
 from gestured.simulation.demonstrations import demonstration
 from gestured.spotting.events import Hold

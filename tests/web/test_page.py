@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from gestured.screen.file import load_screen, screen_for
+from gestured.screen.calibration_file import load_screen, screen_for
 from tests.web.browser import assert_accessible, numbers, open_page, press
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

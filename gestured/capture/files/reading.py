@@ -9,7 +9,7 @@ from gestured.capture.camera.pictures.suffixes import is_footage
 from gestured.errors import InputError
 from gestured.motion import recording_file
 from gestured.motion.body import with_every_row
-from gestured.motion.checks.pitch_survey import PitchSurvey
+from gestured.motion.checks.pitch import PitchSurvey
 from gestured.motion.formats.mapping import FOLDER_MAPPING, mapping_path
 from gestured.motion.labels import Take
 from gestured.motion.labels_file import TakeReader

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from gestured.capture.source import SourceSettings
 from gestured.motion.body import POINT_NAMES, POINTS
+from gestured.motion.directions import unit_length
 from gestured.support.arrays import Floats
 
 Coordinate = Annotated[float, Field(ge=-25, le=25)]
@@ -52,23 +53,19 @@ class Settings(SourceSettings):
 
     @model_validator(mode="after")
     def _be_at_right_angles(self) -> Self:
-        if abs(_unit(self.x_axis) @ _unit(self.z_axis)) > _MOST_SKEW:
+        if abs(unit_length(self.x_axis) @ unit_length(self.z_axis)) > _MOST_SKEW:
             raise ValueError("x_axis and z_axis must be at right angles")
         return self
 
     def rotation(self) -> Floats:
         """The (3, 3) matrix that takes the transmitter's axes to the kiosk's."""
-        x = _unit(self.x_axis)
-        y = _unit(np.cross(self.z_axis, x))
+        x = unit_length(self.x_axis)
+        y = unit_length(np.cross(self.z_axis, x))
         return np.column_stack([x, y, np.cross(x, y)])
 
     def hemisphere_axis(self) -> Floats:
         """The unit vector in the transmitter's axes that the tracker is told to look along."""
         if self.hemisphere is not None:
-            return _unit(self.hemisphere)
+            return unit_length(self.hemisphere)
         user = self.rotation().T @ self.shoulders_m
         return np.where(np.arange(3) == np.argmax(np.abs(user)), np.sign(user), 0.0)
-
-
-def _unit(vector: Vector | Floats) -> Floats:
-    return np.asarray(vector, dtype=np.float64) / float(np.linalg.norm(vector))

@@ -7,8 +7,8 @@ from statistics import median
 import numpy as np
 
 from gestured.motion.body import BODY_POINTS, Frame
-from gestured.motion.checks.clock import MIN_RATE_HZ, MINUTES_ABOVE_HZ, judge_clock
-from gestured.motion.checks.input import Origin, Verdict, judge_body
+from gestured.motion.checks.clock import MIN_RATE_HZ, MINUTES_ABOVE_HZ, infer_time_unit
+from gestured.motion.checks.diagnosis import Diagnosis, SourceTraits, diagnose
 from gestured.motion.conventions import OUR_AXES, Conventions
 from gestured.support.arrays import Floats
 
@@ -81,17 +81,17 @@ class _Clock:
         is_too_short = 0 < step < min(1 / MINUTES_ABOVE_HZ, waited_s / 10)
         if not (is_too_long or is_too_short or abs(t) > _LATEST_S):
             return 1.0, ""
-        finding = judge_clock(step)
+        finding = infer_time_unit(step)
         if finding and finding.kind == "plain":
-            verdict = Verdict(Conventions(), [], is_complete=True).including(finding)
-            return verdict.conventions.seconds, verdict.explain(_SETTINGS_PLACE)
+            diagnosis = Diagnosis(Conventions(), [], is_complete=True).including(finding)
+            return diagnosis.conventions.seconds, diagnosis.explain(_SETTINGS_PLACE)
         return None, "t is not in seconds, so the time of arrival is used; give seconds, or leave t out"
 
 
 class _Body:
     def __init__(self, stated: Conventions) -> None:
         self._stated = stated
-        self._verdict = Verdict(stated, [], is_complete=False)
+        self._verdict = Diagnosis(stated, [], is_complete=False)
         self._samples: deque[Floats] = deque(maxlen=_SAMPLES)
         self._sampled_t, self._skipped, self._until_judgement = math.inf, 0, 0
         self._is_settled = False
@@ -116,21 +116,21 @@ class _Body:
         """The first few samples decide nothing, but make frames wait if they look wrong."""
         is_early = len(self._samples) < _FEWEST_SAMPLES
         samples = np.array([*self._samples] * (_FEWEST_SAMPLES if is_early else 1))
-        verdict = judge_body(samples, self._stated, Origin(live=True))
+        diagnosis = diagnose(samples, self._stated, SourceTraits(live=True))
         if is_early:
-            self.is_unsure = bool(verdict.findings)
+            self.is_unsure = bool(diagnosis.findings)
             return
         # Arms that hang for a while do not undo what arms that reached have shown.
-        was_shown = self._verdict.is_complete and not verdict.is_complete
-        if not (was_shown and _up_and_unit(verdict) == _up_and_unit(self._verdict)):
-            self._verdict = verdict
+        was_shown = self._verdict.is_complete and not diagnosis.is_complete
+        if not (was_shown and _up_and_unit(diagnosis) == _up_and_unit(self._verdict)):
+            self._verdict = diagnosis
         findings = self._verdict.findings
         self.is_unsure = self._verdict.is_refusal
         self.problem = self._verdict.explain(_SETTINGS_PLACE) if findings else ""
         self.problem = f"frames are dropped: {self.problem}" if self.is_unsure else self.problem
-        self._is_settled = verdict.is_complete and not findings and len(self._samples) == _SAMPLES
+        self._is_settled = diagnosis.is_complete and not findings and len(self._samples) == _SAMPLES
 
 
-def _up_and_unit(verdict: Verdict) -> tuple[str, object]:
-    found = {key: value for finding in verdict.findings for key, value in finding.settings.items()}
+def _up_and_unit(diagnosis: Diagnosis) -> tuple[str, object]:
+    found = {key: value for finding in diagnosis.findings for key, value in finding.settings.items()}
     return str(found.get("axes", OUR_AXES)).split(",")[1], found.get("unit")

@@ -1,4 +1,4 @@
-"""Times that cannot be seconds in order: another unit, lost digits, or rows that were moved."""
+"""Checks of a file's times: for a unit other than seconds, lost decimals, and rows out of order."""
 
 from collections import deque
 from pathlib import Path
@@ -17,9 +17,9 @@ MAX_RATE_HZ = 2000.0
 _MOST_JUMPS = 5
 _FEWEST_STEPS = 3
 _NAMES = {"ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
-#: A unit is plain if it gives a rate in this range. No step fits two units.
+#: A unit is accepted without asking if it gives a rate in this range. No step fits two units.
 _USUAL_HZ = 4.0, 260.0
-#: Minutes pass for seconds at a high rate, but then a wrist seems to move faster than any throw.
+#: Times in minutes look like seconds at a rate above this. The wrists then seem to move impossibly fast.
 MINUTES_ABOVE_HZ = 400.0
 _FASTEST_M_PER_S, _SPEED_OVER_S = 30.0, 0.005
 
@@ -30,8 +30,8 @@ def usual_step(t: Floats) -> float:
     return float(np.median(steps[steps > 0])) if len(steps) >= _FEWEST_STEPS and steps.any() else 0.0
 
 
-def judge_clock(step: float, wrists_m: Floats | None = None) -> Finding | None:
-    """From the usual step and, if they are known, the wrists in consecutive frames: (frames, 2, 3)."""
+def infer_time_unit(step: float, wrists_m: Floats | None = None) -> Finding | None:
+    """None for seconds. `step` is the usual step, and `wrists_m` (frames, 2, 3) are consecutive frames."""
     if step > 1 / MIN_RATE_HZ:
         for unit, name in _NAMES.items():
             if _USUAL_HZ[0] <= 1 / (step * SECONDS[unit]) <= _USUAL_HZ[1]:
@@ -110,7 +110,7 @@ class OrderCheck:
             raise self._disorder(line, "t keeps going back")
 
     def _check_break(self, before: float, after: float, line: int) -> None:
-        """Moved rows give themselves away: once sorted, their run would fit seamlessly against another."""
+        """Refuse a break in the times if the rows on one side of it would continue some other run of rows."""
         fits = self._joins(before, self._starts) or self._joins(np.array(self._ends), after)
         if fits or (after < before and not self._can_be_a_jump(before, after, line)):
             raise self._disorder(line, f"t goes from {before} to {after}")

@@ -1,25 +1,26 @@
 """Noticing from the body alone that a camera or tracker looks up or down.
 
-A straight arm that hangs is a plumb line. The head cannot measure the pitch, since trackers place it up to
-25° apart, but it must tip the same way: somebody who bows, or rests their hands on a table, moves only one.
+A straight arm that hangs is a plumb line. The neck cannot measure the pitch, since trackers differ by up to
+25° in where they put the head. But it must lean the same way as the arms, which rules out a bow or leaning on
+a table.
 """
 
+import logging
 import math
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
+from numpy.linalg import norm
 
-from gestured.motion.body import ROW, SIDES, Frame
+from gestured.motion.body import ELBOWS, ROW, SHOULDERS, WRISTS, Frame
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Floats
 
-_SHOULDERS, _ELBOWS, _WRISTS = (
-    [ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "elbow", "wrist")
-)
-
 _SAMPLE_EVERY_S = 0.2
-#: A pitch is noticed from the first angle, and then until it is under the second.
+#: A pitch is reported once it reaches the first angle, and until it falls below the second.
 _NOTICED_DEG, _CLEARED_DEG = 14.0, 11.0
 #: Three samples in four must pass this angle, which a bow or a swing of the arms does not.
 _STEADY_DEG = 10.0
@@ -35,6 +36,11 @@ _STRAIGHT, _STRAIGHT_M = 0.94, 0.5
 #: The sine of how far an arm may hang to the side, and the cosine of how far the shoulders may be turned.
 _SIDEWAYS, _FACING = 0.35, 0.85
 _EXACT_M = 1e-4
+#: Among many files a few always show an odd posture, so a warning needs this share of them.
+_LEAST_SHARE_OF_FILES = 0.2
+_LEAST_POOLED_S = 5.0
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Pitch:
 
 
 class PitchEstimator:
-    """Judges once it has seen `least_s` of somebody standing, by the latest `window_s` of that."""
+    """Estimates once it has seen somebody stand for `least_s`, from the latest `window_s` of standing."""
 
     def __init__(self, least_s: float = 1.5, window_s: float = 3600.0) -> None:
         self._fewest = least_s / _SAMPLE_EVERY_S
@@ -64,7 +70,7 @@ class PitchEstimator:
         self._threshold_deg = _NOTICED_DEG
 
     def push(self, frame: Frame) -> None:
-        """Only sets a frame aside now and then. The arithmetic waits until somebody asks."""
+        """Keep a frame every `_SAMPLE_EVERY_S`. They are measured only when a result is asked for."""
         if (slot := frame.t // _SAMPLE_EVERY_S) != self._slot:
             self._slot = slot
             self._waiting.append(frame.points)
@@ -91,10 +97,10 @@ class PitchEstimator:
             return None
         ordered = sorted(self._samples_deg)
         quarter = len(ordered) // 4
-        low, median, high = ordered[quarter], ordered[len(ordered) // 2], ordered[-1 - quarter]
-        is_pitched = abs(median) >= self._threshold_deg and max(low, -high) >= _STEADY_DEG
+        low, middle, high = ordered[quarter], ordered[len(ordered) // 2], ordered[-1 - quarter]
+        is_pitched = abs(middle) >= self._threshold_deg and max(low, -high) >= _STEADY_DEG
         self._threshold_deg = _CLEARED_DEG if is_pitched else _NOTICED_DEG
-        return Pitch(float(round(median))) if is_pitched else None
+        return Pitch(float(round(middle))) if is_pitched else None
 
     def _measure(self, points: Floats) -> None:
         with np.errstate(all="ignore"):
@@ -103,9 +109,9 @@ class PitchEstimator:
 
 def _standing_pitches_deg(points: Floats) -> Floats:
     """The pitch in each of the (frames, len(POINTS), 3) frames that show an upright person's arm hanging."""
-    shoulders, elbows, wrists = points[:, _SHOULDERS], points[:, _ELBOWS], points[:, _WRISTS]
+    shoulders, elbows, wrists = points[:, SHOULDERS], points[:, ELBOWS], points[:, WRISTS]
     arms, neck = shoulders - wrists, points[:, ROW["head"]] - shoulders.mean(axis=1)
-    spans_m, bones_m = _length(arms), _length(shoulders - elbows) + _length(elbows - wrists)
+    spans_m, bones_m = norm(arms, axis=-1), norm(shoulders - elbows, axis=-1) + norm(elbows - wrists, axis=-1)
     by_arm = _backward_lean_deg(arms) - _USUAL_ARM_DEG
     hangs = (
         (spans_m > np.where(np.isnan(bones_m), _STRAIGHT_M, _STRAIGHT * bones_m))
@@ -118,7 +124,7 @@ def _standing_pitches_deg(points: Floats) -> Floats:
     arms_differ = hangs.all(axis=1) & (np.abs(by_arm[:, 0] - by_arm[:, 1]) > _ARMS_AGREE_DEG)
     # A neck that is upright, or tips the other way, speaks against a pitch that the arms suggest.
     neck_denies = (np.abs(by_arms) > _STEADY_DEG) & (by_neck * by_arms <= 0)
-    is_facing = across[:, 0] > _FACING * _length(across)
+    is_facing = across[:, 0] > _FACING * norm(across, axis=-1)
     agrees = (np.abs(by_neck - by_arms) < _NECK_AGREES_DEG) & ~arms_differ & ~neck_denies
     # A serial tracker's head and shoulders are assumed and not seen, so they say nothing about plumb.
     is_assumed = np.isnan(bones_m).all(axis=1) & (np.abs(neck[:, [0, 2]]).max(axis=1) < _EXACT_M)
@@ -130,6 +136,30 @@ def _backward_lean_deg(upward: Floats) -> Floats:
     return np.degrees(np.arctan2(upward[..., 2], upward[..., 1]))
 
 
-def _length(vectors: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(vectors, axis=-1)
-    return lengths
+class PitchSurvey:
+    """Gives one warning about pitch for all the files of a command."""
+
+    def __init__(self) -> None:
+        self._judged: dict[str, Pitch | None] = {}
+        self._short_files = PitchEstimator(_LEAST_POOLED_S)
+
+    def watch(self, file: str, pieces: Iterable[Recording]) -> Iterator[Recording]:
+        """Yield one file's pieces, measuring them on the way."""
+        estimator = PitchEstimator()
+        for piece in pieces:
+            estimator.push_recording(piece)
+            yield piece
+        if estimator.has_seen_enough():
+            self._judged[file] = estimator.pitch()
+        else:
+            self._short_files.pool(estimator)
+
+    def warn(self) -> None:
+        pitched = {file: pitch.deg for file, pitch in self._judged.items() if pitch}
+        up = [file for file, deg in pitched.items() if deg > 0]
+        files = max(up, [file for file, deg in pitched.items() if deg < 0], key=len)
+        if files and len(files) >= _LEAST_SHARE_OF_FILES * len(self._judged):
+            where = files[0] if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"
+            log.warning("%s: %s", where, Pitch(median(pitched[file] for file in files)))
+        elif pitch := self._short_files.pitch():
+            log.warning("the recordings, taken together: %s", pitch)

@@ -1,4 +1,4 @@
-"""The unit of length, from the size of the body. One mistracked point never decides anything."""
+"""Inferring the unit of length from the size of the body, in a way that one mistracked point cannot sway."""
 
 import numpy as np
 
@@ -14,16 +14,16 @@ BODY_BONES = {
 }
 _NECK = {("head", f"{side}_shoulder"): 0.27 for side in SIDES}
 _NAMES = {"m": "metres", "ft": "feet", "in": "inches", "cm": "centimetres", "mm": "millimetres"}
-#: From a child of five to the tallest adult, in average adults. No size fits two units.
+#: The sizes of a child of five and of the tallest adult, where an average adult is 1. No size fits two units.
 _SMALLEST, _LARGEST = 0.55, 1.39
-#: A tracker whose points are not quite joints may give these sizes in the unit that it states.
+#: The unit that a format states is believed over this wider range, since markers are not quite at the joints.
 _SMALLEST_STATED, _LARGEST_STATED = 0.25, 1.8
 _FEWEST_BONES = 3
 _LARGEST_BODY_M = 6.0
 _LARGEST_ROOM_M = 30.0
 
 
-def judge_unit(points: Floats, stated_m: float | None) -> Finding | None:
+def infer_unit(points: Floats, stated_m: float | None) -> Finding | None:
     """`points` are in 3-D. `stated_m` is the unit that their format gives, or None if any is allowed."""
     by_bone = {
         bone: float(np.median(lengths)) / length_m
@@ -31,8 +31,8 @@ def judge_unit(points: Floats, stated_m: float | None) -> Finding | None:
         if len(lengths := bone_lengths(points, bone))
     }
     if len(sizes := [*by_bone.values()]) < _FEWEST_BONES:
-        return _judge_spread(points, stated_m or 1.0)
-    # Two of them are asked, since a mistracked point spoils every bone that ends in it.
+        return _infer_from_spread(points, stated_m or 1.0)
+    # Either of two quantiles may fit, since a mistracked point spoils every bone that ends in it.
     smaller, size = np.quantile(sizes, [0.33, 0.5], method="lower").tolist()
     if stated_m and any(_SMALLEST_STATED < each * stated_m < _LARGEST_STATED for each in (smaller, size)):
         return None
@@ -51,13 +51,13 @@ def judge_unit(points: Floats, stated_m: float | None) -> Finding | None:
 
 
 def bone_lengths(points: Floats, bone: tuple[str, str]) -> Floats:
-    """In each frame that shows both of its ends apart."""
+    """The bone's length in each frame that shows both of its ends, and at different places."""
     lengths: Floats = np.linalg.norm(points[:, ROW[bone[0]]] - points[:, ROW[bone[1]]], axis=-1)
     return lengths[lengths > 0]
 
 
-def _judge_spread(points: Floats, stated_m: float) -> Finding | None:
-    """A hand or a lone point shows that its unit is too small, but not which it is."""
+def _infer_from_spread(points: Floats, stated_m: float) -> Finding | None:
+    """With too few bones, the spread of the points can show that the unit is too small, but not which."""
     sample = points[:: max(1, len(points) // 16)] * stated_m
     distances = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=-1)
     distances = np.sort(distances[distances > 0])

@@ -1,8 +1,8 @@
-"""What the reader of each format gives."""
+"""The piece of a file that the reader of every format yields."""
 
 from typing import NamedTuple
 
-from gestured.motion.checks.input import Origin
+from gestured.motion.checks.diagnosis import SourceTraits
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Ints
 
@@ -15,4 +15,4 @@ class Block(NamedTuple):
     lines: Ints
     #: How much of the file has been read.
     fraction: float
-    origin: Origin = Origin()
+    traits: SourceTraits = SourceTraits()

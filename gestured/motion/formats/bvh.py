@@ -14,7 +14,7 @@ from typing import TextIO
 import numpy as np
 
 from gestured.motion.checks.clock import MAX_RATE_HZ, MIN_RATE_HZ
-from gestured.motion.checks.input import Origin
+from gestured.motion.checks.diagnosis import SourceTraits
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import find_points
@@ -26,7 +26,7 @@ from gestured.support.arrays import Floats
 MAX_JOINTS = 2000
 
 _CHANNELS = tuple(f"{axis}{kind}" for kind in ("position", "rotation") for axis in "xyz")
-_ORIGIN = Origin(unit_m=None, in_studio=True)
+_TRAITS = SourceTraits(unit_m=None, in_studio=True)
 
 
 @dataclass
@@ -50,11 +50,11 @@ def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
             t = np.arange(done, done + len(rows), dtype=np.float64) * step_s
             done += len(rows)
             lines = np.array([line for line, _ in rows])
-            yield Block(Recording(t, names.gather(positions)), lines, parser.fraction_read, _ORIGIN)
+            yield Block(Recording(t, names.gather(positions)), lines, parser.fraction_read, _TRAITS)
 
 
 def _offered(joints: list[_Joint]) -> list[int]:
-    """All but a thumb whose one joint sits on the wrist, and whose tip is therefore its end site."""
+    """The joints that may be our points: all but a thumb that sits on the wrist, whose end site is used."""
     return [
         index
         for index, joint in enumerate(joints)
@@ -164,7 +164,7 @@ class _Parser(Lines):
         return numbers
 
     def _exact(self, step_s: float) -> float:
-        """Files round 1/120 s to 0.008333 or so, which would be 0.14 s out after an hour."""
+        """Snap the step to a whole rate. Files round 1/120 s to 0.008333, which is 0.14 s out in an hour."""
         if not 1 / MAX_RATE_HZ <= step_s <= 1 / MIN_RATE_HZ:
             raise self.error(self.line, f"the Frame Time is {step_s:g}; give the seconds between two frames")
         whole = 1 / round(1 / step_s)

@@ -13,7 +13,7 @@ import numpy as np
 
 from gestured.errors import InputError
 from gestured.motion.checks.clock import MAX_RATE_HZ, MIN_RATE_HZ
-from gestured.motion.checks.input import Origin
+from gestured.motion.checks.diagnosis import SourceTraits
 from gestured.motion.conventions import metres_in
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping
@@ -34,7 +34,7 @@ def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
             labels = [str(label).strip("\0 ") for group in groups if group for label in group.string_array]
             labels, rate_hz = labels[: reader.point_used], float(reader.point_rate)
             unit = reader.get("POINT:UNITS")
-            origin = Origin(metres_in(unit.string_value if unit else ""), in_studio=True)
+            traits = SourceTraits(metres_in(unit.string_value if unit else ""), in_studio=True)
             # The first frame is number 1, though some programs write 0.
             first = max(int(reader.first_frame), 1) - 1
         if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
@@ -54,7 +54,7 @@ def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
             numbers = first + done + np.arange(len(markers))
             done += len(markers)
             recording = Recording(numbers / rate_hz, names.gather(positions))
-            yield Block(recording, numbers + 1, file.tell() / size, origin)
+            yield Block(recording, numbers + 1, file.tell() / size, traits)
 
 
 def _reader(file: BinaryIO) -> Any:

@@ -49,7 +49,7 @@ class LandmarkTable:
         landmark = self._column(_LANDMARK) if len(self._coordinates) == 1 else None
         if landmark is not None:
             self._coordinates = {"": next(iter(self._coordinates.values()))}
-        #: The columns whose words say whose coordinates a row holds, and the words seen in each.
+        #: For each text column that names a row's landmark or hand, the code of each word seen in it.
         self._words: dict[int, dict[str, int]] = {
             position: {} for position in (*self._columns(_OWNER), landmark) if position is not None
         }
@@ -75,10 +75,9 @@ class LandmarkTable:
         return not self._words
 
     def read(self, wanted: Sequence[str]) -> Iterator[Landmarks]:
-        """`wanted` are those of `names` whose columns are needed."""
-        clocks = [position for position in (self._time, self._frame) if position is not None][
-            : 1 + bool(self._words)
-        ]
+        """The frames, in blocks. Only the columns of `wanted`, which are among `names`, are parsed."""
+        clocks = [position for position in (self._time, self._frame) if position is not None]
+        clocks = clocks if self._words else clocks[:1]  # The frame's number serves only to group rows.
         cells = [
             (4 * n + axis, at)
             for n, name in enumerate(wanted)
@@ -108,17 +107,14 @@ class LandmarkTable:
             yield self._frames(waiting, waiting_lines, wanted, slots)
 
     def _frames(self, rows: Floats, lines: Ints, wanted: Sequence[str], slots: list[int]) -> Landmarks:
-        """Each row holds its time, its frame, the codes of its words and then its cells."""
+        """Gather rows into frames. A row holds its time, its frame, its words' codes and then its cells."""
         values = np.full((len(rows), 4 * len(wanted)), np.nan)
         values[:, slots] = rows[:, 2 + len(self._words) :]
         if not self._words:
             return Landmarks(rows[:, 0].copy(), tuple(wanted), values.reshape(len(rows), -1, 4), lines)
         is_first = np.diff(rows[:, 1], prepend=np.inf) != 0
-        if (
-            self._landmark is not None
-            and len(self._words[self._landmark]) > 1
-            and is_first.sum() > 0.9 * len(rows) > 8
-        ):
+        has_several = self._landmark is not None and len(self._words[self._landmark]) > 1
+        if has_several and is_first.sum() > 0.9 * len(rows) > 8:
             raise self._table.error(lines[0], "the rows seem to be in order of landmark; sort them by frame")
         owners, owner = np.unique(rows[:, 2 : 2 + len(self._words)].astype(int), axis=0, return_inverse=True)
         if len(owners) * len(wanted) > MAX_LANDMARKS:
@@ -136,7 +132,7 @@ class LandmarkTable:
         return [position for position, column in enumerate(self._table.columns) if pattern.fullmatch(column)]
 
     def _column(self, pattern: re.Pattern[str]) -> int | None:
-        """The one with the longest name, as `landmark_name` beside `id`."""
+        """The matching column with the longest name, so that `landmark_name` wins over `id`."""
         return max(self._columns(pattern), key=lambda at: len(self._table.columns[at]), default=None)
 
 

@@ -1,4 +1,4 @@
-"""A table of another tracker's landmarks as our points."""
+"""Reading a table of another tracker's landmarks as our points."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -18,17 +18,15 @@ from gestured.motion.recording import Recording
 
 def read_blocks(table: Table, mapping: FileMapping, say: Callable[[str], None]) -> Iterator[Block]:
     reader = _Reader(table, mapping)
-    picture = None
+    conversion = None
     for block in _joined(reader.blocks()):
         if reader.is_mediapipe:
             points = block.recording.points
-            if (
-                picture is None
-                and (picture := mediapipe.find_picture(points, mapping.picture))
-                and picture.remark
-            ):
-                say(picture.remark + ("; a hand with no side is the right" if reader.side_is_assumed else ""))
-            points = picture.convert(points) if picture else np.full_like(points, np.nan)
+            if conversion is None:
+                conversion = mediapipe.find_conversion(points, mapping.picture)
+                if conversion and conversion.remark:
+                    say(conversion.remark + "; a hand with no side is the right" * reader.side_is_assumed)
+            points = conversion.convert(points) if conversion else np.full_like(points, np.nan)
             block = block._replace(recording=Recording(block.recording.t, points))
         yield block
 
@@ -72,7 +70,7 @@ class _Reader:
 
 
 def _joined(blocks: Iterator[Block]) -> Iterator[Block]:
-    """In blocks of the usual count of frames, however many rows a frame takes."""
+    """Regroup into blocks of the usual number of frames, since a frame may take many rows."""
     waiting: list[Block] = []
     for block in blocks:
         waiting.append(block)

@@ -1,4 +1,4 @@
-"""The small file in which a user says what a recording or an export cannot."""
+"""The mapping file, in which a user states what cannot be worked out from a recording or an export."""
 
 import tomllib
 from pathlib import Path

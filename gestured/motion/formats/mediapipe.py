@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gestured.motion.body import BODY_POINTS, HAND, ROW, SIDES
+from gestured.motion.body import BODY_POINTS, HAND, ROW, SHOULDERS, SIDES
 from gestured.motion.checks.unit import BODY_BONES, bone_lengths
 from gestured.motion.formats.point_names import words
 from gestured.motion.formats.vocabulary import MEDIAPIPE_HAND, MEDIAPIPE_POSE
@@ -30,14 +30,14 @@ _HAND_BONES = {
     )
 }
 _PICTURES = ((16, 9), (4, 3), (9, 16), (3, 4), (1, 1))
-#: What a shape of picture further down that list must gain in fit.
+#: How much better each later, rarer shape in that list must fit to be chosen.
 _RARER = 0.05
 #: A pose's depth is exaggerated. At this share of it, the arms' bones vary least in length.
 _POSE_DEPTH = 0.3
 
 
 def landmark_names(names: Sequence[str]) -> tuple[list[str], bool]:
-    """With names in place of numbers, and whether they are MediaPipe's."""
+    """The names with MediaPipe's numbers spelt out, and whether the landmarks are MediaPipe's."""
     parts = [[word for word in words(name) if word not in _FILLER] for name in names]
     parts = [[each[0], *each[2:]] if each[1:3] == ["hand", "hand"] else each for each in parts]
     renamed = [" ".join(each) for each in parts]
@@ -72,7 +72,7 @@ def _numbering(group: str, numbers: set[int]) -> dict[int, str]:
     return {}
 
 
-class Picture(NamedTuple):
+class Conversion(NamedTuple):
     """How to take landmarks to metres on our axes."""
 
     #: For x, y and z.
@@ -84,7 +84,7 @@ class Picture(NamedTuple):
 
     def convert(self, points: Floats) -> Floats:
         points = points * self.factors
-        has_pose = np.isfinite(points[:, [ROW[f"{side}_shoulder"] for side in SIDES]]).any()
+        has_pose = np.isfinite(points[:, SHOULDERS]).any()
         if not has_pose or self.pose_depth == 1:
             return points
         fingers = [HAND[side][1:] for side in SIDES] if points.shape[1] > len(BODY_POINTS) else []
@@ -96,16 +96,16 @@ class Picture(NamedTuple):
         return points
 
 
-def find_picture(points: Floats, size: tuple[int, int] | None) -> Picture | None:
-    """From landmarks in our rows. None while they show no bones to measure."""
+def find_conversion(points: Floats, size: tuple[int, int] | None) -> Conversion | None:
+    """Infer it from `points` (frames, rows, 3) and the picture's size. None if no bone can be measured."""
     bones = _seen(points, BODY_BONES) or (points.shape[1] > len(BODY_POINTS) and _seen(points, _HAND_BONES))
     if not bones:
         return None
     centre = np.nanmedian(points[..., :2], axis=(0, 1))
     if np.nansum(points[:, ROW["head"], 1] - points[:, ROW["left_shoulder"], 1]) > 0 and centre.min() < 0.05:
-        return Picture(np.ones(3), 1.0, "")  # Somebody has turned it the right way up already.
+        return Conversion(np.ones(3), 1.0, "")  # Somebody has turned it the right way up already.
     if centre.min() < 0.05:
-        return Picture(np.array([-1.0, -1.0, 1.0]), 1.0, "MediaPipe's world landmarks are read as metres")
+        return Conversion(np.array([-1.0, -1.0, 1.0]), 1.0, "MediaPipe's world landmarks are read as metres")
     if centre.max() > 3:
         deepest = np.nanmax(np.abs(points[..., 2]), initial=0)
         stretch = np.array([1, 1, 1 if deepest > 5 else size[0] if size else np.nan])
@@ -118,7 +118,7 @@ def find_picture(points: Floats, size: tuple[int, int] | None) -> Picture | None
         stretch, what = np.array([width, height, width]), f"those of a {width}:{height} picture"
     metres = _fit(points, bones, stretch[0], stretch[1])[0]
     remark = f"MediaPipe's coordinates are read as {what}, not mirrored, and scaled to an average adult"
-    return Picture(stretch * (-metres, -metres, metres), _POSE_DEPTH, remark)
+    return Conversion(stretch * (-metres, -metres, metres), _POSE_DEPTH, remark)
 
 
 def _seen(points: Floats, bones: dict[tuple[str, str], float]) -> dict[tuple[str, str], float]:
@@ -132,7 +132,5 @@ def _fit(
     flat = points[..., :2] * (width, height)
     # A bone shows its whole length only while it lies across the view.
     scales = np.log([length / np.percentile(bone_lengths(flat, bone), 75) for bone, length in bones.items()])
-    across = scales[0]
-    return float(np.exp(np.median(scales))), float(
-        abs(across - np.median(scales[1:] if len(scales) > 1 else scales))
-    )
+    across, others = scales[0], scales[1:] if len(scales) > 1 else scales
+    return float(np.exp(np.median(scales))), float(abs(across - np.median(others)))

@@ -56,9 +56,7 @@ def find_points(
 ) -> PointNames:
     """Refuses a file in which no wrist is found, unless a mapping says what there is."""
     if not mapping.points and not has_wrist(_usual(path, tuple(names), mapping.prefix)[0]):
-        listed = ", ".join(repr(name[:30]) for name in (spelt or names)[:12]) + (
-            ", ..." if len(names) > 12 else ""
-        )
+        listed = ", ".join(repr(name[:30]) for name in (spelt or names)[:12]) + ", ..." * (len(names) > 12)
         raise InputError(
             f"{path}: no wrist was found among its {len(names)} points ({listed}); name them in "
             f'{mapping_path(path).name}, as in points.right_wrist = "RW1" or ["RW1", "RW2"]'
@@ -94,7 +92,7 @@ def _mapped(path: Path, names: Sequence[str], mapping: FileMapping) -> Sources:
 
 @lru_cache(maxsize=8)
 def _usual(path: Path, names: tuple[str, ...], prefix: str | None) -> tuple[Sources, bool]:
-    """By their usual names, after the prefix that gives the most. Also whether a side was assumed."""
+    """Our points by their usual names, under the prefix that finds most, and whether a side was assumed."""
     by_prefix: dict[str, dict[str, int]] = defaultdict(dict)
     for position, parts in enumerate(map(words, names)):
         for cut in range(min(len(parts), _LONGEST_PREFIX)):
@@ -124,9 +122,8 @@ def _points(keys: dict[str, int]) -> tuple[Sources, bool]:
         return []
 
     def limb(side: str, forms: Sequence[str]) -> Sources:
-        is_skeleton = not first(vocabulary.ANATOMY["elbow"], forms) and first(
-            vocabulary.BONES["elbow"], forms
-        )
+        has_elbow = first(vocabulary.ANATOMY["elbow"], forms)
+        is_skeleton = not has_elbow and first(vocabulary.BONES["elbow"], forms)
         joints = (vocabulary.BONES if is_skeleton else vocabulary.ANATOMY) | vocabulary.HAND
         return {
             f"{side}_{joint}": found for joint, choices in joints.items() if (found := first(choices, forms))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from gestured.motion.checks.input import Origin
+from gestured.motion.checks.diagnosis import SourceTraits
 from gestured.motion.conventions import metres_in
 from gestured.motion.formats.block import Block
 from gestured.motion.formats.mapping import FileMapping
@@ -27,11 +27,11 @@ def read_blocks(path: Path, mapping: FileMapping) -> Iterator[Block]:
         table.columns = ["frame", "time", *(f"{marker}.{axis}" for marker in markers for axis in "xyz")]
         table.header = table.header[:2] + table.columns[2:]
         _skip_axes(table)
-        origin = Origin(metres_in(_stated_unit(table)), in_studio=True)
+        traits = SourceTraits(metres_in(_stated_unit(table)), in_studio=True)
         positions = [1, *(2 + 3 * marker + axis for marker in names.used for axis in range(3))]
         for values, lines in read_numbers(table, positions):
             points = names.gather(values[:, 1:].reshape(len(values), -1, 3))
-            yield Block(Recording(values[:, 0].copy(), points), lines, table.fraction_read, origin)
+            yield Block(Recording(values[:, 0].copy(), points), lines, table.fraction_read, traits)
 
 
 def _is_header(columns: list[str]) -> bool:

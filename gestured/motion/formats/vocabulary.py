@@ -1,4 +1,4 @@
-"""What trackers, marker sets and skeletons call our points, less the side.
+"""What trackers, marker sets and skeletons call our points, without the word for the side.
 
 Each point has its choices in order of preference. A choice with `+` is the middle of several markers.
 """

@@ -3,8 +3,7 @@ import pytest
 
 import gestured
 from gestured.motion.body import ROW
-from gestured.motion.checks.pitch import Pitch, PitchEstimator
-from gestured.motion.checks.pitch_survey import PitchSurvey
+from gestured.motion.checks.pitch import Pitch, PitchEstimator, PitchSurvey
 from gestured.motion.recording import Recording
 from tests.postures import pitched, posture
 

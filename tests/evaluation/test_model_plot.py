@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gestured.evaluation.charts import render
-from gestured.evaluation.portrait import portrait
+from gestured.evaluation.model_plot import plot_model
 from gestured.simulation import Person, perform
 from gestured.training.train import train
 
@@ -10,7 +10,7 @@ from gestured.training.train import train
 def drawn(gesture, kind):
     take = perform(1, 25, gestures=[gesture], person=Person(), everyday=0)
     model = train([take], kind=kind, states=5).models[gesture]
-    figure = portrait(gesture, model, model.variants[0])
+    figure = plot_model(gesture, model, model.variants[0])
     assert render(figure, "png").startswith(b"\x89PNG")
     return model, model.variants[0], {axes.get_title(): axes for axes in figure.axes}
 

@@ -32,7 +32,7 @@ class _Curve(NamedTuple):
     means: Floats
 
 
-def portrait(name: str, model: Model, variant: Variant) -> Figure:
+def plot_model(name: str, model: Model, variant: Variant) -> Figure:
     """One section for each parameter, which varies while the others stay in the middle of their ranges."""
     emissions = variant.chain.emissions
     views = list(_views(variant.features))

@@ -1,4 +1,4 @@
-"""Which gestures a hand can make by accident as it steers. Their models say so, and not their names."""
+"""Which gestures a hand can make by accident as it steers, judged by their models and not their names."""
 
 from enum import Enum, auto
 
@@ -12,14 +12,14 @@ _MOSTLY = 0.7
 _SAMPLES = 200
 
 
-class Stroke(Enum):
-    #: As a swipe.
+class PathShape(Enum):
+    #: Like a swipe.
     ONE_WAY = auto()
-    #: As a wave.
+    #: Like a wave.
     TO_AND_FRO = auto()
 
 
-def stroke_of(model: Model) -> Stroke | None:
+def path_shape(model: Model) -> PathShape | None:
     """None unless the gesture is only a move of one wrist along a line across the screen."""
     variant, features = model.variants[0], [Feature.parse(name) for name in model.features]
     columns = [at for at, f in enumerate(features) if f.is_velocity and f.point == f"{variant.arm}_wrist"]
@@ -32,7 +32,7 @@ def stroke_of(model: Model) -> Stroke | None:
     if along @ along <= _MOSTLY * np.sum(velocities**2):
         return None
     if abs(along.sum()) > _MOSTLY * np.abs(along).sum():
-        return Stroke.ONE_WAY
+        return PathShape.ONE_WAY
     # An arm that is raised for some other gesture, and lowered again, turns only once.
     brisk = along[np.abs(along) > np.abs(along).mean() / 2]
-    return Stroke.TO_AND_FRO if np.count_nonzero(np.diff(brisk > 0)) > 1 else None
+    return PathShape.TO_AND_FRO if np.count_nonzero(np.diff(brisk > 0)) > 1 else None

@@ -34,7 +34,7 @@ def screen_for(path: Path, source: str) -> tuple[Screen | None, str]:
 
 
 def load_screen(path: Path) -> Screen | None:
-    """The screen on which recordings are placed, if there is one."""
+    """The calibrated screen to use with recordings, if there is one."""
     stored = _read(path)
     return stored.screen if stored and stored.suits("replay") else None
 

@@ -8,8 +8,8 @@ from gestured.support.arrays import Floats
 _SEQUENCES, _STEPS = 64, 40
 
 
-def first_guesses(batch: Batch, states: int, ordered: bool, discrete: bool, seed: int) -> list[Floats]:
-    """The guesses worth trying, since EM only climbs to the nearest optimum."""
+def initial_posteriors(batch: Batch, states: int, ordered: bool, discrete: bool, seed: int) -> list[Floats]:
+    """The starting points worth trying, since EM only climbs to the nearest optimum."""
     guess = even_split(batch, states) if ordered else clusters(batch.frames, states, seed)
     if discrete:
         # EM can never raise a probability that starts at 0.

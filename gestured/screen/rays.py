@@ -20,9 +20,10 @@ from gestured.support.arrays import Floats
 _HYSTERESIS = 1.3
 
 
-class Aim:
+class RayCaster:
     def __init__(self, screen: Screen, models: Mapping[str, Model]) -> None:
         self._screen = screen
+        # For each arm, the last model that carries a direction. `point` is sorted last, so it is preferred.
         found = {
             SIDES.index(variant.arm): (model, variant, variant.held)
             for _, model in sorted(models.items(), key=lambda named: named[0] == "point")
@@ -32,15 +33,10 @@ class Aim:
         }
         names = sorted({name for _, variant, _ in found.values() for name in variant.all_features})
         columns = {name: column for column, name in enumerate(names)}
-        self._arms: dict[int, tuple[Model, HeldPose, list[int], Reader]] = {
-            side: (
-                model,
-                held,
-                [columns[name] for name in held.features],
-                Reader(held.readouts, columns, variant.chain.bounds),
-            )
-            for side, (model, variant, held) in found.items()
-        }
+        self._arms: dict[int, tuple[Model, HeldPose, list[int], Reader]] = {}
+        for side, (model, variant, held) in found.items():
+            reader = Reader(held.readouts, columns, variant.chain.bounds)
+            self._arms[side] = model, held, [columns[name] for name in held.features], reader
         self._features = FeatureStream(names)
         self._rows = np.empty((ROWS_PER_FRAME + 1, len(names)), np.float32)
         self._stamps = np.empty((len(self._rows), 3))
@@ -51,14 +47,14 @@ class Aim:
         self._newest[:] = np.nan
 
     def follow(self, t: Floats, points: Floats) -> Floats:
-        """Shape (frames, sides, 3): x, y, and the screens that a radian spans. NaN unless it points."""
-        aims = np.empty((len(t), *self._newest.shape))
+        """(frames, sides, 3): x, y, and the screens that a radian spans. NaN unless the arm points."""
+        rays = np.empty((len(t), *self._newest.shape))
         for at in range(len(t)):
             if end := self._features.push(t[at : at + 1], points[at : at + 1], self._rows, self._stamps, 0):
                 for side in self._arms:
                     self._newest[side] = self._read(side, end - 1, points[at]) or math.nan
-            aims[at] = self._newest
-        return aims
+            rays[at] = self._newest
+        return rays
 
     def _read(self, side: int, row: int, points: Floats) -> tuple[float, float, float] | None:
         model, held, columns, reader = self._arms[side]
