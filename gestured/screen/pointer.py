@@ -76,6 +76,9 @@ class Pointer:
         """The same events as pushing each frame, but faster."""
         if self.screen:
             return [e for frame in recording for e in self.push(frame._replace(person=self._source_person))]
+        if len(recording.restarts):  # Events are matched to frames by their times, which must not repeat.
+            runs = (np.split(array, recording.restarts) for array in (recording.t, recording.points))
+            return [event for run in map(Recording, *runs) for event in self.push_recording(run)]
         t, points = as_kernel_input(recording)
         times, events, done, at = t.tolist(), [], 0, 0
         by_frame: dict[int, list[Event]] = {}

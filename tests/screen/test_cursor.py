@@ -167,6 +167,19 @@ def test_frame_by_frame_gives_the_same_as_a_whole_recording():
     assert [replace(c, person=0) for c in single] == [replace(c, person=0) for c in whole]
 
 
+def test_a_recording_whose_clock_restarts_gives_the_same_events_as_its_frames():
+    take = perform(3, 12).recording
+    still = take.between(0, 0).held(0, 12)
+    recording = Recording.joined([still, take])
+
+    def order(events):
+        return [(type(event), event.t) for event in events]
+
+    whole = order(fresh_pointer().push_recording(recording))
+    pointer = fresh_pointer()
+    assert whole == order(event for frame in recording for event in pointer.push(frame))
+
+
 @pytest.mark.parametrize("place", [(0.0, 1.0), (0.3, 0.8)])
 def test_the_reach_for_a_place_puts_the_cursor_there(place):
     right, up = reach_for(*place)
