@@ -13,6 +13,7 @@ Sensitivity = Annotated[float, Option(metavar="X", help="From 0, which fires lea
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A TOML configuration.")]
 Calibration = Annotated[Path | None, Option("--calibration", metavar="FILE", help="The stereo calibration.")]
+Publish = Annotated[str | None, Option(metavar="ENDPOINT", help="Instead of tcp://127.0.0.1:5570.")]
 
 # Training.
 Gestures = Annotated[

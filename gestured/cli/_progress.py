@@ -2,13 +2,10 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from gestured.support.reporting import Report
-
-T = TypeVar("T")
 
 _LOG_EVERY_S = 3.0
 
@@ -45,13 +42,6 @@ def kernel_progress_bar(title: str) -> Iterator[Report]:
 
     with progress_bar(title) as report, on_compile(lambda name: report(f"compiling {name}, this once", 0.0)):
         yield report
-
-
-def reporting(report: Report, items: Iterable[T], count: int, name: Callable[[T], str]) -> Iterator[T]:
-    """Pass `items` on, reporting each as its turn comes."""
-    for done, item in enumerate(items):
-        report(name(item), done / count)
-        yield item
 
 
 def part_of(report: Report, what: str, done: int, count: int) -> Callable[[float], None]:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gestured.cli._options import Models
+from gestured.cli._options import Models, Publish
 
 
 def command(
@@ -12,9 +12,7 @@ def command(
     browser: Annotated[bool, Option(help="Open the page.")] = True,
     source: Annotated[str, Option(help="Try webcam:0 to do the gestures yourself.")] = "simulator",
     models: Models = None,
-    publish: Annotated[
-        str | None, Option(metavar="ENDPOINT", help="Instead of tcp://127.0.0.1:5570.")
-    ] = None,
+    publish: Publish = None,
     web: Annotated[str | None, Option(metavar="HOST:PORT", help="Instead of 127.0.0.1:5580.")] = None,
 ) -> None:
     """Watch a simulated person's gestures being recognised, here and in the browser."""

@@ -37,8 +37,7 @@ def command(
     from gestured.teaching.in_use import models_in_use
 
     def show(message: Message) -> None:
-        line = {"file": file, "topic": message.topic, **message.model_dump(mode="json")}
-        print(json.dumps(line), flush=True)
+        print(json.dumps({"file": file, **message.as_dict()}), flush=True)
 
     def tune(tuning: Tuning) -> None:
         player.recognizer.sensitivity = tuning.sensitivity if sensitivity is None else sensitivity

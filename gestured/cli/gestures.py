@@ -34,8 +34,8 @@ def command(
     from gestured.cli._tables import print_table
     from gestured.protocol.control import NoAnswer
     from gestured.service.config import load_config
-    from gestured.service.setup import load_setup
-    from gestured.teaching import catalog, lessons
+    from gestured.service.resources import load_resources
+    from gestured.teaching import catalog, lesson_store
     from gestured.teaching.folders import Folders
     from gestured.teaching.question import Answers
     from gestured.teaching.terminal import answering
@@ -55,7 +55,7 @@ def command(
 
         def reload() -> object:
             """With no daemon, make sure that the next one will start."""
-            return daemon.reload() if daemon else load_setup(settings)
+            return daemon.reload() if daemon else load_resources(settings)
 
         def change(answers: Answers) -> None:
             if remove is not None:
@@ -63,12 +63,12 @@ def command(
             elif restore is not None:
                 catalog.restore(folders, restore, answers, reload)
             elif clear is not None:
-                lessons.clear(folders.takes, clear, answers)
+                lesson_store.clear(folders.takes, clear, answers)
             elif bring_back is not None:
-                lessons.bring_back(folders.takes, bring_back, answers)
+                lesson_store.bring_back(folders.takes, bring_back, answers)
 
         if {remove, restore, clear, bring_back} != {None}:
-            with lessons.alone(folders.takes):
+            with lesson_store.locked(folders.takes):
                 answering(change, ["yes"] if force else [])
         running = daemon.status().gestures if daemon else {}
     switches = {name: "on" if gesture.enabled else "off" for name, gesture in running.items()}

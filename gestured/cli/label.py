@@ -28,7 +28,7 @@ def command(
     from gestured.labelling.files import open_files
     from gestured.labelling.server import serve
     from gestured.teaching.in_use import models_in_use
-    from gestured.web.opening import open_in_browser
+    from gestured.web.browser import open_in_browser
 
     opened, store = open_files(files or [], labels)
 

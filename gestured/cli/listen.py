@@ -47,7 +47,7 @@ def command(
     with client, suppress(KeyboardInterrupt):
         for message in client:
             if json:
-                print(to_json({"topic": message.topic, **message.model_dump()}).decode(), flush=True)
+                print(to_json(message.as_dict()).decode(), flush=True)
                 continue
             line = describe(message)
             if message.family in ("presence", "status"):  # These repeat, and only a change is news.

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gestured.cli._options import Calibration, Config, Models
+from gestured.cli._options import Calibration, Config, Models, Publish
 from gestured.errors import InputError
 
 
@@ -17,9 +17,7 @@ def command(
     ] = None,
     calibration: Calibration = None,
     models: Models = None,
-    publish: Annotated[
-        str | None, Option(metavar="ENDPOINT", help="Instead of tcp://127.0.0.1:5570.")
-    ] = None,
+    publish: Publish = None,
     control: Annotated[Path | None, Option(metavar="PATH", help="Where to put the control socket.")] = None,
     web: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve the page and its WebSocket.")] = None,
     app: Annotated[

@@ -17,5 +17,5 @@ def command(
     with daemon_at(endpoint, config, control) as daemon:
         status = daemon.status()
     print(status.model_dump_json() if json else describe_status(status))
-    if status.state not in ("ok", "degraded"):
+    if not status.is_tracking:
         raise Exit(1)

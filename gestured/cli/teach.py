@@ -38,7 +38,7 @@ def command(
     import asyncio
 
     from gestured.cli._progress import progress_bar
-    from gestured.teaching import lessons, terminal
+    from gestured.teaching import lesson_store, terminal
     from gestured.teaching.catalog import ask_to_replace
     from gestured.teaching.folders import Folders
     from gestured.teaching.question import Answer
@@ -54,9 +54,11 @@ def command(
         where = daemon.locations()
         folders, lesson = Folders(where.models, where.data), for_source(lesson, daemon.status().source)
         folders.check_models(models)
-        with lessons.alone(folders.takes):
+        with lesson_store.locked(folders.takes):
             terminal.answering(lambda answers: ask_to_replace(folders, lesson.name, answers), given)
-            folder = terminal.answering(lambda answers: lessons.begin(folders.takes, lesson, answers), given)
+            folder = terminal.answering(
+                lambda answers: lesson_store.begin(folders.takes, lesson, answers), given
+            )
             print(f"Takes are saved in {folder.folder}", file=sys.stderr)
             if folder.is_complete:
                 print(

@@ -25,7 +25,7 @@ from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Status
 from gestured.protocol.private import is_endpoint
 from gestured.service.config import Config, load_config
-from gestured.service.setup import load_setup
+from gestured.service.resources import load_resources
 
 
 def examine(
@@ -75,9 +75,9 @@ def _guarded(subject: str, findings: Iterable[Finding]) -> Iterator[Finding]:
 
 def _check_models(config: Config) -> Iterator[Finding]:
     """Also reads the screen's calibration and the keys, as the daemon does."""
-    setup = load_setup(config)
-    yield Finding("ok", "models", ", ".join(setup.models))
-    for reason in filter(None, (*setup.skipped, setup.screen_skipped)):
+    resources = load_resources(config)
+    yield Finding("ok", "models", ", ".join(resources.models))
+    for reason in filter(None, (*resources.skipped, resources.screen_skipped)):
         yield Finding("warning", "skipped", reason)
 
 

@@ -35,7 +35,7 @@ class Detached(Output):
     def __init__(self, name: str, kind: Callable[[S], Output], settings: S) -> None:
         """Returns once `kind(settings)` is open in the other process, or raises its `InputError`."""
         self._name = name
-        self._child = Supervisor(name, partial(_relay, partial(kind, settings)), lingers=True)
+        self._child = Supervisor(name, partial(_relay, partial(kind, settings)), outlives_parent=True)
         while not (answers := self._child.poll()):
             self._child.wait(1.0)
         match answers[-1]:

@@ -2,42 +2,31 @@
 
 import logging
 import socket
-from typing import TYPE_CHECKING
+
+from pythonosc.osc_bundle import OscBundle
+from pythonosc.osc_message import OscMessage
 
 from gestured.errors import InputError
 from gestured.protocol.endpoints import Address
 
-if TYPE_CHECKING:
-    from pythonosc.osc_bundle import OscBundle
-    from pythonosc.osc_message import OscMessage
-
 log = logging.getLogger(__name__)
-
-
-def osc_message(address: str, *arguments: str | int | float) -> "OscMessage":
-    from pythonosc.osc_message_builder import OscMessageBuilder
-
-    builder = OscMessageBuilder(address)
-    for argument in arguments:
-        builder.add_arg(argument)
-    return builder.build()
 
 
 class Sender:
     def __init__(self, protocol: str, address: Address) -> None:
         self._failure = f"cannot send {protocol} to {address}"
         try:
-            # Resolved once, since a name server must never hold up a frame. Most receivers speak only IPv4.
+            # The name is resolved only once, since a name server must never hold up a frame.
             found = socket.getaddrinfo(address.host, address.port, type=socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
             raise InputError(f"{self._failure}: {error}") from None
-        family, _, _, _, target = min(found)
+        family, _, _, _, target = min(found)  # IPv4 sorts first, and most receivers speak nothing else.
         self._target: tuple[object, ...] = target
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._failing = False
 
-    def send(self, packet: "OscMessage | OscBundle") -> None:
+    def send(self, packet: OscMessage | OscBundle) -> None:
         try:
             self._socket.sendto(packet.dgram, self._target)
         except OSError as error:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from pythonosc.osc_message_builder import build_msg
+
 from gestured.outputs import HostPort, Output, OutputSettings
 from gestured.outputs._detached import Detached
-from gestured.outputs._udp import Sender, osc_message
+from gestured.outputs._udp import Sender
 from gestured.protocol.messages import Cursor, Detection, Hand, Hold, Message, Presence, Progress, Select
 
 Topic = Literal["gesture", "progress", "hold", "select", "presence", "cursor", "hand"]
@@ -23,7 +25,7 @@ class Osc(Output):
 
     def send(self, message: Message) -> None:
         for address, values in _translate(message):
-            self._sender.send(osc_message(address, *map(float, values)))
+            self._sender.send(build_msg(address, [float(value) for value in values]))
 
     def close(self) -> None:
         self._sender.close()

@@ -1,11 +1,14 @@
 """The cursor as a TUIO 1.1 touch, in the profile /tuio/2Dcur."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from pythonosc.osc_message_builder import build_msg
 
 from gestured.outputs import HostPort, Output, OutputSettings
 from gestured.outputs._detached import Detached
-from gestured.outputs._udp import Sender, osc_message
+from gestured.outputs._udp import Sender
 from gestured.protocol.endpoints import Address
 from gestured.protocol.messages import Cursor, Message, Status
 
@@ -66,18 +69,17 @@ class Tuio(Output):
         return _Touch(self._sessions, cursor.x, cursor.y)
 
     def _send_bundle(self, device: str) -> None:
-        from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
-
         self._frames += 1
         touches = [self._touch] if self._touch else []
         bundle = OscBundleBuilder(IMMEDIATELY)
-        for message in (
-            osc_message(_PROFILE, "source", f"gestured@{device}"),
-            osc_message(_PROFILE, "alive", *(touch.session for touch in touches)),
-            *(osc_message(_PROFILE, "set", *touch) for touch in touches),
-            osc_message(_PROFILE, "fseq", self._frames % _INT32_RANGE),
-        ):
-            bundle.add_content(message)
+        commands: list[list[Any]] = [
+            ["source", f"gestured@{device}"],
+            ["alive", *(touch.session for touch in touches)],
+            *(["set", *touch] for touch in touches),
+            ["fseq", self._frames % _INT32_RANGE],
+        ]
+        for command in commands:
+            bundle.add_content(build_msg(_PROFILE, command))
         self._sender.send(bundle.build())
 
 

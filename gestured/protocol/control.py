@@ -11,16 +11,19 @@ from gestured.errors import InputError
 from gestured.protocol import private
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.messages import Status
+from gestured.support.documents import Checked
 
 MAX_REQUEST_BYTES = 1 << 16
+#: A reload may have to compile a kernel, so it is allowed this many times the usual timeout.
+_RELOAD_TIMEOUTS = 12
 
 
 class NoAnswer(ConnectionError):
     """No daemon answered in time."""
 
 
-class _Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+class _Request(Checked):
+    model_config = ConfigDict(defer_build=True)
 
 
 class Ask(_Request):
@@ -41,7 +44,7 @@ class SetSensitivity(_Request):
 class TellSource(_Request):
     request: Literal["source"]
     name: str
-    arguments: dict[str, JsonValue] = {}
+    arguments: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 Request = Ask | Enable | SetSensitivity | TellSource
@@ -90,7 +93,7 @@ class Control:
 
     def reload(self) -> dict[str, list[str]]:
         """Read the configuration and models again. Lists `gestures`, and settings that `need_restart`."""
-        result: dict[str, list[str]] = self._ask("reload", patience=12)
+        result: dict[str, list[str]] = self._ask("reload", timeout_s=_RELOAD_TIMEOUTS * self.timeout_s)
         return result
 
     def reload_screen(self) -> None:
@@ -116,8 +119,8 @@ class Control:
         """Pass a request to the source, such as what the simulated person should do next."""
         self._ask("source", name=name, arguments=arguments or {})
 
-    def _ask(self, request: str, patience: float = 1, **arguments: Any) -> Any:
-        timeout_s = patience * self.timeout_s
+    def _ask(self, request: str, timeout_s: float | None = None, **arguments: Any) -> Any:
+        timeout_s = timeout_s or self.timeout_s
         try:
             self.path.stat()
         except OSError as error:

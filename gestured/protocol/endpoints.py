@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 from gestured.errors import InputError
 
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:5570"
+#: The ways of saying "listen on every interface".
+WILDCARD_HOSTS = ("*", "0.0.0.0", "::")
 #: A socket's whole path has to fit in 104 bytes.
 _LONGEST_BASE = 60
 
@@ -63,7 +65,7 @@ def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
     if address is None:
         path = endpoint.removeprefix("ipc://")
         name = path if path.startswith("@") else str(Path(path).resolve())
-    elif address.host in ("*", "0.0.0.0", "::", "localhost"):
+    elif address.host in (*WILDCARD_HOSTS, "localhost"):
         name = f"127.0.0.1:{address.port}"
     else:
         name = str(address)

@@ -38,6 +38,10 @@ class Message(Part):
     def topic(self) -> str:
         return self.family
 
+    def as_dict(self) -> dict[str, Any]:
+        """Its keys with `topic` added, for a channel that does not carry the topic separately."""
+        return {"topic": self.topic, **self.model_dump(mode="json")}
+
 
 class ScreenPosition(Part):
     """(0, 0) is the top left of the screen and (1, 1) the bottom right. A point may lie off the screen."""
@@ -229,6 +233,11 @@ class Status(Message):
     pitch_deg: float | None = Field(
         default=None, description="How far the tracker seems to look up, or down if negative; null if level."
     )
+
+    @property
+    def is_tracking(self) -> bool:
+        """Whether the tracker gives frames."""
+        return self.state in ("ok", "degraded")
 
 
 class Note(Message):

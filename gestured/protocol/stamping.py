@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound=Message)
 
-# Each event has the name and the fields of its message.
-_MESSAGE_FOR_EVENT = {kind.__name__: kind for kind in KINDS.values()}
+_KINDS_BY_NAME = {kind.__name__: kind for kind in KINDS.values()}
+
+
+def message_kind(event: "Event") -> type[Message]:
+    """Each class of event has a class of message with the same name and the same fields."""
+    return _KINDS_BY_NAME[type(event).__name__]
 
 
 class Stamper:
@@ -27,17 +31,13 @@ class Stamper:
         self.sent: Counter[str] = Counter()
 
     def event(self, event: "Event") -> Message:
-        kind, fields = self.translate(event)
-        return self.stamp(kind, **fields)
-
-    def translate(self, event: "Event") -> tuple[type[Message], dict[str, Any]]:
-        """The arguments of `stamp` for an event."""
+        """The message for an event of the recogniser or the cursor."""
         fields = {name: getattr(event, name) for name in event.__dataclass_fields__}
         if "id" in fields:
             fields["id"] = f"{self.run}-{fields['id']}"  # No other run or kiosk will use it.
         if fields.get("screen"):
             fields["screen"] = asdict(fields["screen"])
-        return _MESSAGE_FOR_EVENT[type(event).__name__], fields
+        return self.stamp(message_kind(event), **fields)
 
     def stamp(self, kind: type[M], /, **fields: Any) -> M:
         """The next message of its topic."""

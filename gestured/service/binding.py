@@ -14,7 +14,7 @@ from gestured.protocol import private
 from gestured.protocol.endpoints import DEFAULT_ENDPOINT, private_folder, tcp_address
 
 
-class Taken(InputError):
+class AddressInUse(InputError):
     def __init__(self, endpoint: str) -> None:
         super().__init__(
             f"{endpoint} is in use. Is another daemon running? Stop it, or choose another address"
@@ -71,7 +71,7 @@ def _explaining_failure(endpoint: str) -> Iterator[None]:
         yield
     except (zmq.ZMQError, OSError) as error:
         if isinstance(error, Timeout) or error.errno == zmq.EADDRINUSE:
-            raise Taken(endpoint) from None
+            raise AddressInUse(endpoint) from None
         raise InputError(f"cannot listen on {endpoint}: {error.strerror}") from None
 
 

@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 from gestured.capture.source import DeviceState, Note
 from gestured.errors import InputError
 from gestured.protocol.messages import State
-from gestured.service.capture_process import Arrival, Batch, Finished, Opened, Start, Tell, Told, capture
+from gestured.service.capture_process import (
+    Arrival,
+    Batch,
+    Finished,
+    Opened,
+    SourceReply,
+    SourceRequest,
+    Start,
+    capture,
+)
 from gestured.service.config import Config
 from gestured.support.processes.process import STOP_PATIENCE_S, Down, Job
 from gestured.support.processes.supervisor import Supervisor
@@ -84,7 +93,7 @@ class Capture:
         if not self._open or len(self._unanswered) >= _MAX_UNANSWERED:
             raise InputError("the source is not taking requests just now; try again in a moment")
         ticket = next(self._tickets)
-        self.child.send(Tell(ticket, name, arguments))
+        self.child.send(SourceRequest(ticket, name, arguments))
         return self._unanswered.setdefault(ticket, Future())
 
     def poll(self) -> Iterator[Arrival | Batch | Note | Changed | Refused]:
@@ -102,9 +111,9 @@ class Capture:
                     self._open, self._live = True, live
                     if self._released:
                         self.child.send(Start(self._delivered))
-                case Told(ticket, None):
+                case SourceReply(ticket, None):
                     self._unanswered.pop(ticket).set_result(None)
-                case Told(ticket, error):
+                case SourceReply(ticket, error):
                     self._unanswered.pop(ticket).set_exception(InputError(error))
                 case Finished():
                     self.finished = True

@@ -33,15 +33,15 @@ class Start(NamedTuple):
     resume_after: int
 
 
-class Tell(NamedTuple):
-    """A request for the source, which is answered by a `Told` with the same ticket."""
+class SourceRequest(NamedTuple):
+    """A request for the source, which is answered by a `SourceReply` with the same ticket."""
 
     ticket: int
     name: str
     arguments: Mapping[str, Any]
 
 
-class Told(NamedTuple):
+class SourceReply(NamedTuple):
     ticket: int
     error: str | None
 
@@ -104,7 +104,7 @@ class _Relay:
                 self._skipped = 0
             elif isinstance(reading, Note):
                 self._link.send(reading)
-        self._obey()
+        self._take_requests()
 
     def finish(self) -> None:
         self._link.send(Finished())
@@ -114,18 +114,18 @@ class _Relay:
         if seconds >= _ALIVE_EVERY_S and not self._link.backlog_bytes:
             self._link.send(Alive())
         self._link.wait(min(seconds, _ALIVE_EVERY_S))
-        self._obey()
+        self._take_requests()
 
-    def _obey(self) -> None:
+    def _take_requests(self) -> None:
         """Act on whatever the daemon has sent."""
-        for order in self._link.receive():
-            if isinstance(order, Tell):
-                self._link.send(Told(order.ticket, self._request(order.name, order.arguments)))
-            elif isinstance(order, Start):
+        for item in self._link.receive():
+            if isinstance(item, SourceRequest):
+                self._link.send(SourceReply(item.ticket, self._request(item.name, item.arguments)))
+            elif isinstance(item, Start):
                 self.started = True
-                if order.resume_after and not self._source.live:
+                if item.resume_after and not self._source.live:
                     # A replay carries on where it was. A source that refuses starts over.
-                    self._request("resume", {"frames": order.resume_after})
+                    self._request("resume", {"frames": item.resume_after})
         if self._link.ended:
             sys.exit()  # On the way out, the source is closed.
 
@@ -185,7 +185,7 @@ class _FlatOut(_Relay):
         if self._frames:
             self._link.send(Batch(Recording.of(self._frames), self._frames[0].person))
             self._frames = []
-        self._obey()
+        self._take_requests()
         while self._link.backlog_bytes:
             self.pause(_ALIVE_EVERY_S)
         self._send_by = time.monotonic() + _BATCH_S

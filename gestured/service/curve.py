@@ -24,7 +24,7 @@ def read_curve_keys(settings: CurveSettings) -> CurveKeys:
     return CurveKeys(*read_key_pair(settings.secret_key), clients)
 
 
-class Gate:
+class AllowList:
     """CURVE alone admits anyone who knows the daemon's public key. This admits the listed clients only."""
 
     def __init__(self, socket: zmq.Socket[bytes], keys: CurveKeys) -> None:

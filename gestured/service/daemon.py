@@ -26,12 +26,12 @@ from gestured.service.curve import read_curve_keys
 from gestured.service.daemon_pipeline import DaemonPipeline
 from gestured.service.greeting import Greeting
 from gestured.service.meter import Meter
-from gestured.service.orders import Orders
 from gestured.service.page import Page, PageSetup
 from gestured.service.pipeline import SCORES_EVERY_S
 from gestured.service.publisher import Publisher
 from gestured.service.reloader import Reloader
-from gestured.service.setup import Setup, load_setup, reload_setup
+from gestured.service.resources import Resources, load_resources, reload_resources
+from gestured.service.signals import Signals
 from gestured.support.processes.supervisor import START_PATIENCE_S
 from gestured.teaching.folders import Folders
 
@@ -57,10 +57,10 @@ def run_daemon(
     The first two arguments are those of `load_config`. Call it on the main thread. The loop that handles
     frames calls `is_wanted` ten times a second, and stops if it is false.
     """
-    orders = Orders()
-    with orders.from_signals(), ExitStack() as cleanup:
-        daemon = Daemon(partial(load_config, config_file, overrides), orders, is_wanted, cleanup)
-        orders.loop_has_begun = True
+    signals = Signals()
+    with signals.handled(), ExitStack() as cleanup:
+        daemon = Daemon(partial(load_config, config_file, overrides), signals, is_wanted, cleanup)
+        signals.loop_has_begun = True
         gc.freeze()  # Or each full collection would walk numba's objects, and hold up a frame for 50 ms.
         daemon.run(math.inf if duration_s is None else duration_s, wait_for_subscriber, on_ready)
 
@@ -69,13 +69,13 @@ class Daemon:
     def __init__(
         self,
         read_config: Callable[[], Config],
-        orders: Orders,
+        signals: Signals,
         is_wanted: Callable[[], bool],
         cleanup: ExitStack,
     ) -> None:
         systemd.notify(f"EXTEND_TIMEOUT_USEC={START_PATIENCE_S * 1e6:.0f}")
         self._config = config = read_config()
-        self._orders, self._started_at, self._version = orders, time.monotonic(), version("gestured")
+        self._signals, self._started_at, self._version = signals, time.monotonic(), version("gestured")
         # Sockets come first, so that a second daemon fails before it touches the first one's camera.
         context = cleanup.enter_context(zmq.Context())
         self._publisher = Publisher(context, cleanup)
@@ -90,9 +90,9 @@ class Daemon:
         cleanup.callback(self._capture.close)
         self._page = Page(self._page_setup(config))
         cleanup.callback(self._page.close)
-        self._pipeline = DaemonPipeline(load_setup(config), self._publisher)
+        self._pipeline = DaemonPipeline(load_resources(config), self._publisher)
         self._reloader = Reloader(
-            lambda: reload_setup(read_config(), self._pipeline.models, self._pipeline.skipped), self._use
+            lambda: reload_resources(read_config(), self._pipeline.models, self._pipeline.skipped), self._use
         )
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
@@ -112,14 +112,14 @@ class Daemon:
             self._capture.release()
             self._turn_until(lambda: time.monotonic() > self._first_frame_at + duration_s)
         finally:
-            self._orders.stop = True
+            self._signals.stop = True
             systemd.notify("STOPPING=1")
             self._pipeline.lose()  # Nothing stays held in an app.
             self._pipeline.send(Status, **self._status_fields() | {"state": "stopped", "detail": ""})
 
     def _turn_until(self, done: Callable[[], bool]) -> bool:
         """Returns False if the daemon has to stop instead."""
-        while not (self._orders.stop or self._capture.finished):
+        while not (self._signals.stop or self._capture.finished):
             if done():
                 return True
             self._turn()
@@ -177,10 +177,10 @@ class Daemon:
         self._tick_at = now + _TICK_S
         self._watchdog.feed(now)
         if not self._is_wanted():
-            self._orders.stop = True
+            self._signals.stop = True
         self._pipeline.send_scores()
-        if self._orders.reload:
-            self._orders.reload = False
+        if self._signals.reload:
+            self._signals.reload = False
             self._reloader.request()
         if self._reloader.poll():
             self._send_status()
@@ -206,7 +206,7 @@ class Daemon:
             case control.Ask(request="reload_screen"):
                 self._pipeline.reload_screen()
             case control.Ask(request="stop"):
-                self._orders.stop = True
+                self._signals.stop = True
             case control.TellSource():
                 return self._capture.tell(request.name, request.arguments)
             case control.Enable():
@@ -216,15 +216,15 @@ class Daemon:
         self._send_status()
         return None
 
-    def _use(self, setup: Setup) -> dict[str, list[str]]:
-        """Swap in a new setup. The one step that can fail comes first."""
+    def _use(self, resources: Resources) -> dict[str, list[str]]:
+        """Swap in what a reload has read. Only opening the outputs can fail, so that comes first."""
         fixed = {key: getattr(self._config, key) for key in _FIXED_AT_START}
-        need_restart = [key for key, running in fixed.items() if getattr(setup.config, key) != running]
-        config = setup.config.model_copy(update=fixed)
+        need_restart = [key for key, running in fixed.items() if getattr(resources.config, key) != running]
+        config = resources.config.model_copy(update=fixed)
         self._publisher.use_outputs(config.outputs)
         self._publisher.wait_for_slow_subscribers(config.capture.speed == 0)
-        self._publisher.allow(setup.keys)
-        self._pipeline.use(setup)
+        self._publisher.allow(resources.keys)
+        self._pipeline.use(resources)
         if self._capture.use(config):
             self._pipeline.change_source()
         self._page.use(self._page_setup(config))
@@ -232,7 +232,7 @@ class Daemon:
         log.info("reloaded: publishing %s from %s on %s", *self._summary())
         if need_restart:
             log.warning("a change to %s takes a restart", ", ".join(need_restart))
-        return {"gestures": list(setup.models), "need_restart": need_restart}
+        return {"gestures": list(resources.models), "need_restart": need_restart}
 
     def _summary(self) -> tuple[str, str, str]:
         return ", ".join(self._pipeline.models), self._config.scheme, self._endpoint
@@ -272,6 +272,6 @@ class Daemon:
             "inactive": [name for name, gesture in gestures.items() if not gesture["active"]],
             "screen_calibrated": pipeline.screen_calibrated,
             "skipped": pipeline.skipped,
-            **pipeline.described,
-            "pitch_deg": pipeline.pitch.status_deg(),
+            **pipeline.status_notes,
+            "pitch_deg": pipeline.pitch_deg(),
         }

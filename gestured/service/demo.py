@@ -12,9 +12,9 @@ from gestured.protocol.client import Client
 from gestured.protocol.describe import describe
 from gestured.protocol.endpoints import DEFAULT_ENDPOINT
 from gestured.protocol.messages import Status
-from gestured.service.binding import Taken
+from gestured.service.binding import AddressInUse
 from gestured.service.daemon import run_daemon
-from gestured.web.opening import open_in_browser
+from gestured.web.browser import open_in_browser
 
 _HOST, _PAGE_PORT = "127.0.0.1", 5580
 
@@ -48,7 +48,7 @@ def run_demo(
 
     try:
         run(publish or DEFAULT_ENDPOINT)
-    except Taken:
+    except AddressInUse:
         if publish:
             raise
         # Whoever has the usual endpoint is probably another demo, which is about to take the usual page too.

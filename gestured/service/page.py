@@ -35,6 +35,9 @@ class Page:
     def __init__(self, setup: PageSetup) -> None:
         #: The last settings that worked, with the ports that they got. None until some have.
         self._working: WebSettings | None = None
+        #: Whether the present settings have yet to be served.
+        self._is_untried = True
+        self._urls: dict[str, str] = {}
         self.child: Supervisor | None = None
         self._start(setup)
 
@@ -76,7 +79,7 @@ class Page:
         if self.child:
             self.child.stop(patience_s=0)  # Frames are waiting, and the page has nothing to release.
         self._setup, self._is_untried = setup, True
-        self._urls: dict[str, str] = {}
+        self._urls = {}
         if setup.settings.addresses():
             self.child = Supervisor("page", partial(_serve, setup))
         else:

@@ -2,8 +2,9 @@
 
 import logging
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pydantic import ValidationError
@@ -12,7 +13,7 @@ from gestured.motion.body import Frame
 from gestured.motion.named_points import named_points
 from gestured.motion.recording import Recording
 from gestured.protocol import messages
-from gestured.protocol.stamping import Stamper
+from gestured.protocol.stamping import Stamper, message_kind
 from gestured.spotting import events
 
 if TYPE_CHECKING:
@@ -74,18 +75,24 @@ class Pipeline:
             self.send(messages.Scores, t=self.frame.t, gestures=scores)
 
     def send(self, kind: type[messages.Message], /, **fields: Any) -> None:
-        try:
-            self._sink.send(self.stamper.stamp(kind, **fields))
-        except ValidationError as error:
-            log.error("a %s message was unfit to publish: %s", kind.family, error)
+        self._send_if_valid(partial(self.stamper.stamp, kind, **fields))
 
     def _publish(self, happened: Iterable[events.Event]) -> None:
         for event in happened:
-            kind, fields = self.stamper.translate(event)
             if isinstance(event, events.Presence):
-                self.presence = fields
-            if self._pointer.moves or kind is not messages.Cursor:
-                self.send(kind, **fields)
+                self.presence = asdict(event)
+            if self._needs(message_kind(event)):
+                self._send_if_valid(partial(self.stamper.event, event))
+
+    def _needs(self, kind: type[messages.Message]) -> bool:
+        """Events get their numbers even if nobody listens, except for the cursor's, which are too many."""
+        return self._pointer.moves or kind is not messages.Cursor
+
+    def _send_if_valid(self, make: Callable[[], messages.Message]) -> None:
+        try:
+            self._sink.send(make())
+        except ValidationError as error:
+            log.error("a message was not published: %s", error)
 
     def _keep_peaks(self) -> None:
         """A peak lasts a frame or two, which sampling ten times a second would miss."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any
 
 from gestured.errors import InputError
 from gestured.motion.recording import Recording
@@ -58,9 +57,9 @@ class Playback(Pipeline):
                 self.push_recording(piece)
         self.lose()
 
-    def send(self, kind: type[Message], /, **fields: Any) -> None:
-        if kind.family in self._families:  # Each topic is numbered apart, so the others need not be made.
-            super().send(kind, **fields)
+    def _needs(self, kind: type[Message]) -> bool:
+        """Each topic is numbered by itself, so leaving one out changes nothing in the others."""
+        return kind.family in self._families
 
     def _push_with_scores(self, pieces: Iterable[Recording]) -> None:
         """The recording's clock takes the place of the daemon's timer."""

@@ -11,7 +11,7 @@ from gestured.outputs import Output, OutputSettings, output_module
 from gestured.protocol.messages import MAX_MESSAGE_BYTES, Message, encode
 from gestured.protocol.sockets import keep_alive
 from gestured.service.binding import bind, bind_privately
-from gestured.service.curve import CurveKeys, Gate
+from gestured.service.curve import AllowList, CurveKeys
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +36,13 @@ class Publisher:
         self._prefixes: set[bytes] = set()
         self._wanted: dict[str, bool] = {}
         self._outputs: dict[str, tuple[OutputSettings, Output]] = {}
-        self._gate: Gate | None = None
+        self._allow_list: AllowList | None = None
         cleanup.callback(self.use_outputs, {})
 
     def bind(self, endpoint: str, keys: CurveKeys | None) -> str:
         if keys:
-            self._gate = Gate(self.socket, keys)
-            self._cleanup.callback(self._gate.close)
+            self._allow_list = AllowList(self.socket, keys)
+            self._cleanup.callback(self._allow_list.close)
         return bind(self.socket, endpoint, self._cleanup)
 
     def bind_for_page(self, path: Path) -> str:
@@ -50,8 +50,8 @@ class Publisher:
         return bind_privately(self.socket, path, self._cleanup)
 
     def allow(self, keys: CurveKeys | None) -> None:
-        if self._gate and keys:
-            self._gate.clients = keys.clients
+        if self._allow_list and keys:
+            self._allow_list.clients = keys.clients
 
     def wait_for_slow_subscribers(self, wait: bool) -> None:
         self.socket.xpub_nodrop = wait

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from threading import Thread
 
 from gestured.errors import InputError
-from gestured.service.setup import Setup
+from gestured.service.resources import Resources
 
 log = logging.getLogger(__name__)
 
@@ -14,9 +14,9 @@ _MAX_WAITING = 64
 
 
 class Reloader:
-    def __init__(self, load: Callable[[], Setup], use: Callable[[Setup], object]) -> None:
+    def __init__(self, load: Callable[[], Resources], use: Callable[[Resources], object]) -> None:
         self._load, self._use = load, use
-        self._loading: Future[Setup] | None = None
+        self._loading: Future[Resources] | None = None
         self._served: list[Future[object]] = []
         self._waiting: list[Future[object]] = []
         #: Why the last reload was refused, if it was.
@@ -58,7 +58,7 @@ class Reloader:
             # Not an executor's thread, which a hung disk would keep from exiting.
             Thread(target=self._load_into, args=[self._loading], daemon=True).start()
 
-    def _load_into(self, loaded: "Future[Setup]") -> None:
+    def _load_into(self, loaded: "Future[Resources]") -> None:
         try:
             loaded.set_result(self._load())
         except Exception as error:

@@ -3,7 +3,7 @@
 from gestured.model.model import Model
 from gestured.teaching.collisions import find_collisions
 from gestured.teaching.folders import Folders
-from gestured.teaching.reports import Figure, Result
+from gestured.teaching.result import Figure, Result
 from gestured.teaching.takes import TakeFolder
 from gestured.teaching.wording import counted, quantity, quantity_name
 

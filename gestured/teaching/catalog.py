@@ -16,7 +16,7 @@ from gestured.protocol.control import NoAnswer
 from gestured.support.storage import explaining_write_errors, write_atomically
 from gestured.teaching.folders import Folders, first_free
 from gestured.teaching.in_use import own_files
-from gestured.teaching.lessons import gesture_of, has_takes, lesson_folders, summary
+from gestured.teaching.lesson_store import gesture_of, has_takes, lesson_folders, summary
 from gestured.teaching.question import Answers, ask
 from gestured.teaching.takes import revision
 
@@ -27,7 +27,7 @@ Reload = Callable[[], object]
 _EARLIER_MODELS = "earlier"
 
 
-class Takes(BaseModel):
+class TakesSummary(BaseModel):
     folder: str
     summary: str
     empty: bool
@@ -42,8 +42,8 @@ class Entry(BaseModel):
     removable: bool
     #: What restoring would bring back.
     restores: Literal["bundled", "taught"] | None
-    takes: Takes | None
-    set_aside: list[Takes]
+    takes: TakesSummary | None
+    set_aside: list[TakesSummary]
 
 
 def entries(folders: Folders) -> list[Entry]:
@@ -53,19 +53,19 @@ def entries(folders: Folders) -> list[Entry]:
     earlier = {path.name.partition(".")[0] for path in _earlier_models(folders)}
     lessons = lesson_folders(folders.takes)
 
-    def entry(name: str) -> Entry:
-        kind: Kind
-        problem = ""
+    def kind_of(name: str) -> Kind:
         if name not in own:
-            beside = name in bundled and not folders.configured
-            absent: Kind = "removed" if beside or name in earlier else "not trained"
-            kind = "bundled" if beside and not folders.removal_mark(name).exists() else absent
-        elif name in bundled and filecmp.cmp(own[name], bundled[name], shallow=False):
-            kind = "bundled"
-        elif problem := _problem(own[name], own[name].stat().st_mtime_ns):
-            kind = "unusable"
-        else:
-            kind = "replaces the bundled one" if name in bundled else "taught"
+            if name in bundled and not folders.configured:
+                return "removed" if folders.removal_mark(name).exists() else "bundled"
+            return "removed" if name in earlier else "not trained"
+        if name not in bundled:
+            return "taught"
+        is_copy = filecmp.cmp(own[name], bundled[name], shallow=False)
+        return "bundled" if is_copy else "replaces the bundled one"
+
+    def entry(name: str) -> Entry:
+        problem = _problem(own[name], own[name].stat().st_mtime_ns) if name in own else ""
+        kind: Kind = "unusable" if problem else kind_of(name)
         its = {folder.name: _takes(folder) for folder in lessons if gesture_of(folder) == name}
         taught: Literal["taught"] | None = "taught" if kind == "removed" else None
         return Entry(
@@ -184,8 +184,8 @@ def _earlier_models(folders: Folders) -> list[Path]:
     return list((folders.models / _EARLIER_MODELS).glob("*.*.json"))
 
 
-def _takes(folder: Path) -> Takes:
-    return Takes(
+def _takes(folder: Path) -> TakesSummary:
+    return TakesSummary(
         folder=folder.name, summary=summary(folder), empty=not has_takes(folder), revision=revision(folder)
     )
 

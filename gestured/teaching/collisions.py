@@ -11,7 +11,7 @@ from gestured.motion.labels import Take
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact
 from gestured.teaching.catalog import Entry, entries
 from gestured.teaching.folders import Folders
-from gestured.teaching.in_use import sound_models
+from gestured.teaching.in_use import readable_models
 from gestured.teaching.takes import TakeFolder
 
 #: A single stray detection says little.
@@ -22,7 +22,7 @@ _SIMULATED_PEOPLE = 4
 def find_collisions(model: Model, takes: TakeFolder, folders: Folders) -> dict[str, str]:
     """A sentence for each gesture that it collides with."""
     name, own = takes.lesson.name, _performances(takes)
-    others = {other: known for other, known in sound_models(folders)[0].items() if other != name}
+    others = {other: known for other, known in readable_models(folders)[0].items() if other != name}
     fired = _fired(Player(others), own) if others else Counter()
     player, collisions = Player({name: model}), {}
     for entry in (entry for entry in entries(folders) if entry.name in others):

@@ -17,13 +17,13 @@ def models_in_use(folder: Path | str | None = None) -> dict[str, Model]:
     """A folder's models. With none, the bundled ones and those taught on this machine, which win a name."""
     if folder:
         return load_models(folder)
-    models, unusable = sound_models(Folders.of_this_user())
+    models, unusable = readable_models(Folders.of_this_user())
     for problem in unusable.values():
         log.warning("%s", problem)
     return models
 
 
-def sound_models(folders: Folders) -> tuple[dict[str, Model], dict[str, str]]:
+def readable_models(folders: Folders) -> tuple[dict[str, Model], dict[str, str]]:
     """The models that can be read, and what is wrong with each of the others. Both are by name."""
     models, unusable = {}, {}
     for path in _files_in_use(folders):

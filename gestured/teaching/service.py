@@ -7,7 +7,7 @@ from typing import Any
 
 from gestured.errors import InputError
 from gestured.protocol.control import Control, NoAnswer
-from gestured.teaching import catalog, lessons
+from gestured.teaching import catalog, lesson_store
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.question import Answers
@@ -47,10 +47,10 @@ class TeachingService:
             if self._is_doing("perform", lesson.name):
                 return
             lesson = for_source(lesson, (await asyncio.to_thread(self._control.status)).source)
-            with self._alone() as held:
+            with self._locked() as held:
                 await asyncio.to_thread(catalog.check_letter_case, self.folders, lesson.name)
                 root = self.folders.takes
-                takes = await uninterrupted(lambda: lessons.begin(root, lesson, answers, to_record=True))
+                takes = await uninterrupted(lambda: lesson_store.begin(root, lesson, answers, to_record=True))
                 self._start("perform", takes, self._record(takes), held.pop_all())
 
     async def train(self, name: str, seen: str | None, answers: Answers) -> None:
@@ -59,7 +59,7 @@ class TeachingService:
             if self._is_doing("train", name):
                 return
             takes = await asyncio.to_thread(TakeFolder.open, self.folders.takes, name)
-            with self._alone() as held:
+            with self._locked() as held:
                 if seen not in (None, revision(takes.folder)):
                     raise InputError(f"the takes of {name} have changed; look at them again")
                 if not await asyncio.to_thread(saved_result, takes, self.folders):
@@ -69,7 +69,7 @@ class TeachingService:
     async def change(self, change: Callable[[], object]) -> None:
         """Change takes or models, while nothing else does."""
         async with self._turn:
-            with self._alone():
+            with self._locked():
                 await uninterrupted(change)
             self.problem = ""
             self._announce()
@@ -85,9 +85,9 @@ class TeachingService:
         return self.work is not None and (self.work["step"], self.work["lesson"].name) == (step, name)
 
     @contextmanager
-    def _alone(self) -> Iterator[ExitStack]:
+    def _locked(self) -> Iterator[ExitStack]:
         with ExitStack() as held:
-            held.enter_context(lessons.alone(self.folders.takes))
+            held.enter_context(lesson_store.locked(self.folders.takes))
             yield held
 
     def _start(self, step: str, takes: TakeFolder, work: Coroutine[Any, Any, None], held: ExitStack) -> None:

@@ -12,7 +12,7 @@ from gestured.protocol.control import Control, NoAnswer
 from gestured.protocol.messages import Skeleton, Status
 from gestured.teaching.coach import Coach, Cue
 from gestured.teaching.lesson import Lesson
-from gestured.teaching.simulated import movement_for, wish
+from gestured.teaching.simulated import movement_for, simulator_request
 from gestured.teaching.takes import TakeFolder
 from gestured.teaching.threads import uninterrupted
 
@@ -42,8 +42,8 @@ async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> As
                 before, cue = cue, await _next_cue(coach, feed, lesson)
                 if cue != before:
                     yield cue
-                    if lesson.movement and (wished := wish(lesson, before, cue)):
-                        await asyncio.to_thread(patient.tell_source, "perform", wished)
+                    if lesson.movement and (asked := simulator_request(lesson, before, cue)):
+                        await asyncio.to_thread(patient.tell_source, "perform", asked)
     finally:
         await uninterrupted(coach.finish)
         if simulator:
@@ -63,7 +63,7 @@ async def _next_cue(coach: Coach, feed: AsyncClient, lesson: Lesson) -> Cue:
             raise InputError(f"the daemon's source has changed to {message.source}; the takes are kept")
         message = await feed.receive(0)
     cue = await uninterrupted(coach.push, frames)  # The end of a take waits for the disk.
-    if any(status.state not in ("ok", "degraded") for status in feed.statuses.values()):
+    if not all(status.is_tracking for status in feed.statuses.values()):
         return await _interrupted(coach, "Waiting for the tracker")
     return cue
 

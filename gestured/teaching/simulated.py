@@ -35,7 +35,7 @@ def movement_for(lesson: Lesson) -> str:
     return movement
 
 
-def wish(lesson: Lesson, before: Cue, cue: Cue) -> dict[str, Any] | None:
+def simulator_request(lesson: Lesson, before: Cue, cue: Cue) -> dict[str, Any] | None:
     """What to ask of the simulated person as the cue changes, if anything."""
     if cue.phase == "other":
         due = cue.seconds_left // _EVERYDAY_S != before.seconds_left // _EVERYDAY_S

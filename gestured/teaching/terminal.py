@@ -13,7 +13,7 @@ from gestured.protocol.control import Control
 from gestured.protocol.messages import Status
 from gestured.teaching.coach import Cue
 from gestured.teaching.question import Answer, Answers, Question
-from gestured.teaching.reports import Result
+from gestured.teaching.result import Result
 from gestured.teaching.session import record_takes
 from gestured.teaching.takes import TakeFolder
 from gestured.teaching.wording import quantities

@@ -17,11 +17,11 @@ from gestured.teaching import catalog
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import FEWEST_TAKES
 from gestured.teaching.question import Answers, ask
-from gestured.teaching.reports import Result, Step, Trained
+from gestured.teaching.result import Result
 from gestured.teaching.takes import TakeFolder, revision
 from gestured.teaching.threads import uninterrupted
 from gestured.teaching.wording import counted
-from gestured.teaching.worker import train_gesture
+from gestured.teaching.worker import Step, Trained, train_gesture
 
 _LOOK_EVERY_S = 0.05
 _RESULT_FILE = "result.json"

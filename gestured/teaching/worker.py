@@ -1,12 +1,25 @@
 """The job of the training process."""
 
+from typing import NamedTuple
+
 from gestured.support.processes.link import Link
 from gestured.support.processes.system import lower_priority
 from gestured.teaching.folders import Folders
-from gestured.teaching.reports import Step, Trained
+from gestured.teaching.result import Result
 
 #: The share of the work that is training itself.
 _TRAINING = 0.9
+
+
+class Step(NamedTuple):
+    what: str
+    fraction: float
+
+
+class Trained(NamedTuple):
+    #: The text of the model's file.
+    model: str
+    result: Result
 
 
 def train_gesture(folders: Folders, name: str, link: Link) -> None:

@@ -9,7 +9,7 @@ from gestured.motion.names import check_name
 from gestured.protocol.messages import Shape
 from gestured.simulation import REPERTOIRE
 from gestured.teaching.folders import Folders
-from gestured.teaching.lessons import simulated_movements
+from gestured.teaching.lesson_store import simulated_movements
 from gestured.teaching.takes import LABELS_FILE
 from gestured.web.context import CONTEXT
 from gestured.web.figures import pinch_figure, simulated_figure, taught_figure

@@ -58,7 +58,7 @@ async def _forward(client: AsyncClient, socket: web.WebSocketResponse, installer
         async for message in client:
             if installer or message.topic != _PRIVATE_TOPIC:
                 async with asyncio.timeout(_PATIENCE_S):
-                    await socket.send_str(to_json(message.model_dump() | {"topic": message.topic}).decode())
+                    await socket.send_str(to_json(message.as_dict()).decode())
 
 
 async def _listen(socket: web.WebSocketResponse) -> None:

@@ -5,8 +5,8 @@ import logging
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from gestured.protocol.endpoints import Address, host_name
-from gestured.web.settings import WILDCARD_HOSTS, WebSettings
+from gestured.protocol.endpoints import WILDCARD_HOSTS, Address, host_name
+from gestured.web.settings import WebSettings
 
 log = logging.getLogger(__name__)
 

@@ -23,11 +23,6 @@ def reply(body: object = None, status: int = 200) -> web.Response:
     )
 
 
-def ask_first(what: str) -> web.Response:
-    """A refusal to replace something, which the same request with `overwrite` gets past."""
-    return reply({"error": what}, web.HTTPConflict.status_code)
-
-
 @web.middleware
 async def explain_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:

@@ -20,7 +20,7 @@ from gestured.screen.calibration_marks import Marks
 from gestured.support.documents import Checked
 from gestured.support.storage import explaining_write_errors
 from gestured.web.context import CONTEXT, Context
-from gestured.web.replies import ask_first, read, reply, stream
+from gestured.web.replies import read, reply, stream
 from gestured.web.simulated_installer import SimulatedInstaller
 
 routes = web.RouteTableDef()
@@ -49,7 +49,7 @@ async def calibrate(request: web.Request) -> web.StreamResponse:
     """Streams a prompt whenever it changes, and last the fit. Closing the connection cancels it."""
     context, asked = request.app[CONTEXT], await read(request, _Calibrate)
     if context.screen_file.exists() and not asked.overwrite:
-        return ask_first("the screen is already calibrated")
+        return reply({"error": "the screen is already calibrated"}, web.HTTPConflict.status_code)
     status = await asyncio.to_thread(context.control.status)
     _check_can_point(status)
     return await stream(request, _calibrate(context, asked, status))
@@ -80,8 +80,8 @@ async def _calibrate(context: Context, asked: _Calibrate, began: Status) -> Asyn
         async with aclosing(_follow(context, marks, began)) as messages:
             async for message in messages:
                 prompt = marks.prompt
-                if simulated and (wish := simulated.wish(message, prompt)):
-                    await _perform(context, wish)
+                if simulated and (performance := simulated.next_request(message, prompt)):
+                    await _perform(context, performance)
                 # A prompt is repeated with each status, since writing is what notices that the page has gone.
                 if prompt != shown or isinstance(message, Status):
                     shown = prompt
@@ -113,8 +113,8 @@ async def _follow(context: Context, marks: Marks, began: Status) -> AsyncGenerat
     raise InputError("the daemon has stopped answering, so nothing was saved")
 
 
-async def _perform(context: Context, wish: dict[str, Any]) -> None:
-    await asyncio.to_thread(context.control.tell_source, "perform", wish)
+async def _perform(context: Context, performance: dict[str, Any]) -> None:
+    await asyncio.to_thread(context.control.tell_source, "perform", performance)
 
 
 def _fit_and_use(context: Context, asked: _Calibrate, marks: Marks, began: Status) -> dict[str, object]:
@@ -129,7 +129,7 @@ def _fit_and_use(context: Context, asked: _Calibrate, marks: Marks, began: Statu
 
 def _check_can_point(status: Status) -> None:
     point = status.gestures.get(_GESTURE)
-    if status.state not in ("ok", "degraded"):
+    if not status.is_tracking:
         raise InputError("calibration needs the tracker, which gives no frames; the live view says why")
     if not (point and point.holds and {AZIMUTH, ELEVATION} <= {each.name for each in point.parameters}):
         raise InputError(f"calibration needs a gesture “{_GESTURE}” that is held and carries a direction")
@@ -142,6 +142,6 @@ def _check_can_point(status: Status) -> None:
 def _check_unchanged(status: Status, began: Status) -> None:
     """A tracker that was lost may have been moved, and then the earlier marks are in another space."""
     same = all(getattr(status, key) == getattr(began, key) for key in ("run", "source", "restarts"))
-    if not same or status.state not in ("ok", "degraded"):
+    if not (same and status.is_tracking):
         raise InputError("the tracker was lost or restarted, so nothing was saved; start again")
     _check_can_point(status)

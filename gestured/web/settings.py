@@ -5,10 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
 
-from gestured.protocol.endpoints import Address
+from gestured.protocol.endpoints import WILDCARD_HOSTS, Address
 from gestured.support.documents import Checked
 
-WILDCARD_HOSTS = ("*", "0.0.0.0", "::")
 #: What is served at each setting's address.
 SITES = {"listen": "page", "app_listen": "app"}
 

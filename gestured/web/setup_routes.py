@@ -49,21 +49,21 @@ async def set_sensitivity(request: web.Request) -> web.Response:
 
 @routes.post("/api/perform")
 async def perform(request: web.Request) -> web.Response:
-    wish = await read(request, RootModel[dict[str, JsonValue]])
-    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", wish.root)
+    performance = await read(request, RootModel[dict[str, JsonValue]])
+    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", performance.root)
     return reply()
 
 
 @routes.post("/api/carry")
 async def carry(request: web.Request) -> web.Response:
     asked = await read(request, _Carry)
-    wish = {
+    performance = {
         "gesture": "carry",
         "arm": "right",
         "start": reach_for(*asked.start),
         "end": reach_for(*asked.end),
     }
-    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", wish)
+    await asyncio.to_thread(request.app[CONTEXT].control.tell_source, "perform", performance)
     return reply()
 
 

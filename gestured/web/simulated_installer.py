@@ -21,7 +21,7 @@ class SimulatedInstaller:
         self._screen = Screen(centre_m=(0, 0, -_DISTANCE_M), width_m=width_m, height_m=height_m)
         self._number, self._again_at = 0, math.inf
 
-    def wish(self, message: Message, prompt: Prompt) -> dict[str, Any] | None:
+    def next_request(self, message: Message, prompt: Prompt) -> dict[str, Any] | None:
         """The `perform` request that is due after this message, if any."""
         if isinstance(message, Note):
             self._again_at = message.model_dump()["end"] + _PATIENCE_S

@@ -15,7 +15,7 @@ from gestured.motion.body import POINTS
 from gestured.motion.labels import Take
 from gestured.motion.names import check_name
 from gestured.support.documents import Checked
-from gestured.teaching import catalog, lessons
+from gestured.teaching import catalog, lesson_store
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import FEWEST_TAKES, MOST_TAKES, described_lesson
 from gestured.teaching.question import Answer, Question
@@ -122,7 +122,7 @@ async def train(request: web.Request) -> web.Response:
 @_routes.post("/api/lessons/{name}/{action:clear|bring-back}")
 async def move_takes(request: web.Request) -> web.Response:
     answers, root = (await read(request, _Answered)).answers, request.app[_SERVICE].folders.takes
-    action = lessons.clear if request.match_info["action"] == "clear" else lessons.bring_back
+    action = lesson_store.clear if request.match_info["action"] == "clear" else lesson_store.bring_back
     return await _change(request, partial(action, root, request.match_info["name"], answers))
 
 

@@ -13,8 +13,8 @@ import numpy as np
 import zmq
 
 from gestured import Control
+from gestured.motion.named_points import named_points
 from gestured.motion.recording import Recording
-from gestured.service.history import named_points
 
 FRAME_EVERY_S = 0.003
 GESTURED = [sys.executable, "-m", "gestured"]

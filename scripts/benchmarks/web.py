@@ -26,9 +26,8 @@ from gestured.simulation import Person, perform
 from gestured.support.processes.process import Process
 from gestured.teaching.folders import Folders
 from gestured.teaching.lesson import Lesson
-from gestured.teaching.lessons import begin
-from gestured.teaching.reports import Step
-from gestured.teaching.worker import train_gesture
+from gestured.teaching.lesson_store import begin
+from gestured.teaching.worker import Step, train_gesture
 from scripts.benchmarks._rig import (
     EVENTS,
     Arrivals,

@@ -23,7 +23,7 @@ import zmq
 from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.errors import InputError
-from gestured.service.history import named_points
+from gestured.motion.named_points import named_points
 from tests.capture.camera.studio import kiosk_rig
 from tests.service.harness import free_port, gestured, is_gone, starting_with, wait_for
 from tests.service.stage import STALL_S, pointing

@@ -13,7 +13,7 @@ from gestured.errors import InputError
 from gestured.protocol import private
 from gestured.protocol.control import Control, NoAnswer
 from gestured.protocol.sockets import subscriber_socket
-from gestured.service.binding import Taken
+from gestured.service.binding import AddressInUse
 from gestured.service.control_server import ControlServer
 from gestured.service.curve import CurveKeys
 from gestured.service.publisher import Publisher
@@ -59,7 +59,7 @@ def test_only_who_can_read_the_file_can_control_the_daemon(context, cleanup, scr
 
 def test_a_killed_daemons_file_is_replaced_but_not_a_live_ones_nor_a_document(context, cleanup, scratch):
     ControlServer(context, scratch / "control", cleanup)
-    with pytest.raises(Taken):
+    with pytest.raises(AddressInUse):
         ControlServer(context, scratch / "control", cleanup)
     ControlServer(context, shutil.copy(scratch / "control", scratch / "stale"), cleanup)
     assert (scratch / "stale").read_text() != (scratch / "control").read_text()

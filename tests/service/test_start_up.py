@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from gestured.service.config import load_config
 from gestured.service.capture_process import Batch
 from gestured.service.daemon_pipeline import DaemonPipeline
-from gestured.service.setup import load_setup
+from gestured.service.resources import load_resources
 from gestured.simulation import perform
 
 def kernels():
@@ -16,7 +16,7 @@ def kernels():
 
 recording = perform(1, 20).recording
 sink = SimpleNamespace(wants=lambda topic: topic != "frame", send=lambda message: None)
-pipeline = DaemonPipeline(load_setup(load_config(None, {})), sink)
+pipeline = DaemonPipeline(load_resources(load_config(None, {})), sink)
 assert (ready := kernels())
 for frame in recording:
     pipeline.push_arrival(pickle.loads(pickle.dumps(frame, pickle.HIGHEST_PROTOCOL)))

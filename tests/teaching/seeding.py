@@ -1,7 +1,7 @@
 """Lessons on disk, for tests that are not about recording them."""
 
 from gestured.simulation import Tracker
-from gestured.teaching import lessons
+from gestured.teaching import lesson_store
 from gestured.teaching.lesson import Lesson, Range
 from tests.performances import acted, named
 
@@ -15,7 +15,7 @@ HEIGHT = Lesson(
 
 
 def saved_lesson(root, lesson=HEIGHT, movements=("height",) * 4, other=True):
-    takes = lessons.begin(root, lesson)
+    takes = lesson_store.begin(root, lesson)
     for seed, movement in enumerate(movements):
         theta = lesson.next_theta([label.theta for label in takes.labels])
         take = named(acted(movement, [theta], seed=seed, tracker=Tracker(fingers=True)), lesson.name)

@@ -5,10 +5,10 @@ import pytest
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.errors import InputError
 from gestured.service.config import load_config
-from gestured.service.setup import load_setup, reload_setup
+from gestured.service.resources import load_resources, reload_resources
 from gestured.teaching import catalog
 from gestured.teaching.folders import Folders
-from gestured.teaching.in_use import models_in_use, sound_models
+from gestured.teaching.in_use import models_in_use, readable_models
 from tests.teaching.seeding import contents
 
 WAVE = (BUNDLED_MODELS / "wave.json").read_bytes()
@@ -28,10 +28,10 @@ def test_a_bundled_gesture_is_replaced_removed_and_restored_and_no_model_is_lost
     catalog.install(folders, "point", WAVE, accept)
     assert kinds(folders)["point"] == "replaces the bundled one"
     catalog.remove(folders, "point", ["yes"], accept)
-    assert (kinds(folders)["point"], "point" in sound_models(folders)[0]) == ("removed", False)
+    assert (kinds(folders)["point"], "point" in readable_models(folders)[0]) == ("removed", False)
     catalog.restore(folders, "point", ["yes"], accept)
     assert set(kinds(folders).values()) == {"bundled"}
-    assert sound_models(folders)[0]["point"].parameters
+    assert readable_models(folders)[0]["point"].parameters
     assert WAVE in contents(folders.models / "earlier").values()
 
 
@@ -51,7 +51,7 @@ def test_the_last_gesture_is_not_removed(scratch):
     folders = Folders.of_this_user(scratch / "own")
     catalog.install(folders, "hello", WAVE, accept)
     with pytest.raises(InputError, match="nothing was changed"):
-        catalog.remove(folders, "hello", ["yes"], lambda: sound_models(folders))
+        catalog.remove(folders, "hello", ["yes"], lambda: readable_models(folders))
     assert contents(folders.models) == {"hello.json": WAVE}
 
 
@@ -67,8 +67,8 @@ def test_the_bundled_model_stands_in_for_a_corrupt_one_that_replaced_it(caplog):
 def test_a_model_that_was_skipped_at_the_start_does_not_hold_up_a_reload(models):
     (models / "broken.json").write_text("")
     config = load_config(None, {"models": models})
-    running = load_setup(config)
-    assert reload_setup(config, running.models, running.skipped).skipped == running.skipped != ()
+    running = load_resources(config)
+    assert reload_resources(config, running.models, running.skipped).skipped == running.skipped != ()
     shutil.copy(models / "broken.json", models / "point.json")
     with pytest.raises(InputError, match=r"point\.json"):
-        reload_setup(config, running.models, running.skipped)
+        reload_resources(config, running.models, running.skipped)

@@ -10,7 +10,7 @@ from gestured.motion.recording import Recording
 from gestured.simulation import Person, Scene, Tracker, enact
 from gestured.teaching.coach import Coach
 from gestured.teaching.lesson import Lesson, Range
-from gestured.teaching.lessons import begin
+from gestured.teaching.lesson_store import begin
 from gestured.teaching.takes import TakeFolder
 
 LESSON = Lesson(name="height", parameters=[Range(name="height_m", low=0.25, high=0.7)], takes=4)

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from gestured.errors import InputError
-from gestured.teaching import lessons
+from gestured.teaching import lesson_store
 from gestured.teaching.lesson import Lesson, Range
 from gestured.teaching.question import Question
 from gestured.teaching.takes import read_lesson
@@ -30,46 +30,46 @@ def root(tmp_path):
 def test_takes_of_another_lesson_are_neither_used_nor_moved_unasked(root, change, choices):
     before, lesson = contents(root), HEIGHT.model_copy(update=change)
     with pytest.raises(Question) as asked:
-        lessons.begin(root, lesson)
+        lesson_store.begin(root, lesson)
     assert (list(asked.value.choices), contents(root)) == (choices, before)
 
-    assert lessons.begin(root, lesson, ["afresh"]).kept == []
-    lessons.bring_back(root, "height.1", ["yes"])
+    assert lesson_store.begin(root, lesson, ["afresh"]).kept == []
+    lesson_store.bring_back(root, "height.1", ["yes"])
     assert contents(root) == before
 
 
 def test_added_takes_are_prompted_in_the_new_range(root):
-    takes = lessons.begin(root, HEIGHT.model_copy(update=LOWER), ["add"])
+    takes = lesson_store.begin(root, HEIGHT.model_copy(update=LOWER), ["add"])
     assert (len(takes.labels), takes.lesson.takes) == (1, 5)
     assert takes.lesson.next_theta([takes.labels[0].theta]) == {"height_m": 0.1}
 
 
 def test_bringing_takes_back_sets_the_present_ones_aside(root):
     first = contents(root / "height")
-    lessons.clear(root, "height", ["yes"])
+    lesson_store.clear(root, "height", ["yes"])
     second = contents(saved_lesson(root, Lesson(name="height"), ("wave",), other=False).folder)
-    lessons.bring_back(root, "height.1", ["yes"])
+    lesson_store.bring_back(root, "height.1", ["yes"])
     assert (contents(root / "height"), contents(root / "height.2")) == (first, second)
 
 
 def test_a_lesson_of_format_1_is_listed_and_carried_on(root):
     shutil.copy(SAMPLE, root / "height/lesson.json")
-    assert lessons.summary(root / "height") == "1 take, with height from 25 cm to 70 cm"
-    assert len(lessons.begin(root, HEIGHT).labels) == 1
+    assert lesson_store.summary(root / "height") == "1 take, with height from 25 cm to 70 cm"
+    assert len(lesson_store.begin(root, HEIGHT).labels) == 1
     assert read_lesson(root / "height") == HEIGHT
 
 
 @pytest.mark.parametrize("damaged", ["lesson.json", "labels.csv"])
 def test_a_damaged_lesson_is_listed_and_can_only_be_set_aside(root, damaged):
     (root / "height" / damaged).write_text("{")
-    assert damaged in lessons.summary(root / "height")
+    assert damaged in lesson_store.summary(root / "height")
     with pytest.raises(Question, match=damaged):
-        lessons.begin(root, HEIGHT, ["add"])
-    assert lessons.begin(root, HEIGHT, ["afresh"]).kept == []
+        lesson_store.begin(root, HEIGHT, ["add"])
+    assert lesson_store.begin(root, HEIGHT, ["afresh"]).kept == []
 
 
 @pytest.mark.parametrize("name", ["..", "", "absent", "height/.."])
 def test_only_a_listed_lesson_is_moved(root, name):
-    for move in (lessons.clear, lessons.bring_back):
+    for move in (lesson_store.clear, lesson_store.bring_back):
         with pytest.raises(InputError, match="no lesson"):
             move(root, name, ["yes"])

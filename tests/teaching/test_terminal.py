@@ -12,7 +12,7 @@ import pytest
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.motion.labels_file import read_takes
 from gestured.protocol.keys import make_keys
-from gestured.teaching import lessons
+from gestured.teaching import lesson_store
 from gestured.teaching.lesson import Lesson
 from tests.commands import GESTURED
 from tests.service.harness import START_S, gestured, is_gone, wait_for
@@ -121,7 +121,7 @@ def test_a_lesson_that_would_replace_mix_or_fail_is_not_begun(start, data):
         assert (result.returncode, message in result.stderr) == (2, True), result.stderr
     result = typing("\n", "teach", "height", "--parameter", "size_m=0.2:0.9", *config)
     assert (result.returncode, "1  Set them aside and start afresh" in result.stderr) == (1, True)
-    with lessons.alone(data / "takes"):
+    with lesson_store.locked(data / "takes"):
         assert "another window" in unattended("teach", "horns", *config).stderr
     assert contents(data) == before
 

@@ -18,13 +18,13 @@ from gestured.support.processes.process import STOP_PATIENCE_S, Down, Logged
 def main() -> None:
     name = sys.argv[1]
     try:
-        ticket, pickled_job, lingers = pickle.load(sys.stdin.buffer)
+        ticket, pickled_job, outlives_parent = pickle.load(sys.stdin.buffer)
     except EOFError:  # The parent has gone already.
         return
     end = system.adopt(ticket)
     end.set_inheritable(False)
     link = Link(end)
-    if not lingers:
+    if not outlives_parent:
         system.die_with_parent()
     Thread(target=_outlast_parent_briefly, args=[_take_stdin(), link], daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: Thread(target=_end_job, args=[link], daemon=True).start())

@@ -34,8 +34,8 @@ class Logged(NamedTuple):
 
 
 class Process:
-    def __init__(self, name: str, job: Job, *, lingers: bool = False) -> None:
-        """Run `job`, which must be picklable. One that `lingers` has work to do after the parent's death."""
+    def __init__(self, name: str, job: Job, *, outlives_parent: bool = False) -> None:
+        """Run `job`, which must be picklable. With `outlives_parent`, it may tidy up if the parent dies."""
         self.name = name
         ours, theirs = system.socket_pair()
         self.link = Link(ours)
@@ -45,7 +45,7 @@ class Process:
         assert self._popen.stdin
         self._lifeline = self._popen.stdin
         with suppress(OSError):  # If it has died already, `receive` will say so.
-            self._lifeline.write(pickle.dumps((ticket, pickle.dumps(job), lingers)))
+            self._lifeline.write(pickle.dumps((ticket, pickle.dumps(job), outlives_parent)))
 
     @property
     def has_exited(self) -> bool:

@@ -21,8 +21,8 @@ class Alive(NamedTuple):
 class Supervisor:
     """Does its work whenever `poll` is called, and never waits for the child but in `stop`."""
 
-    def __init__(self, name: str, job: Job, *, lingers: bool = False) -> None:
-        self._name, self._lingers = name, lingers
+    def __init__(self, name: str, job: Job, *, outlives_parent: bool = False) -> None:
+        self._name, self._outlives_parent = name, outlives_parent
         #: What the next process will run.
         self.job = job
         self.restarts = 0
@@ -76,7 +76,7 @@ class Supervisor:
         self.patience_s = START_PATIENCE_S
         self._started_at = self._polled_at = time.monotonic()
         self._quiet_s = 0.0
-        self._process = Process(self._name, self.job, lingers=self._lingers)
+        self._process = Process(self._name, self.job, outlives_parent=self._outlives_parent)
 
     def _retry(self, now: float) -> list[object]:
         self._killed = [process for process in self._killed if not process.has_exited]

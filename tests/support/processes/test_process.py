@@ -52,7 +52,7 @@ import functools, pathlib, sys
 from gestured.support.processes.process import Process
 from tests.support.processes import jobs
 children = [
-    Process("tidy", functools.partial(jobs.tidy_up, pathlib.Path(sys.argv[1])), lingers=True),
+    Process("tidy", functools.partial(jobs.tidy_up, pathlib.Path(sys.argv[1])), outlives_parent=True),
     Process("deaf", jobs.ignore_the_link),
 ]
 for child in children:

@@ -9,14 +9,14 @@ class _StoppedEarly(BaseException):
     """Not a KeyboardInterrupt, which makes Python die by SIGINT if it passes through an `exec`."""
 
 
-class Orders:
+class Signals:
     def __init__(self) -> None:
         self.stop = self.reload = False
         #: The start-up may be compiling for a minute, so until this is set, a signal to stop interrupts it.
         self.loop_has_begun = False
 
     @contextmanager
-    def from_signals(self) -> Iterator[None]:
+    def handled(self) -> Iterator[None]:
         """Of these, each system has only some."""
         handlers = {
             "SIGINT": self._stop,

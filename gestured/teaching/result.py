@@ -1,11 +1,6 @@
-"""What the training process says."""
+"""How a taught gesture turned out, as it is shown to the teacher and kept in result.json."""
 
 from pydantic import BaseModel
-
-
-class Step(BaseModel):
-    what: str
-    fraction: float
 
 
 class Figure(BaseModel):
@@ -23,9 +18,3 @@ class Result(BaseModel):
     #: By the name of the other gesture. One that is switched off does no harm.
     collisions: dict[str, str]
     notes: list[str]
-
-
-class Trained(BaseModel):
-    #: The text of the model's file.
-    model: str
-    result: Result

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Setup(NamedTuple):
+class Resources(NamedTuple):
     config: Config
     models: "dict[str, Model]"
     screen: Screen | None
@@ -29,11 +29,11 @@ class Setup(NamedTuple):
     skipped: tuple[str, ...] = ()
 
 
-def load_setup(config: Config) -> Setup:
+def load_resources(config: Config) -> Resources:
     # Imported late, so that the capture process starts up while this one loads numba.
-    from gestured.teaching.in_use import sound_models
+    from gestured.teaching.in_use import readable_models
 
-    models, unusable = sound_models(Folders.of_this_user(config.models))
+    models, unusable = readable_models(Folders.of_this_user(config.models))
     named = [*(models | unusable)]
     if unknown := [name for name in config.recognition.disabled if name not in named]:
         raise InputError(
@@ -43,7 +43,7 @@ def load_setup(config: Config) -> Setup:
         output.check_gestures(named)
     keys = read_curve_keys(config.curve) if config.curve else None
     screen = screen_for(config.screen.file, config.scheme)
-    return Setup(config, models, *screen, keys, tuple(unusable.values()))
+    return Resources(config, models, *screen, keys, tuple(unusable.values()))
 
 
 def warm_pointer(models: "dict[str, Model]") -> "Pointer":
@@ -55,15 +55,15 @@ def warm_pointer(models: "dict[str, Model]") -> "Pointer":
         return Pointer(Recognizer(models))
 
 
-def reload_setup(config: Config, running: "dict[str, Model]", skipped: Collection[str]) -> Setup:
+def reload_resources(config: Config, running: "dict[str, Model]", skipped: Collection[str]) -> Resources:
     """Unchanged models are given back as the same object, so that a gesture under way is not cut short."""
-    setup = load_setup(config)
+    resources = load_resources(config)
     # A start has to make do with what is sound. A reload has the running set to keep.
-    if broken := [reason for reason in setup.skipped if reason not in skipped]:
+    if broken := [reason for reason in resources.skipped if reason not in skipped]:
         raise InputError(broken[0])
-    if setup.models.keys() == running.keys() and all(
-        model.model_dump_json() == running[name].model_dump_json() for name, model in setup.models.items()
+    if resources.models.keys() == running.keys() and all(
+        model.model_dump_json() == running[name].model_dump_json() for name, model in resources.models.items()
     ):
-        return setup._replace(models=running)
-    warm_pointer(setup.models)  # Proves that they run together, and compiles any kernel that is new.
-    return setup
+        return resources._replace(models=running)
+    warm_pointer(resources.models)  # Proves that they run together, and compiles any kernel that is new.
+    return resources

@@ -17,7 +17,7 @@ from gestured.teaching.wording import counted
 
 
 @contextmanager
-def alone(root: Path) -> Iterator[None]:
+def locked(root: Path) -> Iterator[None]:
     """Hold this to change takes or models, since the page and a terminal would undo each other's changes."""
     lock = FileLock(root / ".lock", blocking=False, thread_local=False)
     with explaining_write_errors(root):
