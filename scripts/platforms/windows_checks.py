@@ -1,10 +1,11 @@
 """gestured on a Windows Python, as its users run it. `scripts/platforms/wine` runs these under Wine.
 
-On Windows itself: `python -m pytest scripts/platforms/windows_checks.py`. One check drags the mouse.
+On Windows: `python -m pytest scripts/platforms/windows_checks.py`. One check works the mouse and F7.
 """
 
 import asyncio
 import ctypes
+import json
 import os
 import re
 import shutil
@@ -17,16 +18,19 @@ from contextlib import suppress
 import aiohttp
 import psutil
 import pytest
+from pynput import keyboard
 
 from gestured import AsyncClient
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.capture.recorder import record
 from gestured.errors import InputError
+from gestured.motion.recording_file import write_recording
 from gestured.protocol.control import Control
 from gestured.protocol.endpoints import control_path
 from gestured.protocol.keys import make_keys
 from tests.commands import GESTURED
 from tests.conftest import nothing_taught, shared  # noqa: F401
+from tests.performances import HEIGHTS, acted
 from tests.service.conftest import scratch, show, start  # noqa: F401
 from tests.service.harness import START_S, Subscriber, free_port, gestured, is_gone, wait_for
 from tests.visitor import Visitor
@@ -82,14 +86,18 @@ def test_a_video_of_a_real_swipe_is_detected(shared, start, scratch):
     assert daemon.process.wait(START_S) == 0
 
 
-def test_a_killed_daemon_lets_go_of_the_button_and_leaves_no_process(start):
+def test_a_hand_presses_a_key_and_a_killed_daemon_lets_go_of_the_button_and_leaves_no_process(start):
     def button_is_down():
         return ctypes.windll.user32.GetAsyncKeyState(1) & 0x8000
 
-    visitor = Visitor()
-    daemon = start("--mouse", "--web", "127.0.0.1:0", config=visitor.config)
+    visitor, released = Visitor(), []
+    daemon = start("--mouse", "--key", "victory=F7", "--web", "127.0.0.1:0", config=visitor.config)
     try:
         visitor.approach(daemon.endpoint).raise_hand()
+        with keyboard.Listener(on_release=lambda key: released.append(key)):
+            visitor.shape("victory")
+            visitor.shape("open")
+            assert wait_for(lambda: released) == [keyboard.Key.f7]
         visitor.drag((0.5, 0.5), (0.6, 0.5), release=False)
         wait_for(button_is_down)
     finally:
@@ -137,7 +145,7 @@ def test_the_command_that_runs_at_logon_replaces_a_killed_daemon_or_capture(scra
 
 @pytest.mark.parametrize("name", ["take 12:30.csv", "what?.csv"])
 def test_a_file_name_unfit_for_windows_is_refused(scratch, name):
-    with pytest.raises(InputError, match="cannot write"):
+    with pytest.raises(InputError, match=r"cannot write|allows no file"):
         record("simulator", scratch / name, duration_s=1)
 
 
@@ -154,6 +162,47 @@ def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
     daemon.subscribe().next(
         "status", state="lost", restarts=0, where=lambda status: cause in status["detail"]
     )
+
+
+def test_doctor_looks_for_cameras_and_ports_and_measures_a_source():
+    result = gestured("doctor", "--json", "--source", "simulator", "--duration", 0.5)
+    assert result.returncode == 0, result.stdout + result.stderr
+    findings = list(map(json.loads, result.stdout.splitlines()))
+    assert any("camera" in finding["subject"] for finding in findings)
+    assert any(finding["level"] == "ok" and "frames" in finding["text"] for finding in findings)
+    assert os.environ.get("GESTURED_TRACKER_PORT", "") in result.stdout
+
+
+def test_a_recording_is_labelled_and_trained_on(scratch):
+    async def add_labels(page):
+        async with aiohttp.ClientSession(page, headers={"Origin": page}, raise_for_status=True) as session:
+            (file,) = (await (await session.get("/api/files")).json())["files"]
+            for label in take.labels:
+                fields = {"gesture": "height", "span": [label.start, label.end], "theta": dict(label.theta)}
+                await session.post(f"/api/files/{file['id']}/labels", json={"changes": [{"fields": fields}]})
+
+    take, recording = acted("height", HEIGHTS), scratch / "prise é.csv"
+    write_recording(recording, take.recording)
+    command = [*GESTURED, "label", recording, "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as labelling:
+        try:
+            asyncio.run(add_labels(labelling.stdout.readline().strip().rstrip("/")))
+        finally:
+            labelling.kill()
+    trained = gestured("train", scratch / "labels.csv", "--out", scratch / "models", "--states", 5)
+    assert trained.returncode == 0, trained.stderr
+    detected = gestured("detect", recording, "--models", scratch / "models").stdout.splitlines()
+    assert [found["gesture"] for found in map(json.loads, detected)].count("height") == len(HEIGHTS)
+
+
+def test_a_shape_is_taught_to_a_running_daemon(start):
+    daemon = start(config="capture.speed = 3")
+    taught = gestured("teach", "horns", "--takes", 4, "--config", daemon.config_file, input="")
+    assert "horns is in use" in taught.stdout, taught.stdout + taught.stderr
+    subscriber = daemon.subscribe()
+    subscriber.next("status")
+    daemon.control.tell_source("perform", {"gesture": "horns", "hold_s": 2, "auto": False})
+    subscriber.next("gesture.horns")
 
 
 def test_training_can_lower_its_priority():
