@@ -22,7 +22,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> None:
-    # Or Python spends a quarter of a second collecting numba's objects as it exits.
+    # Otherwise Python spends a quarter of a second collecting numba's objects as it exits.
     atexit.register(gc.freeze)
     _prepare_streams()
     try:
@@ -65,6 +65,7 @@ def _build_app() -> typer.Typer:
     )
     app.callback()(_root)
     names = plugin_names(__name__)
+    # To start quickly, only the command that was asked for is imported.
     for name in [name for name in sys.argv[1:2] if name in names] or names:
         app.command(name)(import_module(f"{__name__}.{name}").command)
     return app
@@ -87,5 +88,5 @@ def _root(
 
 
 def _discard_output() -> None:
-    """Python flushes once more as it exits, which would fail again."""
+    """Send standard output nowhere, since Python flushes it once more at exit, which would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -20,7 +20,7 @@ ControlPath = Annotated[Path | None, Option("--control", metavar="PATH", help="I
 
 @contextmanager
 def daemon_at(endpoint: str | None, config_file: Path | None, path: Path | None) -> Iterator["Control"]:
-    """Exits 1 if no daemon answers."""
+    """The control of the daemon that the options name. If that does not answer, the command exits 1."""
     from gestured.protocol.control import Control, NoAnswer
     from gestured.protocol.endpoints import DEFAULT_ENDPOINT, control_path
 

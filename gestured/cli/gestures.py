@@ -54,7 +54,7 @@ def command(
             folders = Folders.of_this_user(settings.models)
 
         def reload() -> object:
-            """With no daemon, make sure that the next one will start."""
+            """Have the daemon follow the change. If none runs, check that the next one will start."""
             return daemon.reload() if daemon else load_resources(settings)
 
         def change(answers: Answers) -> None:

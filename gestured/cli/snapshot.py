@@ -16,7 +16,7 @@ def command(
     force: Force = False,
 ) -> None:
     """Save a running daemon's last 30 seconds of skeleton as a recording, to study a false alarm."""
-    # Asked for first, since those seconds are passing.
+    # The request comes before the slow imports, during which the oldest frames would be forgotten.
     with daemon_at(endpoint, config, control) as daemon:
         frames = daemon.snapshot()
     if not frames:

@@ -34,7 +34,7 @@ class Output(ABC):
 
     @abstractmethod
     def send(self, message: Message) -> None:
-        """Called between two frames, so it must not wait."""
+        """The daemon calls this between two frames, so it must not block."""
 
     @abstractmethod
     def close(self) -> None: ...

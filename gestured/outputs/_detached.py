@@ -62,7 +62,7 @@ class Detached(Output):
 
 
 def _relay(open_output: Callable[[], Output], link: Link) -> None:
-    """Passes messages on, and ends the cursor whenever the daemon fails to."""
+    """Pass messages on to the output. If the daemon dies or hangs, end the cursor in its place."""
     with closing(open_output()) as output:
         link.send(Opened(output.families))
         shown: Cursor | None = None

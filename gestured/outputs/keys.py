@@ -49,7 +49,7 @@ class Keys(Output):
                 self._tap(message.shape)
 
     def close(self) -> None:
-        """No key is ever left down."""
+        """There is nothing to release, since each key goes up straight after it goes down."""
 
     def _tap(self, name: str) -> None:
         if chord := self._chords.get(name):

@@ -79,7 +79,7 @@ class Metrics(Output, Collector):
 
 
 def _guarded(app: WSGIApplication, names: set[str]) -> WSGIApplication:
-    """A foreign page reaches loopback by pointing its own name there, which it cannot do with an address."""
+    """Refuse unknown host names, against DNS rebinding. An IP address cannot be rebound, so it passes."""
 
     def check(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         name = host_name(request.get("HTTP_HOST", "")) or ""

@@ -21,7 +21,7 @@ from gestured.protocol.messages import Cursor, Message, Status
 HOLD_S = 0.6
 #: How far across the screen a press moves before its direction is judged.
 _JUDGED_AFTER = 0.015
-#: In shares of the screen's height and width, which makes it about 45° on a wide screen.
+#: A press scrolls if it moves this many times as far in y as in x. That is about 45° on a wide screen.
 _STEEP = 2.0
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -58,7 +58,7 @@ class _State(Enum):
 
 
 class Mouse(Output):
-    # The status has it watch the real mouse while no hand is raised, too.
+    # Each status makes it check the real mouse, also while no hand is raised.
     families = frozenset({Cursor.family, Status.family})
 
     def __init__(self, settings: Settings) -> None:
@@ -124,7 +124,7 @@ class Mouse(Output):
             self._notches = right + turn[0], down + turn[1]
 
     def _cancel(self) -> None:
-        """A mouse has no way to cancel a click but to be released somewhere else."""
+        """End a press with no click. A mouse can do that only by releasing its button somewhere else."""
         if self._state is _State.HOLDING:
             self._move(self._press.x, 0.0 if self._press.y > 0.5 else 1.0)
             self._let_go()

@@ -132,10 +132,10 @@ class _Subscriber:
             while socket.get(zmq.EVENTS):
                 if message := self._accept(feed, socket.recv_multipart()):
                     return message
-            self._mind_silence(socket, feed)
+            self._check_silence(socket, feed)
         return None
 
-    def _mind_silence(self, socket: zmq.Socket[bytes], feed: _Feed) -> None:
+    def _check_silence(self, socket: zmq.Socket[bytes], feed: _Feed) -> None:
         now = time.monotonic()
         if now - feed.heard_at > self._silent_after_s and not feed.reported_silent:
             feed.reported_silent = True

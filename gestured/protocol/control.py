@@ -63,7 +63,7 @@ def decode_request(body: bytes) -> Request:
 
 
 class Locations(BaseModel):
-    """For commands that run beside the daemon, as its user."""
+    """Where a command that runs as the daemon's user finds its messages and its files."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -111,7 +111,7 @@ class Control:
         self._ask("sensitivity", value=value)
 
     def snapshot(self) -> list[dict[str, Any]]:
-        """The last 30 seconds: each frame's `t` and `points`, and the `sensitivity` and `disabled` it met."""
+        """The last 30 seconds: each frame's `t` and `points`, and the `sensitivity` and `disabled` then."""
         frames: list[dict[str, Any]] = self._ask("snapshot")
         return frames
 

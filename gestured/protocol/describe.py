@@ -13,7 +13,7 @@ from gestured.protocol.messages import (
 
 
 def describe(message: Message) -> str:
-    """One line."""
+    """Any message, on one line."""
     match message:
         case GestureMessage():
             name = message.gesture if isinstance(message, Detection) else message.topic
@@ -33,7 +33,7 @@ def describe(message: Message) -> str:
 
 
 def describe_status(status: Status) -> str:
-    """A few lines."""
+    """The table that `gestured status` prints."""
     rows = {
         "daemon": f"{status.device}, gestured {status.version}, up for {status.uptime_s:.0f} s",
         "tracker": _headline(status),
@@ -56,7 +56,7 @@ def describe_status(status: Status) -> str:
 
 
 def printable(text: str) -> str:
-    """What came over the network must not be able to steer a terminal."""
+    """Blank out control characters, so that text from the network cannot command a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 

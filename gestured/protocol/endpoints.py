@@ -73,11 +73,12 @@ def control_path(endpoint: str = DEFAULT_ENDPOINT) -> Path:
 
 
 def private_folder() -> Path:
+    """The folder of this user's control sockets."""
     if sys.platform == "win32":
         from platformdirs import user_state_path
 
-        return user_state_path("gestured") / "control"  # Not under Temp, which Windows clears of old files.
-    # Not under the home, which may be read-only, nor XDG_RUNTIME_DIR, which cron and sudo do not set.
-    # Nor `tempfile.gettempdir`, whose answer changes when the disk is full.
+        return user_state_path("gestured") / "control"  # Windows would clear old files out of Temp.
+    # The daemon and its clients must agree on this folder. The home may be read-only, cron and sudo do not
+    # set XDG_RUNTIME_DIR, and `tempfile.gettempdir` changes its answer when the disk is full.
     base = os.environ.get("TMPDIR", "")
     return Path(base if 0 < len(os.fsencode(base)) <= _LONGEST_BASE else "/tmp") / f"gestured-{os.getuid()}"

@@ -1,7 +1,7 @@
 """Endpoints that only the daemon's own user can reach, each named by the path of a file.
 
 Where ZeroMQ has `ipc://`, the file is a Unix socket. On Windows it has not, so the file holds a loopback
-address and a CURVE key that is made afresh for each run. Only who can read that key can connect.
+address and a CURVE key that is made afresh for each run. Connecting takes that key, and so the file.
 """
 
 import json
@@ -12,13 +12,13 @@ import zmq
 from gestured.errors import InputError
 
 HAS_IPC = zmq.has("ipc")
-#: Tells these connections from those whose clients' keys must be on a list.
+#: The ZAP domain of these endpoints, by which the daemon exempts them from its list of allowed clients.
 DOMAIN = "private"
 _LONGEST_FILE_BYTES = 1000
 
 
 def bind(socket: zmq.Socket[bytes], path: Path) -> None:
-    """Add a way in. One that the socket has already keeps the security that it was bound with."""
+    """Add a private endpoint. The socket's other endpoints keep the security that they were bound with."""
     socket.curve_server = not HAS_IPC
     if HAS_IPC:
         socket.bind(f"ipc://{path}")

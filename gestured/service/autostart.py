@@ -8,12 +8,12 @@ from pathlib import Path
 from gestured.errors import InputError
 
 _KEY, _NAME = r"Software\Microsoft\Windows\CurrentVersion\Run", "gestured"
-#: Windows runs no longer command from that key.
+#: The most characters that Windows allows a command under that key.
 _LONGEST_COMMAND = 260
 
 
 def logon_command(config_file: Path) -> str:
-    """pythonw.exe opens no window."""
+    """The command that starts the supervisor. It uses pythonw.exe, which opens no window."""
     python = Path(sys.executable).with_name("pythonw.exe")
     arguments = [str(python), "-P", "-m", "gestured", "supervise", "--config", str(config_file.absolute())]
     if len(command := subprocess.list2cmdline(arguments)) > _LONGEST_COMMAND:
@@ -22,7 +22,7 @@ def logon_command(config_file: Path) -> str:
 
 
 def run_at_logon(command: str | None) -> None:
-    """It takes the place of any earlier one. None leaves none."""
+    """Register the command in place of any earlier one. With None, only remove the earlier one."""
     if sys.platform == "win32":
         import winreg
 

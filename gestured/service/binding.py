@@ -77,7 +77,7 @@ def _explaining_failure(endpoint: str) -> Iterator[None]:
 
 @contextmanager
 def _claimed(path: Path) -> Iterator[None]:
-    """Binding replaces whatever is at the path, be it another daemon's socket or a document."""
+    """Lock a socket's path, since ZeroMQ would replace whatever is there: a live socket, or a document."""
     if path.exists() and not private.is_endpoint(path):
         raise InputError(f"{path} exists and is not a socket; choose another path")
     lock_path = path.with_name(f"{path.name}.lock")

@@ -48,8 +48,9 @@ class Capture:
         self._config = config
         #: The settings from before a reload, until the source has worked with the new ones.
         self._fallback: Config | None = None
-        #: Whether frames may flow, and whether the present process has opened the source.
+        #: Whether the daemon is ready for frames, and whether the present process has opened the source.
         self._released = self._open = False
+        #: Whether the source has ever given a reading, and whether it is a device and not a file.
         self._has_worked = self._live = False
         #: How many frames have come from this source, which is where a replay would carry on.
         self._delivered = 0
@@ -72,7 +73,7 @@ class Capture:
             self.child.send(Start(0))
 
     def close(self) -> None:
-        """Until its frames flow, a source holds no device, and may be too busy starting to notice a stop."""
+        """A process that is starting is killed at once: it holds no device, and may not notice a stop."""
         self.child.stop(STOP_PATIENCE_S if self._open else 0)
 
     def use(self, config: Config) -> bool:
@@ -90,6 +91,7 @@ class Capture:
         return True
 
     def tell(self, name: str, arguments: Mapping[str, Any]) -> "Future[None]":
+        """Pass a request to the source. `poll` settles the future when the source has answered."""
         if not self._open or len(self._unanswered) >= _MAX_UNANSWERED:
             raise InputError("the source is not taking requests just now; try again in a moment")
         ticket = next(self._tickets)

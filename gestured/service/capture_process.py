@@ -28,7 +28,7 @@ class Opened(NamedTuple):
 
 
 class Start(NamedTuple):
-    """`resume_after` counts the frames that earlier capture processes delivered."""
+    """Lets frames flow. `resume_after` counts the frames that earlier capture processes delivered."""
 
     resume_after: int
 
@@ -47,7 +47,7 @@ class SourceReply(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    """`at` is on `perf_counter`, which processes share. `skipped` frames before it found no room."""
+    """A frame, the `perf_counter` time at which it was read, and how many before it had to be dropped."""
 
     frame: Frame
     at: float
@@ -82,7 +82,7 @@ def capture(spec: str, settings: SourceSettings | None, speed: float, link: Link
 
 
 class _Relay:
-    """Forwards readings as they come. A device is never kept waiting: what finds no room is dropped."""
+    """Forwards a device's readings as they come. While the daemon is far behind, they are dropped."""
 
     def __init__(self, source: Source, link: Link) -> None:
         self._source, self._link = source, link
@@ -92,7 +92,7 @@ class _Relay:
 
     def forward(self, reading: Reading) -> None:
         if isinstance(reading, DeviceState):
-            self._state = reading  # It waits for room, since it may not be said again.
+            self._state = reading  # Kept until it can be sent, since the source may not repeat it.
         if self._link.congested:
             self._skipped += isinstance(reading, Frame)
         else:
@@ -110,7 +110,7 @@ class _Relay:
         self._link.send(Finished())
 
     def pause(self, seconds: float) -> None:
-        """Wait at most that long, or until the daemon asks for something. A long wait is not a hang."""
+        """Wait at most that long, or until the daemon asks for something, and show that this is no hang."""
         if seconds >= _ALIVE_EVERY_S and not self._link.backlog_bytes:
             self._link.send(Alive())
         self._link.wait(min(seconds, _ALIVE_EVERY_S))

@@ -62,10 +62,10 @@ class CurveSettings(Table):
 class Config(Table):
     device: str = Field(default_factory=socket.gethostname, min_length=1, max_length=200)
     source: Annotated[str, AfterValidator(_check_source)] = "simulator"
-    #: None is the bundled gestures and the taught ones.
+    #: A folder of models. With None, the bundled gestures and the taught ones are used.
     models: Path | None = None
     publish: Annotated[str, AfterValidator(_check_endpoint)] = DEFAULT_ENDPOINT
-    #: None derives the control socket from `publish`.
+    #: The path of the control socket. With None, it is derived from `publish`.
     control: Path | None = None
     plain_text: bool = False
     curve: CurveSettings | None = None
@@ -85,7 +85,7 @@ class Config(Table):
         return self.sources.get(self.scheme)
 
     @model_validator(mode="after")
-    def _stay_private_unless_told(self) -> Self:
+    def _check_encrypted_or_loopback(self) -> Self:
         if self.plain_text:
             return self
         choice = "choose plain text with `plain_text = true` or --plain-text"

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 _TICK_S = SCORES_EVERY_S
 _STATUS_EVERY_S = 1.0
-#: Sockets are bound once.
+#: The settings that a reload cannot change, since the sockets are bound only once.
 _FIXED_AT_START = ("publish", "control", "curve", "plain_text")
 
 
@@ -61,7 +61,7 @@ def run_daemon(
     with signals.handled(), ExitStack() as cleanup:
         daemon = Daemon(partial(load_config, config_file, overrides), signals, is_wanted, cleanup)
         signals.loop_has_begun = True
-        gc.freeze()  # Or each full collection would walk numba's objects, and hold up a frame for 50 ms.
+        gc.freeze()  # Otherwise each full collection walks numba's objects, and delays a frame by 50 ms.
         daemon.run(math.inf if duration_s is None else duration_s, wait_for_subscriber, on_ready)
 
 
@@ -114,11 +114,11 @@ class Daemon:
         finally:
             self._signals.stop = True
             systemd.notify("STOPPING=1")
-            self._pipeline.lose()  # Nothing stays held in an app.
+            self._pipeline.lose()  # Releases every hold and press, so that none is left over in an app.
             self._pipeline.send(Status, **self._status_fields() | {"state": "stopped", "detail": ""})
 
     def _turn_until(self, done: Callable[[], bool]) -> bool:
-        """Returns False if the daemon has to stop instead."""
+        """Run the loop until `done()` is true. Returns False if the daemon has to stop before that."""
         while not (self._signals.stop or self._capture.finished):
             if done():
                 return True
@@ -248,6 +248,7 @@ class Daemon:
         systemd.notify(f"STATUS=tracker {fields['state']} {fields['detail']}".rstrip())
 
     def _draft_status(self) -> Status:
+        """The status as of now, for a request. It is not published, and has the last published `seq`."""
         stamper = self._pipeline.stamper
         return stamper.draft(Status, max(stamper.sent[Status.family], 1), self._status_fields())
 

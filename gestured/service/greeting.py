@@ -11,7 +11,7 @@ _SETTLE_S = 0.2
 class Greeting:
     def __init__(self) -> None:
         self.due_at = math.inf
-        #: When the first subscriber can be taken to hear all of its topics.
+        #: When the first subscriber has had time to subscribe to all of its topics.
         self.first_listens_at = math.inf
         self._given_at = 0.0
 
@@ -20,7 +20,7 @@ class Greeting:
         self.first_listens_at = min(self.first_listens_at, now + _SETTLE_S)
 
     def take(self, now: float) -> bool:
-        """Whether one is due. It then counts as given."""
+        """Whether a greeting is due. If so, the caller must send it, and it is not due again."""
         if now < self.due_at:
             return False
         self.due_at, self._given_at = math.inf, now

@@ -15,7 +15,7 @@ _FILE_BYTES = 1 << 20
 
 
 class Repeats(logging.Filter):
-    """Passes the 1st, 2nd, 4th, 8th... of records that differ only in numbers, until an hour's pause."""
+    """Of records that differ only in numbers, passes the 1st, 2nd, 4th, 8th... An hour's pause resets it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ def log_to_stderr() -> None:
 
 
 def log_to_file(path: Path) -> None:
-    """As well. The file and its one predecessor stay small."""
+    """Log to a file too. When it is full, it replaces its one predecessor and starts again."""
     from logging.handlers import RotatingFileHandler
 
     handler = RotatingFileHandler(

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SCORES_EVERY_S = 0.1
+#: Stands for a score of minus infinity, which JSON cannot carry.
 _NO_SCORE = -1e30
 
 
@@ -52,7 +53,7 @@ class Pipeline:
         self._keep_peaks()
 
     def push_recording(self, recording: Recording, person: int = 0) -> None:
-        """The same messages as pushing each frame, and sooner unless one of them needs its frame."""
+        """Give the same messages as pushing each frame. It is faster unless `frame` messages are wanted."""
         if person or self._sink.wants(messages.Skeleton.family):
             for frame in recording:
                 self.push(frame._replace(person=person))
@@ -95,7 +96,7 @@ class Pipeline:
             log.error("a message was not published: %s", error)
 
     def _keep_peaks(self) -> None:
-        """A peak lasts a frame or two, which sampling ten times a second would miss."""
+        """Keep each gesture's best state for the next `scores`, since a peak may last only a frame or two."""
         if not self._sink.wants(messages.Scores.family):
             return
         for name, state in self.recognizer.states().items():

@@ -19,9 +19,9 @@ _MAX_PREFIXES = 4096
 _MAX_SUBSCRIPTION_BYTES = 4096
 _SUBSCRIPTIONS_PER_TURN = 256
 _GOODBYE_MS = 500
-#: Flat out, this is how long a subscriber may take to make room before it counts as stalled.
+#: At speed 0, this is how long a subscriber may take to make room before it counts as stalled.
 _PATIENCE_MS = 3000
-#: Flat out, a slow subscriber's whole queue may still be waiting at the end.
+#: At speed 0, this is how long a slow subscriber has at the end to read the rest of its queue.
 _LAST_QUEUE_MS = 8000
 
 
@@ -29,7 +29,7 @@ class Publisher:
     def __init__(self, context: zmq.Context[zmq.Socket[bytes]], cleanup: ExitStack) -> None:
         self._cleanup = cleanup
         self.socket = cleanup.enter_context(context.socket(zmq.XPUB))
-        self.socket.xpub_verbose = True  # Or a second subscriber to a topic would go ungreeted.
+        self.socket.xpub_verbose = True  # Report every subscription, so that each subscriber is greeted.
         self.socket.maxmsgsize, self.socket.linger = _MAX_SUBSCRIPTION_BYTES, _GOODBYE_MS
         self.socket.sndtimeo, self.socket.backlog = _PATIENCE_MS, 1024
         keep_alive(self.socket)
@@ -46,7 +46,7 @@ class Publisher:
         return bind(self.socket, endpoint, self._cleanup)
 
     def bind_for_page(self, path: Path) -> str:
-        """A second way in, which needs no client's key."""
+        """Add an endpoint that only this user can reach, and that needs no CURVE key."""
         return bind_privately(self.socket, path, self._cleanup)
 
     def allow(self, keys: CurveKeys | None) -> None:
@@ -108,7 +108,7 @@ class Publisher:
         try:
             self.socket.send(topic, zmq.SNDMORE)
         except zmq.Again:
-            # One dropped message sets the stalled subscriber aside until it reads again.
+            # Once ZeroMQ has dropped a message for a subscriber, it skips that one until it reads again.
             log.warning("a subscriber has stalled, and will miss messages")
             self.socket.xpub_nodrop = False
             self.socket.send_multipart((topic, body))

@@ -17,6 +17,7 @@ class Reloader:
     def __init__(self, load: Callable[[], Resources], use: Callable[[Resources], object]) -> None:
         self._load, self._use = load, use
         self._loading: Future[Resources] | None = None
+        #: The requests that the load under way will answer, and those that wait for the next load.
         self._served: list[Future[object]] = []
         self._waiting: list[Future[object]] = []
         #: Why the last reload was refused, if it was.
@@ -55,7 +56,7 @@ class Reloader:
         if self._loading is None and self._waiting:
             self._served, self._waiting = self._waiting, []
             self._loading = Future()
-            # Not an executor's thread, which a hung disk would keep from exiting.
+            # Python would wait for an executor's thread at exit, for ever if the disk had hung.
             Thread(target=self._load_into, args=[self._loading], daemon=True).start()
 
     def _load_into(self, loaded: "Future[Resources]") -> None:

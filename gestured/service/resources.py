@@ -47,6 +47,7 @@ def load_resources(config: Config) -> Resources:
 
 
 def warm_pointer(models: "dict[str, Model]") -> "Pointer":
+    """The recogniser and cursor for these models, with every kernel that they need compiled."""
     from gestured.jit import on_compile
     from gestured.screen.pointer import Pointer
     from gestured.spotting.recognizer import Recognizer
@@ -58,7 +59,7 @@ def warm_pointer(models: "dict[str, Model]") -> "Pointer":
 def reload_resources(config: Config, running: "dict[str, Model]", skipped: Collection[str]) -> Resources:
     """Unchanged models are given back as the same object, so that a gesture under way is not cut short."""
     resources = load_resources(config)
-    # A start has to make do with what is sound. A reload has the running set to keep.
+    # At the start a broken model is skipped. A reload is refused instead, which keeps the working one.
     if broken := [reason for reason in resources.skipped if reason not in skipped]:
         raise InputError(broken[0])
     if resources.models.keys() == running.keys() and all(

@@ -1,4 +1,4 @@
-"""What signals and control requests ask of the daemon's loop, which acts on it between two frames."""
+"""Signals to stop or reload. They only set flags, on which the daemon's loop acts between two frames."""
 
 import signal
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 
 class _StoppedEarly(BaseException):
-    """Not a KeyboardInterrupt, which makes Python die by SIGINT if it passes through an `exec`."""
+    """Ends the start-up. A KeyboardInterrupt that passed through an `exec` would spoil the exit status."""
 
 
 class Signals:
@@ -17,7 +17,7 @@ class Signals:
 
     @contextmanager
     def handled(self) -> Iterator[None]:
-        """Of these, each system has only some."""
+        """Install the handlers, for those of the signals that this system has."""
         handlers = {
             "SIGINT": self._stop,
             "SIGTERM": self._stop,

@@ -17,7 +17,7 @@ from gestured.support.storage import explaining_write_errors
 
 log = logging.getLogger(__name__)
 
-#: As in the systemd unit.
+#: The systemd unit has the same two limits.
 _HANG_S = _STOP_PATIENCE_S = 10.0
 
 

@@ -9,7 +9,7 @@ from gestured.teaching.wording import counted, quantity, quantity_name
 
 #: One miss among a handful of takes is no cause for alarm.
 _GOOD_RECALL = 0.75
-#: As a share of the range. Always answering its middle would be off by a quarter.
+#: The mean error, as a share of the parameter's range. Always guessing the middle would give a quarter.
 _GOOD_ERROR = 0.125
 
 

@@ -110,7 +110,7 @@ def remove(folders: Folders, name: str, answers: Answers, reload: Reload) -> Non
     stay = " Its takes stay." if entry.takes and not entry.takes.empty else ""
     ask(f"Remove the gesture {name}? It can be restored.{stay}", {"yes": "Remove it"}, answers)
     files = _vacate(folders, name)
-    # The bundled model has stood in for an unusable one, and goes on running.
+    # Removing an unusable model hides nothing: the bundled one has been running in its place.
     if not folders.configured and entry.kind in ("bundled", "replaces the bundled one"):
         files[folders.removal_mark(name)] = b""
     _change(files, reload)
@@ -161,7 +161,7 @@ def _change(files: Mapping[Path, bytes | None], reload: Reload) -> None:
         if isinstance(error, NoAnswer):
             raise
         with suppress(InputError, NoAnswer):
-            reload()  # Or its status would go on reporting the refusal.
+            reload()  # Clears the refusal from the daemon's status.
         raise InputError(f"nothing was changed: {error}") from None
 
 
@@ -192,7 +192,7 @@ def _takes(folder: Path) -> TakesSummary:
 
 @lru_cache(maxsize=4096)
 def _problem(path: Path, changed_ns: int) -> str:
-    """Remembered until the file changes, since the page's list is made again every second."""
+    """Why a model is unusable. It is cached by `changed_ns`, since the page asks every second."""
     try:
         load_model(path)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Prompts one take after another, timed by the frames themselves. A take is saved before it is praised."""
+"""Prompts one take after another, on the frames' clock. A take is on the disk before its ✓ is shown."""
 
 import math
 from collections.abc import Iterable

@@ -14,7 +14,7 @@ from gestured.teaching.folders import Folders
 from gestured.teaching.in_use import readable_models
 from gestured.teaching.takes import TakeFolder
 
-#: A single stray detection says little.
+#: Gestures collide if one fires on at least this many of the other's takes, and on this share of them.
 _FEWEST, _SHARE = 2, 0.25
 _SIMULATED_PEOPLE = 4
 

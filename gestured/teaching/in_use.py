@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def models_in_use(folder: Path | str | None = None) -> dict[str, Model]:
-    """A folder's models. With none, the bundled ones and those taught on this machine, which win a name."""
+    """A folder's models, or else the bundled and the taught ones. A taught one replaces its namesake."""
     if folder:
         return load_models(folder)
     models, unusable = readable_models(Folders.of_this_user())

@@ -102,7 +102,7 @@ class Lesson(Checked):
 
 
 def described_lesson(fields: Mapping[str, Any]) -> Lesson:
-    """The lesson that a person has asked for. A refusal is in their words."""
+    """The lesson that a person has asked for. Errors are worded for them, and not as pydantic does."""
     try:
         lesson = Lesson.model_validate({**fields, "format": 2})
     except ValidationError as error:
@@ -117,7 +117,7 @@ def described_lesson(fields: Mapping[str, Any]) -> Lesson:
 
 
 def _check_labels_read_back(lesson: Lesson) -> None:
-    """A labels file takes `NaN` for an empty cell, and a column `trial` for a row's number."""
+    """Refuse a name that a labels file would not give back, such as `NaN` or a parameter called `trial`."""
     names = [parameter.name for parameter in lesson.parameters]
     rows = [[*FIXED_COLUMNS, *names], ["take.csv", "", lesson.name, "0", "1", *["1"] * len(names)]]
     with TemporaryDirectory() as folder:

@@ -33,7 +33,7 @@ def locked(root: Path) -> Iterator[None]:
 
 
 def begin(root: Path, lesson: Lesson, answers: Answers = (), *, to_record: bool = False) -> TakeFolder:
-    """Carry on with the earlier takes of this gesture. If they were made for another lesson, ask.
+    """Open a lesson's folder, with any earlier takes in it. If they were made for another lesson, ask.
 
     With `to_record`, also ask if they leave nothing to be recorded.
     """
@@ -79,7 +79,7 @@ def set_aside(folder: Path) -> None:
 
 
 def lesson_folders(root: Path) -> list[Path]:
-    """With those that were set aside, whose names have a dot and a number added."""
+    """Every lesson's folder, including those that were set aside under a name such as height.1."""
     return sorted(path.parent for path in root.glob(f"*/{LESSON_FILE}"))
 
 
@@ -102,7 +102,7 @@ def has_takes(folder: Path) -> bool:
 
 
 def summary(folder: Path) -> str:
-    """As in `12 takes, with height from 25 cm to 70 cm, from the simulator source`."""
+    """Text such as `12 takes, with height from 25 cm to 70 cm, from the simulator source`."""
     try:
         lesson, labels = read_lesson(folder), folder / LABELS_FILE
         count = sum(bool(row.gesture) for row in read_rows(labels)) if labels.exists() else 0

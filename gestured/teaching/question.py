@@ -10,7 +10,7 @@ Answers = Collection[Answer]
 
 
 class Question(InputError):
-    """Nothing has been done. Repeat the request with one of the `choices`, which are labelled for people."""
+    """Raised before anything is changed. Repeat the request with one of the keys of `choices` as answer."""
 
     def __init__(self, text: str, choices: Mapping[Answer, str]) -> None:
         super().__init__(text)

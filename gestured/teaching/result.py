@@ -9,12 +9,12 @@ class Figure(BaseModel):
 
 
 class Result(BaseModel):
-    #: Measured on takes that were held out.
+    #: The figures are measured on takes that were held out.
     figures: list[Figure]
     #: Whether it misses too many of them to be relied on.
     poor: bool
     #: What to do about each figure that is bad.
     advice: list[str]
-    #: By the name of the other gesture. One that is switched off does no harm.
+    #: A warning for each gesture that it collides with, by name, to be shown while that one is switched on.
     collisions: dict[str, str]
     notes: list[str]

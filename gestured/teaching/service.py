@@ -67,7 +67,7 @@ class TeachingService:
                     self._start("train", takes, self._train(takes), held.pop_all())
 
     async def change(self, change: Callable[[], object]) -> None:
-        """Change takes or models, while nothing else does."""
+        """Call a function that changes takes or models, with every other change locked out."""
         async with self._turn:
             with self._locked():
                 await uninterrupted(change)
@@ -75,7 +75,7 @@ class TeachingService:
             self._announce()
 
     async def stop(self) -> None:
-        """Returns when everything is on the disk."""
+        """End the recording or training. It returns once every take is on the disk."""
         async with self._turn:
             if self._task:
                 self._task.cancel()

@@ -23,13 +23,13 @@ _SIMULATOR_PATIENCE_S = 30.0
 
 
 def for_source(lesson: Lesson, source: str) -> Lesson:
-    """The lesson as it will be recorded from this source, which must be able to."""
+    """The lesson as it will be recorded from this source. Refuses one that the simulator cannot perform."""
     movement = movement_for(lesson) if source == "simulator" else None
     return lesson.model_copy(update={"source": source, "movement": movement})
 
 
 async def record_takes(takes: TakeFolder, endpoint: str, control: Control) -> AsyncGenerator[Cue, None]:
-    """Yield each new cue until the lesson has all its takes. Closing this loses no take that was praised."""
+    """Yield each new cue until the lesson has all its takes. Closing this early loses no saved take."""
     lesson, coach = takes.lesson, Coach(takes)
     cue, patient = coach.cue, Control(control.path, timeout_s=_SIMULATOR_PATIENCE_S)
     simulator = (await asyncio.to_thread(patient.status)).simulator

@@ -14,7 +14,7 @@ _EVERYDAY_S = 4
 
 
 def movement_for(lesson: Lesson) -> str:
-    """The lesson's own choice, or its namesake, or the only one with its parameters. It must be in reach."""
+    """The movement that the lesson names, or else the only one with its parameters, or else its namesake."""
     fitting = [name for name, known in REPERTOIRE.items() if set(known.parameters) == lesson.parameter_names]
     movement = lesson.movement or (fitting[0] if len(fitting) == 1 else lesson.name)
     if movement not in fitting:
@@ -44,5 +44,5 @@ def simulator_request(lesson: Lesson, before: Cue, cue: Cue) -> dict[str, Any] |
         return None
     if cue.phase == "go":
         return {"gesture": lesson.movement, "label": lesson.name, "theta": cue.theta, "hold_s": 60}
-    # After a wait the daemon may be a new one, whose person improvises.
+    # After a wait the daemon may have restarted, and its person must again be told not to improvise.
     return {"gesture": "rest", "auto": False} if before.phase in ("go", "waiting") else None

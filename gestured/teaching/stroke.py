@@ -12,6 +12,7 @@ from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity
 from gestured.support.arrays import Floats
 
+#: A wrist or a hand counts as seen if it is tracked on this share of the frames.
 _LEAST_TRACKED = 0.7
 _FEWEST_FRAMES = 8
 #: Somebody who stands still sways less than this.
@@ -20,12 +21,13 @@ _LEAST_REACH_M = 0.06
 _LEAST_REACH_IN_JITTERS = 8.0
 #: In the last moments the hands may cover this share of their whole reach, which leaves room for noise.
 _FREEZE_S, _FROZEN_SHARE = 0.4, 0.35
-_KEPT = 0.95
+#: A hand keeps its shape if its fingers are at rest on this share of the frames.
+_AT_REST_SHARE = 0.95
 #: A hand takes part if it goes this share as far as the other.
 _BUSY_SHARE = 0.5
-#: A wrist that is hidden for longer than this may not go further meanwhile than a frozen one may.
+#: Over its gaps that are longer than this, a wrist may cover at most `_FROZEN_SHARE` of its reach.
 _BRIDGED_S = 0.25
-#: In this time a hand can go somewhere and come back.
+#: A longer gap spoils the take, since the hand could have gone somewhere and come back.
 _LONGEST_HIDDEN_S = 0.5
 
 
@@ -50,7 +52,7 @@ class _Path(NamedTuple):
         return bool(_reach(self.places) > max(least, _LEAST_REACH_IN_JITTERS * jitter))
 
     def is_whole(self, t: Floats) -> bool:
-        """Whether it is seen from when it first is: a hand at rest may hang below a camera's picture."""
+        """Whether it stays in view once it has appeared. Before that, it may hang below the picture."""
         steps = np.linalg.norm(np.diff(np.nan_to_num(self.places), axis=0), axis=1)
         return bool(
             len(self.t) >= _LEAST_TRACKED * np.count_nonzero(t >= self.t[0])
@@ -79,14 +81,16 @@ def find_stroke(recording: Recording) -> tuple[float, float]:
         raise InputError("the hands were still moving at the end")
     activity = Activity(recording)
     first, last = 0, len(activity.t) - 1
-    # A hand that keeps its shape all along makes the gesture all along.
-    if moving or any(len(hand.rest(hand.t[0], hand.t[-1]).t) < _KEPT * len(hand.t) for hand in hands):
+    # If the wrists are still and the hands keep their shapes, the whole recording is the gesture.
+    if moving or any(
+        len(hand.rest(hand.t[0], hand.t[-1]).t) < _AT_REST_SHARE * len(hand.t) for hand in hands
+    ):
         first, last = activity.trim(first, last)
     return round(float(activity.t[first]), 3), round(float(activity.t[last]), 3)
 
 
 def _raised_hands(recording: Recording) -> list[Fingertips]:
-    """Those whose fingers are seen, and that do not hang below their elbows."""
+    """The hands whose fingers are seen, and that do not hang below their elbows."""
     hands = []
     for side in SIDES:
         hand = Fingertips.of(recording, side)
@@ -102,5 +106,5 @@ def _were_out_of_view(sides: Sequence[Side]) -> str:
 
 
 def _reach(path: Floats) -> float:
-    # Percentiles, so that one mistracked frame is not a movement.
+    """The diagonal of the box around a path. Percentiles keep one mistracked frame from enlarging it."""
     return float(np.linalg.norm(np.ptp(np.percentile(np.nan_to_num(path), [3, 97], axis=0), axis=0)))

@@ -81,7 +81,7 @@ def read_lesson(folder: Path) -> Lesson | None:
 
 
 def revision(folder: Path) -> str:
-    """Changes with whatever training is given: the lesson, and which takes are kept."""
+    """A digest of what training depends on: the lesson, and which takes are kept."""
     paths = [path for name in (LESSON_FILE, LABELS_FILE) if (path := folder / name).is_file()]
     with explaining_read_errors(folder):
         return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()

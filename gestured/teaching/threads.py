@@ -1,4 +1,4 @@
-"""Work on files from the event loop."""
+"""Changing files from an event loop, on a thread that a cancellation does not leave running."""
 
 import asyncio
 from collections.abc import Callable

@@ -51,7 +51,7 @@ def check_trainable(takes: TakeFolder, folders: Folders, answers: Answers) -> No
 
 
 def saved_result(takes: TakeFolder, folders: Folders) -> Result | None:
-    """If the gesture in use was trained on just these takes."""
+    """The last training's result, if the gesture in use was trained on exactly these takes."""
     with suppress(InputError, OSError):
         saved = read_document(takes.folder / _RESULT_FILE, _Saved, "result")
         model = model_path(folders.models, takes.lesson.name).read_bytes()

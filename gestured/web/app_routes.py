@@ -15,7 +15,7 @@ _INDEX = "index.html"
 
 @script_routes.get(SCRIPT_PATH)
 async def script(_: web.Request) -> web.FileResponse:
-    """It holds no secret, and a script tag sends no Origin. The guard decides who may then connect."""
+    """Any page may load the script, which holds no secret. The guard decides who may then connect."""
     shared = {"Cross-Origin-Resource-Policy": "cross-origin", "Access-Control-Allow-Origin": "*"}
     kind = {"Content-Type": "text/javascript; charset=utf-8"}
     return web.FileResponse(STATIC / "gestured.js", headers=shared | kind)
@@ -38,7 +38,7 @@ def folder_route(folder: Path) -> web.RouteDef:
         if found := _find(folder, f"{name}/{_INDEX}" if name else _INDEX):
             if request.path.endswith("/"):
                 return web.FileResponse(found)
-            # Or the page's relative links would start from the folder above.
+            # Without the slash, the page's relative links would start from the folder above.
             raise web.HTTPFound(request.rel_url.with_path(f"{request.path}/").with_query(request.query))
         raise web.HTTPNotFound
 

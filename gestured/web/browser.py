@@ -7,6 +7,6 @@ from threading import Thread
 
 
 def open_in_browser(url: str) -> None:
-    """Not with no display, where `webbrowser` would start a text browser in the terminal that we print to."""
+    """With no display it does nothing, since `webbrowser` would start a text browser in our terminal."""
     if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
         Thread(target=webbrowser.open, args=[url], daemon=True).start()

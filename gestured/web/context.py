@@ -21,6 +21,7 @@ class Context:
     #: The configured folder of models, if there is one.
     models: Path | None
     screen_file: Path
+    #: The screen calibrations under way, and the open WebSockets of /events.
     calibrations: set[Marks] = field(default_factory=set)
     readers: set[web.WebSocketResponse] = field(default_factory=set)
 

@@ -1,4 +1,4 @@
-"""What the page may always do: learn what it is allowed, and how each gesture looks."""
+"""The routes that are never switched off: what the page is allowed to do, and how each gesture looks."""
 
 import asyncio
 from typing import get_args
@@ -42,7 +42,7 @@ async def movements(_: web.Request) -> web.Response:
 
 @routes.get("/api/figures/gestures/{name}")
 async def gesture_figure(request: web.Request) -> web.Response:
-    """As it was taught here, or else as the simulated person makes it. Null if neither is known."""
+    """The gesture as it was taught here, or else as the simulated person makes it, or else null."""
     name, figure = check_name(request.match_info["name"]), None
     folders = Folders.of_this_user(request.app[CONTEXT].models)
     if (folders.models / f"{name}.json").exists():

@@ -36,7 +36,7 @@ def guard(settings: WebSettings, address: Address) -> Middleware:
 
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
-        # With DNS rebinding a foreign page's Origin and Host agree, so Host is held against a list.
+        # With DNS rebinding a foreign page's Origin and Host agree, so Host is checked against a list.
         if host_name(request.headers.get("Host", "")) not in hosts:
             raise web.HTTPForbidden(text="This host name is not among `hosts` in the [web] table.")
         origin = request.headers.get("Origin")

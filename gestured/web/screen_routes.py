@@ -65,7 +65,7 @@ async def finish(request: web.Request) -> web.Response:
 @routes.post("/api/screen/forget")
 async def forget(request: web.Request) -> web.Response:
     context = request.app[CONTEXT]
-    await asyncio.to_thread(context.control.status)  # A daemon that does not answer keeps its file.
+    await asyncio.to_thread(context.control.status)  # If no daemon answers, this raises and the file stays.
     with explaining_write_errors(context.screen_file):
         context.screen_file.unlink(missing_ok=True)
     await asyncio.to_thread(context.control.reload_screen)
@@ -140,7 +140,7 @@ def _check_can_point(status: Status) -> None:
 
 
 def _check_unchanged(status: Status, began: Status) -> None:
-    """A tracker that was lost may have been moved, and then the earlier marks are in another space."""
+    """Refuse to go on after the tracker was lost. It may have been moved, which spoils the earlier marks."""
     same = all(getattr(status, key) == getattr(began, key) for key in ("run", "source", "restarts"))
     if not (same and status.is_tracking):
         raise InputError("the tracker was lost or restarted, so nothing was saved; start again")

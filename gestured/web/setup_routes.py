@@ -27,7 +27,7 @@ class _Sensitivity(Checked):
 
 
 class _Carry(Checked):
-    """Two places on the screen."""
+    """The places on the screen at which the simulated person takes hold, and lets go."""
 
     start: tuple[float, float]
     end: tuple[float, float]
@@ -85,5 +85,5 @@ async def snapshot(request: web.Request) -> web.Response:
 
 
 async def _reply_with_status(request: web.Request) -> web.Response:
-    """Its `seq` lets the page tell the statuses that show a change from older ones still on their way."""
+    """By this status's `seq`, the page can ignore older ones that are still on their way to it."""
     return reply(await asyncio.to_thread(request.app[CONTEXT].control.status))

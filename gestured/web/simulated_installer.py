@@ -8,14 +8,14 @@ from gestured.protocol.messages import Message, Note, Skeleton
 from gestured.screen.calibration_marks import Prompt
 from gestured.screen.geometry import Screen
 
-#: The page assumes this distance too, until there is a calibration.
+#: How far they stand from the screen, as in the page's aim.js, and how far they step to the side.
 _DISTANCE_M, _STEP_M = 1.3, 0.5
 #: Like anybody, they point again if the ring has not filled in this long.
 _PATIENCE_S = 3.0
 
 
 class SimulatedInstaller:
-    """Only one request is ever pending, or a late one would point at a mark that has gone."""
+    """It makes one request at a time, since a queued one would point at a mark that has gone."""
 
     def __init__(self, width_m: float, height_m: float) -> None:
         self._screen = Screen(centre_m=(0, 0, -_DISTANCE_M), width_m=width_m, height_m=height_m)

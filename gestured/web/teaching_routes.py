@@ -28,7 +28,7 @@ from gestured.web.replies import read, reply
 _routes = web.RouteTableDef()
 
 _SERVICE = web.AppKey("teaching", TeachingService)
-#: A terminal can change the files too.
+#: The files are read again this often, since a terminal can change them too.
 _LOOK_EVERY_S = 1.0
 _PATIENCE_S = 20.0
 _REVIEW_FRAMES = 40
@@ -147,7 +147,7 @@ async def _send_states(
         while True:
             changed.clear()
             state = {"work": service.work, "problem": service.problem, "gestures": list[catalog.Entry]()}
-            if not state["work"]:  # Then the list is not shown, and a cue must not wait for it.
+            if not state["work"]:  # During a lesson the list is not shown, and would delay the cues.
                 try:
                     state["gestures"] = await asyncio.to_thread(catalog.entries, service.folders)
                 except InputError as error:
@@ -159,7 +159,7 @@ async def _send_states(
 
 
 def _review(folders: Folders, name: str) -> web.Response:
-    # Read first, so that takes that change meanwhile count as unseen.
+    # The revision is read before the takes, so that any change in between makes it stale.
     seen = revision(folders.takes / check_name(name))
     takes = TakeFolder.open(folders.takes, name)
     listed = sorted(takes.kept + takes.dropped, key=lambda take: (not take.labels, take.name))

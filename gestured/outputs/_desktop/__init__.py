@@ -1,4 +1,4 @@
-"""The desktop's pointer and keyboard. Each kind of desktop is a module here, with a class for either."""
+"""The desktop's pointer and keyboard. Each kind of desktop is a module here, with a class for each."""
 
 import os
 import sys
@@ -54,7 +54,7 @@ def open_keyboard(keys: Collection[Key]) -> Keyboard:
 
 def _desktop() -> ModuleType:
     # pynput would serve X11 too, but on Linux it cannot be installed without a compiler.
-    # Wayland sets DISPLAY as well, for an X server that reaches only the old programs.
+    # Wayland sets DISPLAY as well, for an X server that reaches only X11 programs.
     x11 = os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY")
     name = ("x11" if x11 else "uinput") if sys.platform == "linux" else "windows_macos"
     return import_module(f"{__name__}.{name}")

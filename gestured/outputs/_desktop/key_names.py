@@ -17,10 +17,10 @@ class Key(NamedTuple):
     pynput: str
 
 
-#: Pressed in order, and released in reverse.
+#: Keys that are pressed in order, and released in reverse.
 Chord = tuple[Key, ...]
 
-#: Each answers to all three of its names, and to those that follow it.
+#: Each key, followed by any other spellings. Users may write those, or any of the key's own three names.
 _KEYS: list[tuple[Key, *tuple[str, ...]]] = [
     *((Key(letter, letter.upper(), letter),) for letter in string.ascii_lowercase + string.digits),
     *((Key(f"F{number}", f"F{number}", f"f{number}"),) for number in range(1, 21)),
@@ -72,7 +72,7 @@ KEYS = {_plain(name): key for key, *others in _KEYS for name in (*key, *others)}
 
 
 def parse_chord(text: object) -> Chord:
-    """From the likes of `Right`, `F7`, `ctrl+Tab` and `ctrl++`."""
+    """The keys in text such as `Right`, `F7`, `ctrl+Tab` and `ctrl++`."""
     names = re.split(r"(?<=[^+\s])\s*\+", str(text), maxsplit=_LONGEST_CHORD - 1)
     for name in names:
         if _plain(name) not in KEYS:

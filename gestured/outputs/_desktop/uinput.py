@@ -23,7 +23,7 @@ _POINTING_KINDS = ("MOUSE", "TOUCHPAD", "TOUCHSCREEN", "TABLET")
 _SPAN = (1 << 15) - 1
 _READ_BYTES = 4096
 _HELP = "see uinput in docs/apps.md"
-#: What a finger or a pen holds down, besides the buttons.
+#: BTN_TOUCH is what a finger or a pen holds down.
 _BUTTONS = ("BTN_LEFT", "BTN_RIGHT", "BTN_MIDDLE", "BTN_TOUCH")
 
 
@@ -116,7 +116,7 @@ class DesktopPointer(Pointer):
 
 class DesktopKeyboard(Keyboard):
     def __init__(self, keys: Collection[Key]) -> None:
-        # Every key, since a device with only a few is not taken for a keyboard.
+        # It is given every key, since a device with only a few is not taken for a keyboard.
         self._device = _Device("gestured keyboard", {f"KEY_{key.linux}" for key in KEYS.values()})
 
     def hold(self, key: Key, *, down: bool) -> None:
@@ -128,7 +128,7 @@ def _code(name: str) -> Any:
 
 
 def _drain(file: BinaryIO) -> bool:
-    """Whether it had any event to tell."""
+    """Discard the device's pending events. Returns whether there were any."""
     return bool(list(iter(lambda: file.read(_READ_BYTES), None)))
 
 

@@ -14,7 +14,7 @@ _PLACES_KEPT = 4
 
 
 class DesktopPointer(Pointer):
-    """A real mouse shows only by moving the pointer."""
+    """A real mouse is noticed only when it moves the pointer."""
 
     def __init__(self) -> None:
         monitors = get_monitors()

@@ -27,7 +27,7 @@ def _connect() -> Display:
 
 
 class DesktopPointer(Pointer):
-    """X11 cannot say who moved the pointer. Whatever changes between two of our acts was somebody else."""
+    """X11 cannot say who moved the pointer, so any change between two of our calls counts as a real mouse."""
 
     def __init__(self) -> None:
         self._display = _connect()
@@ -67,7 +67,7 @@ class DesktopPointer(Pointer):
         return self._look() or self._place != before
 
     def _look(self) -> bool:
-        """Notes where the pointer is. Returns whether a button was pressed since, or another's is down."""
+        """Note the pointer's place. True if a button went down since the last call, or a real one is down."""
         pointer = self._root.query_pointer()
         self._place: tuple[int, int] = pointer.root_x, pointer.root_y
         events = [self._display.next_event() for _ in range(self._display.pending_events())]

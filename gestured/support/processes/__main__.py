@@ -59,7 +59,10 @@ class _ToParent(logging.Handler):
 
 
 def _take_stdin() -> int:
-    """On Windows, a library that looks at standard input as it loads hangs while a thread is reading that."""
+    """Move standard input to another descriptor, and return that.
+
+    On Windows, a library that looks at standard input as it loads hangs while a thread is reading from it.
+    """
     taken, nothing = os.dup(0), os.open(os.devnull, os.O_RDONLY)
     os.dup2(nothing, 0)
     os.close(nothing)
@@ -72,6 +75,7 @@ def _outlast_parent_briefly(lifeline: int, link: Link) -> None:
 
 
 def _end_job(link: Link) -> None:
+    """Ask the job to return, and exit anyway if it has not done so in time."""
     link.ended = True
     time.sleep(STOP_PATIENCE_S)
     os._exit(1)

@@ -65,7 +65,7 @@ class Link:
         return items
 
     def wait(self, timeout_s: float) -> None:
-        """Until there is something to receive, or room for some of the backlog."""
+        """Wait until there is something to receive, or room to send some of the backlog."""
         select.select([self._socket], [self._socket] if self._outgoing else [], [], max(timeout_s, 0))
 
     def hang_up(self) -> None:

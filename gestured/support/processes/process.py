@@ -20,7 +20,7 @@ Job = Callable[[Link], None]
 
 
 class Down(NamedTuple):
-    """The last thing heard of a child. `refused` means that it was given bad input."""
+    """Says that a child has failed or ended. `refused` means that the cause was bad input."""
 
     reason: str
     refused: bool = False
@@ -40,7 +40,7 @@ class Process:
         ours, theirs = system.socket_pair()
         self.link = Link(ours)
         with theirs:
-            # Not multiprocessing, which would run the caller's script anew, and start a third process.
+            # multiprocessing would run the caller's script anew, and start a third process.
             self._popen, ticket = system.launch(["-P", "-m", "gestured.support.processes", name], theirs)
         assert self._popen.stdin
         self._lifeline = self._popen.stdin

@@ -8,6 +8,7 @@ from gestured.support.processes.process import STOP_PATIENCE_S, Down, Job, Proce
 
 #: Opening a source may download a network or compile a kernel.
 START_PATIENCE_S = 120.0
+#: The pause before a restart grows with each failure, and starts again once a child has run for `_STEADY_S`.
 _RETRY_S = (0.1, 0.5, 1.0, 2.0)
 _STEADY_S = 10.0
 #: After a longer wait between two polls, the whole machine may have slept, which is not the child's fault.
@@ -19,7 +20,7 @@ class Alive(NamedTuple):
 
 
 class Supervisor:
-    """Does its work whenever `poll` is called, and never waits for the child but in `stop`."""
+    """It has no thread, and does its work whenever `poll` is called. Only `wait` and `stop` block."""
 
     def __init__(self, name: str, job: Job, *, outlives_parent: bool = False) -> None:
         self._name, self._outlives_parent = name, outlives_parent
@@ -41,7 +42,7 @@ class Supervisor:
             self.link.send(item)
 
     def wait(self, timeout_s: float) -> None:
-        """Until `poll` may have something to do."""
+        """Wait until `poll` may have something to do."""
         if self.link:
             self.link.wait(timeout_s)
         else:

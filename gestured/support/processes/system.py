@@ -64,7 +64,7 @@ else:
 
 
 def die_with_parent() -> None:
-    """Linux can do this even to a process that is frozen, or stuck in native code."""
+    """Have Linux kill this process when its parent dies, even if it is frozen or stuck in native code."""
     if sys.platform == "linux":
         import ctypes
 
@@ -75,7 +75,7 @@ def die_with_parent() -> None:
 def _options(**environment: str) -> dict[str, Any]:
     return {
         "stdin": subprocess.PIPE,
-        "stdout": subprocess.DEVNULL,  # The parent's is for results.
+        "stdout": subprocess.DEVNULL,  # The parent's standard output is for its results.
         "stderr": sys.__stderr__ or subprocess.DEVNULL,
         "env": os.environ | environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
         "bufsize": 0,
