@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.motion.directions import AZIMUTH, ELEVATION
+from gestured.motion.names import folded
 from gestured.support.arrays import Floats
 
 DIRECTION = (AZIMUTH, ELEVATION)
@@ -31,10 +32,10 @@ def compared(estimates: Iterable[Estimate]) -> dict[str, Floats]:
     """For each parameter that is both labelled and recovered, rows of (true value, estimate, its sd)."""
     rows: dict[str, list[tuple[float, float, float]]] = {}
     for estimate in estimates:
-        truth = {name.lower(): value for name, value in estimate.truth.items()}
+        truth = _folded(estimate.truth)
         for name, value in estimate.theta.items():
-            if name.lower() in truth:
-                rows.setdefault(name, []).append((truth[name.lower()], value, estimate.theta_sd[name]))
+            if folded(name) in truth:
+                rows.setdefault(name, []).append((truth[folded(name)], value, estimate.theta_sd[name]))
     return {name: np.array(values) for name, values in rows.items()}
 
 
@@ -45,9 +46,9 @@ def parameter_errors(estimates: Iterable[Estimate]) -> dict[str, ParameterError]
 def direction_error_deg(estimates: Iterable[Estimate]) -> float | None:
     """The mean angle between true and recovered directions, for a gesture that carries one."""
     pairs = [
-        [[theta[name] for name in DIRECTION] for theta in (estimate.truth, estimate.theta)]
-        for estimate in estimates
-        if all(name in estimate.truth and name in estimate.theta for name in DIRECTION)
+        [[theta[name] for name in DIRECTION] for theta in pair]
+        for pair in ((_folded(truth), _folded(theta)) for truth, theta, _ in estimates)
+        if all(name in theta for theta in pair for name in DIRECTION)
     ]
     return float(angles_deg(*np.array(pairs).swapaxes(0, 1)).mean()) if pairs else None
 
@@ -59,6 +60,10 @@ def angles_deg(first: Floats, second: Floats) -> Floats:
     haversine = np.sin((elevation_a - elevation_b) / 2) ** 2 + across
     angles: Floats = np.degrees(2 * np.arcsin(np.sqrt(np.clip(haversine, 0, 1))))
     return angles
+
+
+def _folded(theta: Mapping[str, float]) -> dict[str, float]:
+    return {folded(name): value for name, value in theta.items()}
 
 
 def _summarise(truth: Floats, theta: Floats, sd: Floats) -> ParameterError:

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from gestured.evaluation.theta_error import angles_deg
+from gestured.evaluation.theta_error import Estimate, angles_deg, direction_error_deg
 from gestured.motion.labels import Label
 from tests.evaluation.made_up import detection, evaluation, mixed_evaluation
 
@@ -64,3 +64,9 @@ def test_labels_meet_their_models_in_any_letter_case():
 def test_figures_with_nothing_to_divide_by_are_null():
     result = json.loads(json.dumps(evaluation([], [], t=np.zeros(1)).as_json(), allow_nan=False))
     assert {result[key] for key in ("recall", "f1", "false_alarms_per_hour", "median_delay_s")} == {None}
+
+
+def test_a_direction_is_compared_whatever_the_letter_case_of_its_columns():
+    found = {"azimuth_deg": 13.0, "elevation_deg": 0.0}
+    estimate = Estimate({"Azimuth_deg": 10.0, "Elevation_deg": 0.0}, found, {})
+    assert direction_error_deg([estimate]) == pytest.approx(3.0)

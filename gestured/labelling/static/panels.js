@@ -17,7 +17,8 @@ const STATES = {
   proposed: ["Proposed", "idea"],
   rejected: ["False alarm", "bad"],
 };
-const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u;
+/** As motion/names.py has it. Many scripts write vowels and tones as marks on a letter. */
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]*$/u;
 
 const counted = (count, noun, plural = `${noun}s`) => `${count} ${count === 1 ? noun : plural}`;
 
@@ -125,8 +126,8 @@ const isNear = ({ start, end }) => start - 0.05 <= state.t && state.t <= end + 0
 
 function nameGesture(event) {
   event.preventDefault();
-  const typed = byId("new-name").value.trim().replace(/\s+/g, "_");
-  const parameters = byId("new-parameters").value.split(/[\s,;]+/).filter(Boolean);
+  const typed = byId("new-name").value.normalize().trim().replace(/\s+/g, "_");
+  const parameters = byId("new-parameters").value.normalize().split(/[\s,;]+/).filter(Boolean);
   const wrong = [typed, ...parameters].find((name) => !NAME.test(name));
   if (wrong !== undefined) return toast(`“${wrong}” cannot be a name. Use only letters, digits, _ and -.`);
   const gestures = [...state.gestures];
