@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from gestured.evaluation.scores import Evaluation
 from gestured.support.arrays import Floats
 
-_BLUE, _GREY, _RED = "#1f6fb2", "#8a8f98", "#c8372d"
+BLUE, _GREY, _RED = "#1f6fb2", "#8a8f98", "#c8372d"
 
 
 def trade_off_chart(sweep: list[Evaluation], chosen: float) -> Figure:
@@ -19,7 +19,7 @@ def trade_off_chart(sweep: list[Evaluation], chosen: float) -> Figure:
     axes = figure.subplots()
     scores = {evaluation.sensitivity: evaluation.score() for evaluation in sweep}
     spots = {key: (score.false_alarms_per_hour or 0.0, score.recall or 0.0) for key, score in scores.items()}
-    axes.plot(*zip(*spots.values(), strict=True), "o-", color=_BLUE, clip_on=False)
+    axes.plot(*zip(*spots.values(), strict=True), "o-", color=BLUE, clip_on=False)
     axes.plot(*spots[chosen], "o", color=_RED, clip_on=False, label=f"sensitivity {chosen:g}")
     axes.set(xlabel="false alarms an hour", ylabel="recall", xlim=(0, None), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
@@ -37,7 +37,7 @@ def theta_chart(title: str, compared: Floats) -> Figure:
     axes.axline((truth[0], truth[0]), slope=1, color=_GREY, linewidth=1)
     many = len(truth) > 3000
     within = abs(theta - truth) <= 2 * sd
-    for chosen, colour, label in ((within, _BLUE, "within 2 sd"), (~within, _RED, "beyond")):
+    for chosen, colour, label in ((within, BLUE, "within 2 sd"), (~within, _RED, "beyond")):
         axes.plot(truth[chosen], theta[chosen], ".", color=colour, alpha=0.55, label=label, rasterized=many)
     axes.set(xlabel="labelled", ylabel="recovered")
     axes.set_title(title, fontsize="medium", parse_math=False)

@@ -1,4 +1,4 @@
-"""A picture of what a model has learnt: each state's mean and spread, and how θ moves them."""
+"""A plot of what a model has learnt: each state's mean and spread, and how θ moves them."""
 
 import math
 from collections.abc import Iterator
@@ -12,14 +12,16 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from gestured.evaluation.charts import BLUE
 from gestured.hmm.categorical import Categorical
 from gestured.model.model import Model, Variant
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import RATE_HZ
 from gestured.support.arrays import Floats
 
+#: The values of a parameter at which the means are drawn.
 _VALUES = 5
-_BLUE = "#1f6fb2"
+_SIGNS = (("negative", BLUE), ("still", "0.85"), ("positive", "#f0a020"))
 #: The pairs of one point's measures that make a view of its path.
 _VIEWS = {("x", "y"): "from behind", ("x", "z"): "from above", ("azimuth", "elevation"): "as a direction"}
 
@@ -62,7 +64,7 @@ def _curves(model: Model, variant: Variant, varied: int) -> list[_Curve]:
     emissions: Any = variant.chain.emissions
     middle = np.array([(parameter.low + parameter.high) / 2 for parameter in model.parameters])
     if not model.parameters:
-        return [_Curve("mean", _BLUE, emissions.mean(middle))]
+        return [_Curve("mean", BLUE, emissions.mean(middle))]
     parameter, curves = model.parameters[varied], []
     for step, value in enumerate(np.linspace(parameter.low, parameter.high, _VALUES)):
         theta = middle.copy()
@@ -82,13 +84,8 @@ def _draw_means(
     emissions: Any = variant.chain.emissions
     sd = np.sqrt(np.diagonal(emissions.covariances, axis1=1, axis2=2))
     for across, up, view in views:
-        _draw_path(
-            next(panels),
-            variant.features[across],
-            variant.features[up],
-            view,
-            [(c, c.means[:, [across, up]]) for c in curves],
-        )
+        paths = [(curve, curve.means[:, [across, up]]) for curve in curves]
+        _draw_path(next(panels), variant.features[across], variant.features[up], view, paths)
     states, central = np.arange(1, variant.states + 1), curves[len(curves) // 2].means
     for column, feature in enumerate(variant.features):
         axes = _over_states(next(panels), feature)
@@ -121,9 +118,7 @@ def _draw_signs(
         axes = _over_states(next(panels), feature)
         digits = np.arange(symbols) // 3**column % 3
         below = np.zeros(states)
-        for digit, (label, colour) in enumerate(
-            (("negative", _BLUE), ("still", "0.85"), ("positive", "#f0a020"))
-        ):
+        for digit, (label, colour) in enumerate(_SIGNS):
             share = emissions.probabilities[:, digits == digit].sum(axis=1)
             axes.bar(np.arange(1, states + 1), share, bottom=below, color=colour, label=label)
             below = below + share

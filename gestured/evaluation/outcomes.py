@@ -1,4 +1,4 @@
-"""What became of each label and detection of one recording."""
+"""The hits, misses and false alarms of one recording."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Which detection answers which label."""
+"""Matching detections to labels."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -32,7 +32,7 @@ class Pairing(NamedTuple, Generic[F]):
 
 
 def window(label: Label, tolerance_s: float) -> tuple[float, float]:
-    """The first and last time at which a detection answers the label."""
+    """The first and last time at which a detection matches the label."""
     early_s = tolerance_s if label.start == label.end else 0.0
     return label.start - early_s - _ROUNDING_S, label.end + tolerance_s + _ROUNDING_S
 

@@ -85,9 +85,8 @@ def _trade_off(evaluation: Evaluation, sweep: list[Evaluation]) -> str:
     table = _table(tables.sensitivity_table(sweep))
     if not evaluation.score().labels:
         return table
-    return (
-        _picture(charts.trade_off_chart(sweep, evaluation.sensitivity), "Recall against false alarms") + table
-    )
+    chart = charts.trade_off_chart(sweep, evaluation.sensitivity)
+    return _picture(chart, "Recall against false alarms") + table
 
 
 def _picture(figure: Figure, description: str) -> str:
@@ -106,9 +105,8 @@ def _timeline(file: Outcomes) -> str:
     faults = [("miss", label.start, label.end, f"missed {_describe(label)}") for label in file.misses]
     for detection, during in file.false_alarms:
         text = f"false {detection.gesture} at {detection.t:.2f} s, confidence {detection.confidence:.2f}"
-        faults.append(
-            ("alarm", detection.t, detection.t, text + (f", during {_describe(during)}" if during else ""))
-        )
+        text += f", during {_describe(during)}" if during else ""
+        faults.append(("alarm", detection.t, detection.t, text))
     faults.sort(key=lambda fault: fault[1])
     marks = [
         *(mark("other", label.start, label.end, _describe(label)) for label in file.others),

@@ -48,7 +48,7 @@ class Player:
         yield from self.resume(pieces)
 
     def begin(self, sensitivity: float) -> None:
-        """Forget the recording before."""
+        """Begin a new recording, forgetting the last."""
         self.pointer.lose()
         self.recognizer.sensitivity = sensitivity
 
@@ -58,7 +58,7 @@ class Player:
             yield from (event for event in self.pointer.push_recording(piece) if isinstance(event, Detection))
 
     def watch(self, pieces: Iterable[Recording]) -> Iterator[Recording]:
-        """Pass the pieces on, noting which points they have."""
+        """Yield the pieces, noting which points they have for `warn_of_inactive_gestures`."""
         for piece in pieces:
             self._seen |= np.isfinite(with_every_row(piece.points)).any(axis=0)
             yield piece
@@ -67,10 +67,8 @@ class Player:
         """Name the gestures that could not have fired, because nothing played so far has their points."""
         inactive = defaultdict(list)
         for name, model in self.models.items():
-            lacking = min(
-                (lacking_points(variant.features, self._seen) for variant in model.variants), key=len
-            )
-            if lacking:
+            by_variant = [lacking_points(variant.features, self._seen) for variant in model.variants]
+            if lacking := min(by_variant, key=len):
                 inactive[tuple(sorted(lacking))].append(name)
         for lacking, names in inactive.items():
             log.warning("inactive, as no frame has %s: %s", " or ".join(lacking), ", ".join(names))
@@ -125,8 +123,8 @@ def sweep(
 def sweep_files(
     reader: TakeReader, stream: Callable[[Path], Iterable[Recording]], runs: "Sweep"
 ) -> list[Evaluation]:
-    """The same for recordings of any length. Each is played as it is read, and only its clock is kept."""
-    played: list[list[Detection]] = []
+    """`sweep` for files of any length. Each is played as it is read, and only its times are kept."""
+    found: dict[Recording, list[list[Detection]]] = {}
 
     def read(path: Path) -> Recording:
         times = array("d")
@@ -136,18 +134,20 @@ def sweep_files(
                 times.extend(piece.t.tolist())
                 yield piece
 
-        played[:] = runs.play(timed())
-        return Recording(np.frombuffer(times), np.empty((len(times), 0, 3)))
+        detections = runs.play(timed())
+        clock = Recording(np.frombuffer(times), np.empty((len(times), 0, 3)))
+        found[clock] = detections
+        return clock
 
     for take in reader.takes(read):
-        runs.judge(take, played)
+        runs.judge(take, found.pop(take.recording))
     return runs.evaluations()
 
 
 class Sweep:
     """A recogniser for each sensitivity, and their outcomes so far.
 
-    Labels of `gestures` must be detected. They are those of the models unless given.
+    Only labels of `gestures` count as hits or misses. By default those are the gestures of the models.
     """
 
     def __init__(
@@ -182,7 +182,7 @@ class Sweep:
 
 
 def check_options(sensitivities: Sequence[float], tolerance_s: float) -> None:
-    """Before long work, so that it is not wasted."""
+    """Refuse bad options. Call it before any long work."""
     if not 0 <= tolerance_s < math.inf:
         raise InputError(f"the tolerance is a number of seconds from 0 up, but is {tolerance_s}")
     if wrong := [each for each in sensitivities if not 0 <= each <= 1]:

@@ -11,11 +11,11 @@ from gestured.evaluation.theta_error import Estimate, direction_error_deg, param
 from gestured.motion.labels import Label
 from gestured.spotting.events import Detection
 
-# The row and columns of the confusions that are no gestures. No model can have such a name.
+# The row and columns of the confusion matrix that are not gestures. No model can have such a name.
 UNLABELLED = "(unlabelled)"
 NOTHING = "(nothing)"
 REPEAT = "(repeat)"
-#: Stands beside the parameters, none of which can have such a name either.
+#: The direction's error is listed among the parameters, under a name that none of them can have.
 DIRECTION_ERROR = "(direction, degrees)"
 _RATES = ("recall", "precision", "f1", "exactly_once", "false_alarms_per_hour", "median_delay_s")
 
@@ -90,7 +90,7 @@ class Evaluation:
         return [Estimate(label.theta, detection.theta, detection.theta_sd) for label, detection in hits]
 
     def by_subject(self) -> "dict[str, Evaluation]":
-        """Each person's share. Recordings with no subject are in none."""
+        """The evaluation of each person's recordings. Those with no subject are left out."""
         files = defaultdict(list)
         for file in self.files:
             files[file.subject].append(file)
@@ -113,20 +113,20 @@ class Evaluation:
         return Counter(label.gesture for file in self.files for label in file.others)
 
     def confusions(self) -> dict[str, dict[str, int]]:
-        """What was done, then what was detected. Every detection counts, and every label that drew none."""
+        """Counts by what was made, then by what was detected. A label with no detection counts as NOTHING."""
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for file in self.files:
             for label, _ in file.hits:
                 counts[label.gesture][label.gesture] += 1
             for detection, during in file.false_alarms:
-                done = during.gesture if during else UNLABELLED
-                counts[done][REPEAT if done == detection.gesture else detection.gesture] += 1
+                made = during.gesture if during else UNLABELLED
+                counts[made][REPEAT if made == detection.gesture else detection.gesture] += 1
             mistaken = {id(during) for _, during in file.false_alarms}
             for label in file.misses + file.others:
                 if id(label) not in mistaken:
                     counts[label.gesture][NOTHING] += 1
         order = sorted(counts, key=lambda name: (name not in self.gestures, name == UNLABELLED, name))
-        return {done: dict(counts[done]) for done in order}
+        return {made: dict(counts[made]) for made in order}
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -165,7 +165,7 @@ class Evaluation:
 
 
 def _rates(score: Score) -> dict[str, float | None]:
-    """Somebody with no labels has false alarms, but no precision or F1 to speak of."""
+    """The rates of one person's score. Somebody with no labels has only a rate of false alarms."""
     return _fields(score, *(_RATES if score.labels else ["false_alarms_per_hour"]))
 
 

@@ -1,4 +1,4 @@
-"""An evaluation as tables of words, which the terminal and the HTML report both show."""
+"""An evaluation as tables of text, which the terminal and the HTML report both show."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ _RATES = {
     "false_alarms_per_hour": ("false alarms an hour", 1, ".1f"),
     "median_delay_s": ("delay ms", 1000, "z.0f"),
 }
+_SCORE_HEADER = ["labels", "hits", "false alarms", "an hour", "recall", "exactly once", "F1", "delay ms"]
 
 
 class TextTable(NamedTuple):
@@ -47,18 +48,7 @@ def spotting_table(evaluation: Evaluation) -> TextTable:
     rows = [[gesture, *_score_cells(evaluation.score(gesture))] for gesture in evaluation.gestures]
     if len(rows) > 1:
         rows.append(["(all)", *_score_cells(evaluation.score())])
-    header = [
-        "gesture",
-        "labels",
-        "hits",
-        "false alarms",
-        "an hour",
-        "recall",
-        "exactly once",
-        "F1",
-        "delay ms",
-    ]
-    return TextTable("Detection", header, rows)
+    return TextTable("Detection", ["gesture", *_SCORE_HEADER], rows)
 
 
 def theta_table(evaluation: Evaluation) -> TextTable:
@@ -76,15 +66,14 @@ def theta_table(evaluation: Evaluation) -> TextTable:
 
 def people_table(evaluation: Evaluation) -> TextTable:
     rows = [[subject, *_score_cells(person.score())] for subject, person in evaluation.by_subject().items()]
-    return TextTable("Each person", ["subject", *spotting_table(evaluation).header[1:]], rows)
+    return TextTable("Each person", ["subject", *_SCORE_HEADER], rows)
 
 
 def spread_table(evaluation: Evaluation) -> TextTable:
-    """It has no rows unless there are two people or more."""
+    """How the figures differ between people. It has no rows unless there are two or more."""
 
     def row(gesture: str, spread: Spread, title: str, scale: float, style: str) -> list[str]:
-        cells = [_NONE if value is None else format(scale * value, style) for value in spread[1:]]
-        return [gesture, title, str(spread.people), *cells]
+        return [gesture, title, str(spread.people), *(_cell(value, scale, style) for value in spread[1:])]
 
     rows = []
     if len(evaluation.by_subject()) > 1:
@@ -102,37 +91,35 @@ def spread_table(evaluation: Evaluation) -> TextTable:
 def confusion_matrix(evaluation: Evaluation) -> TextTable:
     confusions = evaluation.confusions()
     columns = [*evaluation.gestures, REPEAT, NOTHING]
-    rows = [[done, *(str(found.get(name, "")) for name in columns)] for done, found in confusions.items()]
+    rows = [[made, *(str(found.get(name, "")) for name in columns)] for made, found in confusions.items()]
     return TextTable("Confusions", ["made \\ detected", *columns], rows)
 
 
 def confusion_list(evaluation: Evaluation, most: int = 15) -> TextTable:
     """The commonest mistakes, which fit a terminal however many gestures there are."""
     mistakes = [
-        (count, done, detected)
-        for done, found in evaluation.confusions().items()
+        (count, made, detected)
+        for made, found in evaluation.confusions().items()
         for detected, count in found.items()
-        if detected != done and (detected != NOTHING or done in evaluation.gestures)
+        if detected != made and (detected != NOTHING or made in evaluation.gestures)
     ]
     mistakes.sort(key=lambda mistake: -mistake[0])
     title = "Confusions" if len(mistakes) <= most else f"Confusions (the commonest {most} of {len(mistakes)})"
-    rows = [[done, detected, str(count)] for count, done, detected in mistakes[:most]]
+    rows = [[made, detected, str(count)] for count, made, detected in mistakes[:most]]
     return TextTable(title, ["made", "detected", "times"], rows, names=2)
 
 
 def sensitivity_table(sweep: list[Evaluation]) -> TextTable:
     rows = [[f"{evaluation.sensitivity:g}", *_score_cells(evaluation.score())] for evaluation in sweep]
-    return TextTable("Each sensitivity", ["sensitivity", *spotting_table(sweep[0]).header[1:]], rows)
+    return TextTable("Each sensitivity", ["sensitivity", *_SCORE_HEADER], rows)
 
 
 def _score_cells(score: Score) -> list[str]:
-    delay_ms = None if score.median_delay_s is None else 1000 * score.median_delay_s
-    figures = [
-        (score.false_alarms_per_hour, ".1f"),
-        (score.recall, ".1%"),
-        (score.exactly_once, ".1%"),
-        (score.f1 if score.labels else None, ".3f"),
-        (delay_ms, "z.0f"),
-    ]
+    figures = vars(score) | ({} if score.labels else {"f1": None})
+    rates = ("false_alarms_per_hour", "recall", "exactly_once", "f1", "median_delay_s")
     counts = [str(count) for count in (score.labels, score.hits, score.false_alarms)]
-    return counts + [_NONE if value is None else format(value, style) for value, style in figures]
+    return counts + [_cell(figures[name], *_RATES[name][1:]) for name in rates]
+
+
+def _cell(value: float | None, scale: float, style: str) -> str:
+    return _NONE if value is None else format(scale * value, style)

@@ -7,6 +7,7 @@ import numpy as np
 
 from gestured.engine.blocks import Records
 from gestured.engine.grids import Arena, contents
+from gestured.hmm.probability import logistic
 from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Variant
 from gestured.spotting.evidence import gather, passes_gate, stroke_rows, unbroken_rows
@@ -33,7 +34,7 @@ _RECORD = np.dtype(
 
 
 def probability(logit: float) -> float:
-    return 0.5 + 0.5 * math.tanh(logit / 2)
+    return float(logistic(float(logit)))
 
 
 class Verifiers:
