@@ -39,14 +39,9 @@ class Analysis:
     detections: list[Detection]
 
     def summary(self) -> dict[str, Any]:
-        """`sample` holds frames from all through the recording, by which the page frames the figure."""
-        sample = self.points[:: 1 + len(self.t) // _SAMPLED_FRAMES].astype(np.float64).round(4)
-        return {
-            "frames": len(self.t),
-            "names": self.names,
-            "scored": self.gestures,
-            "sample": sample.tolist(),
-        }
+        """`sample` holds frames from all through the recording, from which the page sizes the figure."""
+        sample = self.points[:: 1 + len(self.t) // _SAMPLED_FRAMES].astype(np.float64).round(4).tolist()
+        return {"frames": len(self.t), "names": self.names, "scored": self.gestures, "sample": sample}
 
 
 def analyse(name: str, recording: Recording, models: Mapping[str, Model]) -> Analysis:
@@ -60,14 +55,14 @@ def analyse(name: str, recording: Recording, models: Mapping[str, Model]) -> Ana
     seen = np.flatnonzero(np.isfinite(recording.points[..., 0]).any(axis=0))
     t, points = recording.t[rising], recording.points[:, seen].astype(np.float32)[rising]
     speeds = np.array([_speed(t, points[:, np.isin(seen, HAND[side])]) for side in SIDES])
-    brisk = np.percentile(speeds[speeds > 0], 99.5) if (speeds > 0).any() else 1.0
-    heights = np.vstack([speeds / brisk, 0.5 + _logits(t, recording, models) / (2 * _LOGITS)])
+    top_speed = np.percentile(speeds[speeds > 0], 99.5) if (speeds > 0).any() else 1.0
+    heights = np.vstack([speeds / top_speed, 0.5 + _logits(t, recording, models) / (2 * _LOGITS)])
     curves = np.nan_to_num(TOP * heights.clip(0, 1), nan=UNTRACKED).round().astype(np.uint8)
     return Analysis(t, [POINTS[row] for row in seen], points, curves, list(models), detections)
 
 
 def _speed(t: Floats, points: Singles) -> Floats:
-    """The mean over a hand's tracked points, or NaN. It is taken across a few frames, which quiets noise."""
+    """The mean speed of a hand's tracked points, or NaN. It spans a few frames, to reduce noise."""
     before, after = (np.clip(np.arange(len(t)) + way * _SPEED_FRAMES, 0, len(t) - 1) for way in (-1, 1))
     moves = points[after] - points[before]
     distances = np.linalg.norm(np.nan_to_num(moves), axis=2).sum(axis=1)

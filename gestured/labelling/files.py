@@ -14,16 +14,16 @@ DEFAULT_LABELS = "labels.csv"
 
 
 class File(NamedTuple):
-    #: The page asks by this, never by a path. It is the same after a restart, for the same labels file.
+    #: The page asks for a file by this, never by its path. It stays the same when the server restarts.
     id: str
     name: str
     path: Path
-    real: Path
+    resolved: Path
     video: Path | None
 
 
 def open_files(paths: Sequence[Path], labels: Path | None) -> tuple[list[File], LabelStore]:
-    """With no recordings, those that the labels mention. A pattern such as * may take in the labels too."""
+    """With no `paths`, open those that the labels name. The labels file is skipped if `*` has matched it."""
     if absent := [path for path in paths if not path.is_file()]:
         fault = "is a folder; name the files in it" if absent[0].is_dir() else "does not exist"
         raise InputError(f"{absent[0]} {fault}")
@@ -31,32 +31,28 @@ def open_files(paths: Sequence[Path], labels: Path | None) -> tuple[list[File], 
     store = LabelStore(labels)
     mentioned = store.read().entries
     given = {path.resolve(): path for path in paths if path.resolve() != labels.resolve()}
-    given = given or {real: entries[0].row.path for real, entries in mentioned.items()}
+    given = given or {resolved: entries[0].row.path for resolved, entries in mentioned.items()}
     if not given:
         raise InputError(f"name the recordings or videos to label; {labels} mentions none")
     # A video that has no labels of its own goes with the recording that has its name.
-    stems = {real.with_suffix("") for real in given if not is_footage(real)}
+    stems = {resolved.with_suffix("") for resolved in given if not is_footage(resolved)}
     videos = {
-        real.with_suffix(""): path
-        for real, path in given.items()
-        if is_footage(real) and real.with_suffix("") in stems and real not in mentioned
+        resolved.with_suffix(""): path
+        for resolved, path in given.items()
+        if is_footage(resolved) and resolved.with_suffix("") in stems and resolved not in mentioned
     }
-    files = {real: path for real, path in given.items() if videos.get(real.with_suffix("")) != path}
-    names = _short_names(list(files.values()))
-    return [
-        File(
-            _id(labels, real),
-            name,
-            path,
-            real,
-            path if is_footage(path) else videos.get(real.with_suffix("")),
-        )
-        for name, (real, path) in zip(names, files.items(), strict=True)
-    ], store
+    files = {
+        resolved: path for resolved, path in given.items() if videos.get(resolved.with_suffix("")) != path
+    }
+    opened = []
+    for name, (resolved, path) in zip(_short_names(list(files.values())), files.items(), strict=True):
+        video = path if is_footage(path) else videos.get(resolved.with_suffix(""))
+        opened.append(File(_id(labels, resolved), name, path, resolved, video))
+    return opened, store
 
 
-def _id(labels: Path, real: Path) -> str:
-    return hashlib.sha256(os.fsencode(f"{labels.resolve()}\n{real}")).hexdigest()[:16]
+def _id(labels: Path, resolved: Path) -> str:
+    return hashlib.sha256(os.fsencode(f"{labels.resolve()}\n{resolved}")).hexdigest()[:16]
 
 
 def _short_names(paths: list[Path]) -> list[str]:

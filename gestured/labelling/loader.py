@@ -13,7 +13,7 @@ from gestured.model.model import Model
 if TYPE_CHECKING:
     from gestured.labelling.pictures import Pictures
 
-#: The one on show, the ones before and after it, and one in another tab.
+#: How many recordings are kept: the one on show, those before and after it, and one in another tab.
 _KEPT = 4
 
 
@@ -53,10 +53,8 @@ class Loader:
         self._kept: dict[File, Loading] = {}
 
     def get(self, file: File) -> Loading:
-        """Those that were asked for longest ago are dropped."""
-        self._kept[file] = (
-            self._kept.pop(file) if file in self._kept else Loading(file, self._models, self._pool)
-        )
+        """Start loading the file, unless it is kept. The least recently used one is dropped."""
+        self._kept[file] = self._kept.pop(file, None) or Loading(file, self._models, self._pool)
         if len(self._kept) > _KEPT:
             self.drop(next(iter(self._kept)))
         return self._kept[file]

@@ -14,7 +14,7 @@ from gestured.errors import InputError
 _LONGEST_SIDE_PX = 960
 #: Pictures this long before the one asked for are kept, so that stepping back seldom needs a seek.
 _KEPT_S, _KEPT_PICTURES = 0.4, 300
-#: Decoding on for up to this long is quicker than a seek.
+#: Decoding forward by up to this long is quicker than a seek.
 _NEAR_S = 1.0
 #: A recording's times are rounded.
 _ROUNDING_S = 1e-4
@@ -23,7 +23,7 @@ _ROUNDING_S = 1e-4
 class Pictures:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._capture: cv2.VideoCapture | None = None
         #: The times and JPEGs of consecutive pictures, up to the one that was decoded last.
         self._recent: deque[tuple[float, bytes]] = deque(maxlen=_KEPT_PICTURES)
@@ -31,7 +31,7 @@ class Pictures:
 
     def at(self, t: float) -> bytes:
         """The picture that is showing at `t`, on the clock that tracking gives its frames."""
-        with self._turn:
+        with self._lock:
             if is_photograph(self._path):
                 self._recent = self._recent or deque([(0.0, self._jpeg(cv2.imread(str(self._path))))])
                 return self._recent[0][1]
@@ -43,7 +43,7 @@ class Pictures:
             return self._recent[max(bisect_right(self._recent, t, key=lambda kept: kept[0]) - 1, 0)][1]
 
     def _seek(self, t: float) -> None:
-        """To a picture at or before `t`. OpenCV assumes a steady rate, and may land late."""
+        """Seek to a picture at or before `t`. OpenCV assumes a steady rate, and so may land late."""
         back_s = 0.0
         while t - back_s > 0:
             capture = self._capture or open_video(self._path)

@@ -52,7 +52,7 @@ def review(entries: Sequence[Entry], analysis: Analysis) -> dict[str, Any]:
 
 
 def vocabulary(contents: Contents, models: Mapping[str, Model]) -> list[dict[str, Any]]:
-    """The file's gestures that have no model, and then the models', so that labelling reorders none."""
+    """The gestures to offer: the file's that have no model, then the models', so the order stays fixed."""
     gestures: dict[str, dict[str, Any]] = {}
 
     def note(name: str, parameters: Sequence[str], labels: int) -> None:

@@ -10,10 +10,11 @@ from aiohttp import web
 
 from gestured.errors import InputError
 from gestured.labelling.analysis import Analysis
+from gestured.labelling.changes import Change
 from gestured.labelling.files import File
 from gestured.labelling.loader import Loader
 from gestured.labelling.review import review, vocabulary
-from gestured.labelling.store import MAX_BYTES, Change, LabelStore
+from gestured.labelling.store import MAX_BYTES, LabelStore
 from gestured.model.model import Model
 from gestured.protocol.endpoints import Address
 from gestured.support.documents import Checked
@@ -42,7 +43,7 @@ def serve(
     port: int | None,
     ready: Callable[[str], None],
 ) -> None:
-    """Serve until interrupted. With no port, the usual one, or any if that is taken."""
+    """Serve until interrupted. With no `port` it takes the default, or any free one if that is in use."""
     with closing(Loader(models)) as loader:
         loader.get(files[0])
         app = _Routes(files, store, models, loader).application()
@@ -101,7 +102,7 @@ class _Routes:
         return reply({"files": files, "labels": self._store.path.name})
 
     async def _summary(self, request: web.Request) -> web.Response:
-        """Until the recording is ready, how far it is."""
+        """The recording's summary or, until it has loaded, the progress."""
         file = self._file(request)
         loading = self._loader.get(file)
         try:
@@ -130,7 +131,7 @@ class _Routes:
         return web.Response(body=await asyncio.to_thread(pictures.at, float(at)), content_type="image/jpeg")
 
     async def _labels(self, request: web.Request) -> web.Response:
-        """Null if the labels file is still at the version `known`."""
+        """The recording's labels and detections, or null if the file is still at the version `known`."""
         file = self._file(request)
         if (await asyncio.to_thread(self._store.read)).version == request.query.get("known"):
             return reply(None)
@@ -145,16 +146,13 @@ class _Routes:
     def _state(self, file: File, analysis: Analysis) -> dict[str, Any]:
         contents = self._store.read()
         counts = {
-            each.id: sum(bool(entry.row.gesture) for entry in contents.entries[each.real])
+            each.id: sum(bool(entry.row.gesture) for entry in contents.entries[each.resolved])
             for each in self._files.values()
-            if each.real in contents.entries
+            if each.resolved in contents.entries
         }
-        whole = {
-            "version": contents.version,
-            "gestures": vocabulary(contents, self._models),
-            "counts": counts,
-        }
-        return whole | review(contents.entries.get(file.real, []), analysis)
+        own = review(contents.entries.get(file.resolved, []), analysis)
+        gestures = vocabulary(contents, self._models)
+        return own | {"version": contents.version, "gestures": gestures, "counts": counts}
 
     def _file(self, request: web.Request) -> File:
         if request.match_info["id"] not in self._files:

@@ -46,7 +46,7 @@ class Sheet:
 
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
-        """`path` is a file that holds this text, for the readers that training uses."""
+        """`path` is a file that holds this text. It is read by the same code as training uses."""
         if not text.removeprefix(_BYTE_ORDER_MARK).strip():
             return cls()
         with open_table(path, _NEEDED.issubset, _EXPECTED) as table:
@@ -89,7 +89,7 @@ class Sheet:
         )
 
     def place_for(self, cells: Cells) -> int:
-        """Among the rows of its recording, in order of time. A recording's first row goes at the end."""
+        """Where a new row goes: in order of time among those of its recording, or else at the end."""
         own = [
             (at, x.cells) for at, x in enumerate(self.lines) if x.cells and x.cells["file"] == cells["file"]
         ]
@@ -97,7 +97,7 @@ class Sheet:
         return next(later, own[-1][0] + 1) if own else len(self.lines)
 
     def spliced(self, start: int, stop: int, cells: Mapping[str, str] | None) -> Self:
-        """With a row of these cells, or none, in place of `lines[start:stop]`."""
+        """A copy with a row of these cells, or with none, in place of `lines[start:stop]`."""
         lines = []
         if cells is not None:
             if gone := [column for column in cells if column not in self.columns]:
@@ -112,7 +112,7 @@ class Sheet:
 
 
 def _whole_lines(text: str) -> list[str]:
-    """Each with its ending. A last one that has none gets the first line's."""
+    """The lines with their endings. A last one that has none gets the first line's."""
     lines = io.StringIO(text.rstrip("\0"), newline="").readlines()
     if not _ending(lines[-1]):
         lines[-1] += _ending(lines[0]) or "\n"

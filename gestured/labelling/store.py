@@ -10,51 +10,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import NamedTuple
 
 from filelock import FileLock
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, Field, model_validator
 
 from gestured.errors import InputError
+from gestured.labelling.changes import Change, apply_change
 from gestured.labelling.sheet import Cells, Sheet
-from gestured.motion.formats.label_rows import FIXED_COLUMNS, LabelRow, as_cell, read_rows
-from gestured.motion.formats.table import column_name, explaining_read_errors
-from gestured.motion.names import check_name, folded
-from gestured.support.documents import Checked
+from gestured.motion.formats.label_rows import LabelRow, read_rows
+from gestured.motion.formats.table import explaining_read_errors
+from gestured.motion.names import folded
 from gestured.support.storage import explaining_write_errors, write_atomically
 
 MAX_BYTES = 32 * 2**20
 _LOCK_S = 10
-
-Name = Annotated[str, AfterValidator(check_name)]
-
-
-class Fields(Checked):
-    """What to write in a row. None leaves a field as it is, and in `theta` it empties the cell."""
-
-    gesture: Annotated[str, AfterValidator(lambda name: name and check_name(name))] | None = None
-    span: tuple[float, float] | None = None
-    subject: Annotated[str, AfterValidator(str.strip), Field(max_length=200)] | None = None
-    theta: dict[Name, float | None] = Field(default_factory=dict)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.span and self.span[1] < self.span[0]:
-            raise InputError("a label cannot end before it starts")
-        if self.subject and not self.subject.isprintable():
-            raise InputError("a subject cannot hold characters that cannot be printed")
-        if taken := [name for name in self.theta if name.lower() in FIXED_COLUMNS]:
-            raise InputError(f"a parameter cannot be called {taken[0]}")
-        return self
-
-
-class Change(Checked):
-    """The row `old`, if any, gives way to `new`, or to itself with `fields` written in, or to nothing."""
-
-    old: Cells | None = None
-    new: Cells | None = None
-    fields: Fields | None = None
 
 
 class Entry(NamedTuple):
@@ -72,25 +42,25 @@ class Contents(NamedTuple):
 class LabelStore:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._contents = self._parse("", path)
-        self._load()  # With the reader's warnings, this once.
+        self._load()  # Only this first reading shows the reader's warnings.
 
     def read(self) -> Contents:
-        with self._turn, _no_warnings():
+        with self._lock, _no_warnings():
             return self._load()
 
     def edit(self, recording: Path, changes: Sequence[Change]) -> list[Change]:
         """Make all of the changes to a recording's rows, or none. Returns the changes that undo them."""
-        with self._turn, self._locked(), _no_warnings():
+        with self._lock, self._file_lock(), _no_warnings():
             while True:
                 before = self._load()
                 sheet, undo = before.sheet, list[Change]()
                 known = before.entries.get(recording.resolve(), [])
                 for change in changes:
-                    sheet, made = _changed(sheet, change, self._first_cells(recording, known))
+                    sheet, made = apply_change(sheet, change, self._first_cells(recording, known))
                     undo.insert(0, Change(old=made, new=change.old))
-                after = self._try_out(sheet.text)
+                after = self._parse_unsaved(sheet.text)
                 for change, reverse in zip(changes, reversed(undo), strict=True):
                     if reverse.old is not None:
                         _check_read_back(after.entries.get(recording.resolve(), []), reverse.old, change)
@@ -110,7 +80,8 @@ class LabelStore:
             file = Path(os.path.relpath(path, self.path.parent.resolve())).as_posix()
         except ValueError:  # Windows has no relative path to another drive.
             file = path.as_posix()
-        # A spreadsheet would run some other beginnings, and the reader would take # for a comment.
+        # "./" keeps a spreadsheet from taking the name for a formula, and the reader from taking it for a
+        # comment.
         return {"file": file if file[0].isalnum() or file[0] in "._" else f"./{file}"}
 
     def _text(self) -> str:
@@ -128,19 +99,19 @@ class LabelStore:
                 self._contents = contents
         return self._contents
 
-    def _try_out(self, text: str) -> Contents:
-        """What this text would be read as. The draft is beside the file, since rows hold relative paths."""
-        draft = self.path.with_name(f".{secrets.token_hex(8)}.csv")
+    def _parse_unsaved(self, text: str) -> Contents:
+        """Parse text from a temporary copy. That is beside the file, since rows hold relative paths."""
+        copy = self.path.with_name(f".{secrets.token_hex(8)}.csv")
         try:
             with explaining_write_errors(self.path):
-                draft.parent.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(text.encode())
-            return self._parse(text, draft)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(text.encode())
+            return self._parse(text, copy)
         except InputError as error:
-            raise InputError(str(error).replace(draft.name, self.path.name)) from None
+            raise InputError(str(error).replace(copy.name, self.path.name)) from None
         finally:
             with suppress(OSError):
-                draft.unlink()
+                copy.unlink()
 
     def _parse(self, text: str, holder: Path) -> Contents:
         sheet, resolved = Sheet.parse(text, holder), cache(Path.resolve)
@@ -151,8 +122,8 @@ class LabelStore:
         return Contents(_version(text), sheet, dict(entries))
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Against another `gestured label`, which may have the same file."""
+    def _file_lock(self) -> Iterator[None]:
+        """Keep out any other `gestured label`, which may have the same file open."""
         if self.path.exists() and not os.access(self.path, os.W_OK):
             raise InputError(f"{self.path} is read-only")
         lock = user_cache_path("gestured") / "labels.lock"
@@ -162,7 +133,7 @@ class LabelStore:
 
 @contextmanager
 def _no_warnings() -> Iterator[None]:
-    """The reader would repeat what it says of the columns at every edit."""
+    """Silence the reader, which would repeat its warnings at every edit."""
 
     def drop(_: logging.LogRecord) -> bool:
         return False
@@ -177,38 +148,6 @@ def _no_warnings() -> Iterator[None]:
 
 def _version(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _changed(sheet: Sheet, change: Change, first_cells: Cells) -> tuple[Sheet, Cells | None]:
-    """The sheet after one change, and the row that it made."""
-    made = change.new
-    if change.fields:
-        written = _written(sheet, change.fields)
-        for name in [name for name, cell in written.items() if cell]:
-            sheet = sheet.with_column(name)
-        merged = (change.old or first_cells) | {column_name(name): cell for name, cell in written.items()}
-        made = {column: cell for column, cell in merged.items() if cell}
-    if made is not None and "file" not in made:
-        raise InputError("every row names its recording")
-    if change.old is not None:
-        rows = [line.cells for line in sheet.lines]
-        if change.old not in rows:
-            raise InputError("that label was changed elsewhere in the meantime, and is left as it is now")
-        at = rows.index(change.old)
-        return sheet.spliced(at, at + 1, made), made
-    at = sheet.place_for(made) if made else 0
-    return sheet.spliced(at, at, made), made
-
-
-def _written(sheet: Sheet, fields: Fields) -> dict[str, str]:
-    cells = {name: "" if value is None else sheet.number(value) for name, value in fields.theta.items()}
-    if fields.gesture is not None:
-        cells["gesture"] = fields.gesture
-    if fields.span is not None:
-        cells["start"], cells["end"] = map(sheet.number, fields.span)
-    if fields.subject is not None:
-        cells["subject"] = as_cell(fields.subject)
-    return cells
 
 
 def _check_read_back(entries: Sequence[Entry], made: Cells, change: Change) -> None:

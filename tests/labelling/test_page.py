@@ -75,6 +75,12 @@ def test_a_gesture_and_its_theta_are_marked_changed_and_undone(page, label, rows
     assert gesture == "wave"
     assert rows()[2][1] == pytest.approx((start, 2 * end - start), abs=0.1)
 
+    press(page, "a", "g")
+    page.locator("#new-name").fill("नमस्ते")  # Its vowels are marks on the letters.
+    press(page, "Enter")
+    saved(page)
+    assert "नमस्ते" in [gesture for gesture, *_ in rows()]
+
 
 def test_proposals_are_accepted_or_rejected_and_misses_visited(page, label, rows, tmp_path):
     write_labels(tmp_path / "labels.csv", [replace(TAKE, labels=(Label("wave", 0.1, 0.5),))])

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from gestured.errors import InputError
 from gestured.labelling import store as store_module
+from gestured.labelling.changes import Change, Fields
 from gestured.labelling.files import open_files
-from gestured.labelling.store import Change, Fields, LabelStore
+from gestured.labelling.store import LabelStore
 from gestured.motion.formats.label_rows import read_rows
 from gestured.support.documents import parse_document
 

@@ -2,7 +2,7 @@
 
 import { byId, toast } from "../static/js/dom.js";
 import { clamp } from "../static/js/format.js";
-import { nearest, neighbour, open, pause, play, replay, seek, visit, zoom } from "./moving.js";
+import { nearest, neighbour, open, pause, play, replay, seek, visit, zoom } from "./navigation.js";
 import { cellsOf, edit, revert } from "./saving.js";
 import { change, isFault, isRow, markedSpan, state } from "./state.js";
 
@@ -64,10 +64,10 @@ export function setSubject(subject) {
   edit((labels) => (labels.subject === subject ? [] : labels.rows.map((row) => ({ old: row.cells, fields: { subject } }))));
 }
 
-/** After a verdict on a proposal, the next one. It is found at once, so that a quick next key applies to it. */
-function judge(verdict) {
+/** Applies `decide` to the chosen proposal and moves to the next at once, so that a quick next key applies to that. */
+function decideProposal(decide) {
   const [proposal, next] = [state.chosen, nearest(1, (item) => item.state === "proposed")];
-  verdict(proposal);
+  decide(proposal);
   if (next) visit(next);
 }
 
@@ -81,7 +81,7 @@ function stepItem(way) {
   if (item) visit(item);
 }
 
-/** It goes on through the other recordings. */
+/** Moves to the next miss or false alarm in this direction, in other recordings too. */
 async function stepFault(way) {
   let item = nearest(way, isFault);
   while (!item && neighbour(way)) {
@@ -96,7 +96,7 @@ async function reveal(id, t) {
   if (state.file.id === id || (await open(state.files.find((file) => file.id === id)))) seek(t);
 }
 
-/** These need no recording. */
+/** The actions that need no open recording. */
 export const always = {
   help: () => byId("help").showModal(),
   nextFile: () => neighbour(1) && open(neighbour(1)),
@@ -145,13 +145,13 @@ export const actions = {
   },
   accept() {
     if (!["proposed", "rejected"].includes(state.chosen?.state)) return;
-    judge(({ gesture, start, end, theta }) => {
+    decideProposal(({ gesture, start, end, theta }) => {
       addLabel(gesture, [start, end], Object.fromEntries(Object.entries(theta).map(([name, value]) => [name, Number(value.toPrecision(4))])));
     });
   },
   remove() {
     const { chosen } = state;
-    if (chosen?.state === "proposed") judge(({ start, end }) => addRow({ gesture: "", span: [start, end].map(rounded) }));
+    if (chosen?.state === "proposed") decideProposal(({ start, end }) => addRow({ gesture: "", span: [start, end].map(rounded) }));
     if (!chosen || !isRow(chosen)) return;
     edit((labels) => [{ old: cellsOf(labels, chosen) }]);
     change({ chosen: null });

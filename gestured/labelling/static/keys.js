@@ -51,7 +51,7 @@ function press(event) {
   if (event.altKey || document.querySelector("dialog[open]") || event.target.matches("input:not(dialog *)")) return;
   if (event.key === " " && event.target.matches("button:focus-visible")) return;
   const control = event.ctrlKey || event.metaKey;
-  // By place, since Shift and the keyboard's layout change what a number key types.
+  // Digits are read by the key's position, since Shift and the keyboard's layout change what it types.
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
   const key = NAMES[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   const shift = event.shiftKey && !/^[?+=-]$/.test(key);

@@ -1,14 +1,16 @@
+// Starts the page, and opens the recording that its address names, or else the first.
+
 import { get, reporting } from "../static/js/api.js";
 import { listenToKeys, perform } from "./keys.js";
-import { open } from "./moving.js";
+import { listenToMouse } from "./mouse.js";
+import { open } from "./navigation.js";
 import { showPanels } from "./panels.js";
-import { listenToPointer } from "./pointer.js";
-import { followTheFile } from "./saving.js";
+import { pollLabels } from "./saving.js";
 import { change } from "./state.js";
 import { showTimeline } from "./timeline.js";
 import { showViews } from "./views.js";
 
-for (const start of [showPanels, showViews, showTimeline, listenToKeys, listenToPointer, followTheFile]) start();
+for (const start of [showPanels, showViews, showTimeline, listenToKeys, listenToMouse, pollLabels]) start();
 
 addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");

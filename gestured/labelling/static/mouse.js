@@ -2,7 +2,7 @@
 
 import { byId } from "../static/js/dom.js";
 import { amend } from "./actions.js";
-import { seek, showStretch, zoom } from "./moving.js";
+import { seek, showStretch, zoom } from "./navigation.js";
 import { change, isRow, state } from "./state.js";
 import { laneAt, scale } from "./timeline.js";
 
@@ -58,7 +58,7 @@ function beginOnTimeline(down) {
   };
 }
 
-export function listenToPointer() {
+export function listenToMouse() {
   const [timeline, overview] = [byId("timeline"), byId("overview")];
   onDrag(timeline, beginOnTimeline);
   onDrag(overview, (down) => {

@@ -1,4 +1,4 @@
-// Where the page is: which recording, the playhead, and the stretch that the timeline shows.
+// Navigation: which recording is open, the playhead, and the stretch that the timeline shows.
 
 import { get } from "../static/js/api.js";
 import { byId, say } from "../static/js/dom.js";
@@ -13,7 +13,7 @@ const LEAST_VIEW_S = 0.5;
 const AROUND_S = 0.3;
 const AROUND_INSTANT_S = 1;
 
-/** True once it is on show, and false if it failed or another was opened meanwhile. */
+/** Opens a recording. Gives true once it is shown, and false if it failed or another was opened meanwhile. */
 export async function open(file) {
   pause();
   change({ file, recording: null, items: [], chosen: null, marked: null, subject: "" });
@@ -21,7 +21,7 @@ export async function open(file) {
   const wanted = () => state.file === file && !state.recording;
   try {
     const recording = await loadRecording(file.id, ({ doing, fraction }) => {
-      if (wanted()) wait(`${sentence(doing).slice(0, -1)} ${file.name}${fraction ? `, ${percent(fraction)}` : ""}`, fraction);
+      if (wanted()) showWaiting(`${sentence(doing).slice(0, -1)} ${file.name}${fraction ? `, ${percent(fraction)}` : ""}`, fraction);
       return wanted();
     });
     if (!wanted()) return false;
@@ -30,15 +30,15 @@ export async function open(file) {
     byId("waiting").hidden = true;
     await refresh(file.id);
     const next = neighbour(1);
-    if (next) get(`files/${next.id}`).catch(() => {}); // It is then ready, or at fault, when its turn comes.
+    if (next) get(`files/${next.id}`).catch(() => {}); // The server then loads it in advance.
     return state.recording === recording;
   } catch (error) {
-    if (wanted()) wait(error.status ? error.message : "The server is not answering.", null);
+    if (wanted()) showWaiting(error.status ? error.message : "The server is not answering.", null);
     return false;
   }
 }
 
-function wait(text, fraction) {
+function showWaiting(text, fraction) {
   say(byId("waiting-text"), text);
   Object.assign(byId("waiting"), { hidden: false }).dataset.tone = fraction === null ? "bad" : "";
   Object.assign(byId("waiting-bar"), { hidden: fraction === null, value: fraction ?? 0 });
@@ -61,7 +61,7 @@ export function zoom(factor, around = state.t) {
   showStretch(around - (around - start) * factor, (end - start) * factor);
 }
 
-function place(t) {
+function movePlayhead(t) {
   const { recording, view } = state;
   t = clamp(t, recording.start, recording.end);
   change({ t });
@@ -71,7 +71,7 @@ function place(t) {
 
 export function seek(t, frames = 0) {
   pause();
-  place(state.recording.snapped(t, frames));
+  movePlayhead(state.recording.snapped(t, frames));
 }
 
 let request;
@@ -84,14 +84,14 @@ export function pause() {
 /** From the playhead to `until`, after which the playhead rests at `rest`. */
 export function play(until = state.recording.end, rest = until) {
   pause();
-  if (state.t >= state.recording.end) place(state.recording.start);
+  if (state.t >= state.recording.end) movePlayhead(state.recording.start);
   change({ playing: true });
   let before = performance.now();
   request = requestAnimationFrame(function step(now) {
     const t = state.t + (state.rate * clamp(now - before, 0, 250)) / 1000;
     before = now;
     if (t >= Math.min(until, state.recording.end)) return seek(rest);
-    place(t);
+    movePlayhead(t);
     request = requestAnimationFrame(step);
   });
 }

@@ -4,7 +4,7 @@ import { byId, element, say, toast } from "../static/js/dom.js";
 import { namedValues, percent } from "../static/js/format.js";
 import { amend, label, parametersOf, relabel, setSubject, typedSubjects } from "./actions.js";
 import { DIGITS } from "./keys.js";
-import { open } from "./moving.js";
+import { open } from "./navigation.js";
 import { change, isRow, lacksTheta, markedSpan, same, state, watch, watchAtOnce } from "./state.js";
 
 const STATES = {
@@ -114,7 +114,7 @@ function showGestures() {
   const rows = state.gestures.map(({ name, parameters, labels }, index) => {
     const title = element("span", {}, name, element("small", {}, parameters.join(", ")));
     const button = element("button", {}, element("kbd", {}, DIGITS[index] ?? ""), title, element("small", {}, labels ? String(labels) : ""));
-    // With the mouse, a gesture goes to whatever is shown above the list.
+    // A click relabels the chosen item if the playhead is on it, and otherwise adds a label.
     button.onclick = () => state.recording && (state.chosen && isNear(state.chosen) ? relabel : label)(name);
     return element("li", {}, button);
   });

@@ -16,7 +16,7 @@ let queue = Promise.resolve();
 let queued = 0;
 let shown;
 
-const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
+const pollDelay = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
 /** Runs `job` once all that was asked for earlier is over. */
 function inTurn(job) {
@@ -30,8 +30,8 @@ export const refresh = (id) => inTurn(async () => {
   show(id, labels ?? known.get(id));
 });
 
-export async function followTheFile() {
-  for (;; await pause()) {
+export async function pollLabels() {
+  for (;; await pollDelay()) {
     if (!state.recording || document.hidden) continue;
     await refresh(state.recording.id).then(
       () => state.trouble && change({ trouble: "" }),
@@ -47,7 +47,7 @@ function show(id, labels) {
   const parameters = new Map(labels.gestures.map(({ name, parameters }) => [name.toLowerCase(), parameters]));
   for (const row of labels.rows) row.lacks = parameters.get(row.gesture.toLowerCase())?.filter((name) => !(name in row.theta));
   const items = [...labels.rows, ...labels.detections].sort((a, b) => a.start - b.start || a.end - b.end);
-  // A label that is still on its way stays as the page has it.
+  // While edits are waiting, the chosen label stays as the page has it.
   const chosen = queued ? state.chosen : items.find((item) => same(item, state.chosen));
   change({ items, chosen: chosen ?? null, subject: labels.subject, counts: labels.counts, gestures: merged(labels.gestures) });
 }
@@ -63,7 +63,7 @@ function merged(gestures) {
   return [...kept, ...fresh.values()];
 }
 
-/** A refusal is shown, and the page goes back to what the file holds. */
+/** Queues a job that saves. If the server refuses it, the page says why and goes back to what the file holds. */
 function saving(job) {
   change({ unsaved: state.unsaved + 1 });
   queued++;
@@ -81,9 +81,9 @@ function saving(job) {
   });
 }
 
-/** Gives the changes that undo these. */
+/** Sends changes, trying until the server answers. Gives the changes that undo them. */
 async function send(id, changes) {
-  for (;; await pause()) {
+  for (;; await pollDelay()) {
     try {
       const labels = await (await post(`files/${id}/labels`, { changes })).json();
       change({ trouble: "" });

@@ -34,7 +34,7 @@ function prepared(canvas, height) {
 
 const paint = (pen, tone, alpha = 1) => Object.assign(pen, { fillStyle: colour(tone), strokeStyle: colour(tone), globalAlpha: alpha });
 
-function write(pen, text, x, y, room) {
+function writeWithin(pen, text, x, y, room) {
   let shown = text;
   while (shown.length > 2 && pen.measureText(shown).width > room) shown = `${shown.slice(0, -2)}…`;
   if (shown === text || shown.length > 3) pen.fillText(shown, x, y);
@@ -49,7 +49,7 @@ function drawTimeline() {
   let top = RULER * unit;
   const lane = (title, rems, tone = "faint") => {
     const box = { top: top + 1, height: rems * unit - 2 };
-    write(paint(pen, tone), title, 0, top + (rems * unit) / 2, axis.left - 6);
+    writeWithin(paint(pen, tone), title, 0, top + (rems * unit) / 2, axis.left - 6);
     paint(pen, "page").fillRect(axis.left, box.top, axis.right - axis.left, box.height);
     top += rems * unit;
     return box;
@@ -133,7 +133,7 @@ function drawItem(pen, axis, { top, height }, item, next) {
   const inside = Math.max(from, axis.left) + 6;
   const places = [[inside, Math.min(to, axis.x(next)) - inside - 3], [to + (isInstant ? 10 : 4), axis.x(next) - to - 14]];
   const [x, room] = places.find(([, room]) => pen.measureText(title).width <= room) ?? places.sort((a, b) => b[1] - a[1])[0];
-  if (room > 14) write(paint(pen, isQuiet ? "faint" : "text"), pen.measureText(full).width <= room ? full : title, x, middle, room);
+  if (room > 14) writeWithin(paint(pen, isQuiet ? "faint" : "text"), pen.measureText(full).width <= room ? full : title, x, middle, room);
 }
 
 function shade(pen, axis, [start, end], height, alpha) {

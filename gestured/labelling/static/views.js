@@ -33,7 +33,7 @@ function turned(points, [x0, , z0]) {
   return turnDeg ? Object.fromEntries(Object.entries(points).map(([name, point]) => [name, turn(point)])) : points;
 }
 
-function begin() {
+function prepareViews() {
   const { recording } = state;
   if (!recording) return;
   const { sample, video } = recording;
@@ -51,7 +51,7 @@ async function drawFrame(recording, t) {
   const [first, trail, last] = [-FOLLOW_S, -TRAIL_S, FOLLOW_S].map((offset) => recording.frameAt(recording.t[frame] + offset));
   const [around, picture] = await Promise.all([recording.points(first, last), recording.video && recording.picture(frame).catch((error) => error)]);
   if (recording !== state.recording) return;
-  if (overall?.recording !== recording) begin();
+  if (overall?.recording !== recording) prepareViews();
   const view = overall.hasBody && around.some(hasShoulders) ? { ...overall.view, neck: framing(around).neck } : (overall.view ?? framing(around));
   const path = around.slice(trail - first, frame - first + 1).map((points) => (view ? turned(points, view.neck) : points));
   drawFigure(byId("figure"), path, view);
