@@ -1,101 +1,65 @@
-"""The commands as users start them: a new process each time, with kernels cached unless a row says otherwise.
+"""Commands
 
-Times are wall-clock. Short runs take the best of several, and alternate with `python -c "import numba"`.
+Wall time of a new process, with kernels cached unless a row says otherwise. Short runs are the best of
+several. An "import" is the time of `python -c "import numba"` in the same run.
 """
 
 import os
-import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
-import numpy as np
+import psutil
+import zmq
 
 from gestured.motion.labels import Take
-from gestured.motion.labels_file import write_labels
-from gestured.motion.recording_file import write_recording
 from gestured.simulation import Person, perform
 
-GESTURED = (sys.executable, "-m", "gestured")
-IMPORT_NUMBA = (sys.executable, "-c", "import numba")
-REPEATS = 3
-
-Row = tuple[str, str, str, str]
-# A process inherits its parent's peak memory, so a small one stands between this one and the command.
-_PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+from ._commands import EVENTS, GESTURED, gestured, output_of, peak_megabytes, running, running_daemon, stored
+from ._measuring import Row, best_s, once_s, print_table, wall
 
 
-def seconds(*command: object, env: dict[str, str] | None = None) -> float:
-    began = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=env)
-    if done.returncode:
-        raise RuntimeError(f"{command} failed: {done.stderr}")
-    return time.perf_counter() - began
+def run(reference: Path, folder: Path) -> None:
+    rows = [*start_up(folder), *throughput(folder), *training(reference, folder)]
+    print_table("Command | Measured | Ratio | Target", rows)
 
 
-def seconds_to_first_line(*command: object) -> float:
-    began = time.perf_counter()
-    with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as process:
-        line = process.stdout.readline()
-        elapsed = time.perf_counter() - began
-        process.terminate()
-    if not line:
-        raise RuntimeError(f"{command} printed nothing")
-    return elapsed
+def in_imports(work: str, seconds: float, target: str) -> Row:
+    import_s = best_s(wall, output_of, sys.executable, "-c", "import numba")
+    return work, f"{seconds:.2f} s", f"{seconds / import_s:.1f} imports of {import_s:.2f} s", target
 
 
-def peak_megabytes(*command: object) -> float:
-    peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, *map(str, command)]))
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def stored(folder: Path, name: str, takes: list[Take]) -> tuple[Path, Path]:
-    """The first take's recording, and the labels of all."""
-    named = [replace(take, name=f"{name}_{index}.csv") for index, take in enumerate(takes)]
-    for take in named:
-        write_recording(folder / take.name, take.recording)
-    write_labels(folder / f"{name}.csv", named)
-    return folder / named[0].name, folder / f"{name}.csv"
-
-
-@contextmanager
-def daemon(endpoint: str) -> Iterator[None]:
-    command = [*GESTURED, "run", "--source", "simulator", "--publish", endpoint]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            seconds_to_first_line(*GESTURED, "listen", endpoint, "--topic", "frame")
-            yield
-        finally:
-            process.terminate()
+def tenfold(work: str, small_s: float, large_s: float) -> Row:
+    return work, f"{small_s:.2f} s to {large_s:.2f} s", f"{large_s / small_s:.1f}×", "12×"
 
 
 def start_up(folder: Path) -> Iterator[Row]:
+    def listen_s(endpoint: str) -> float:
+        began = wall()
+        with running(*GESTURED, "listen", endpoint, "--topic", "frame") as listener:
+            if not listener.stdout.readline():
+                raise RuntimeError("listen printed nothing")
+            return wall() - began
+
+    def ready_s() -> float:
+        began = wall()
+        with running_daemon(folder):
+            return wall() - began
+
     short, _ = stored(folder, "short", [perform(1, 5)])
-    endpoint = f"ipc://{folder}/daemon"
-
-    def beside_numba(work: str, target: str, measure, *arguments: object) -> Row:
-        runs = [(measure(*GESTURED, *arguments), seconds(*IMPORT_NUMBA)) for _ in range(REPEATS)]
-        ours, numba = np.min(runs, axis=0)
-        return work, f"{ours:.2f} s", f"{ours / numba:.2f}× `import numba` ({numba:.2f} s)", target
-
-    yield beside_numba("`--help`", "1×", seconds, "--help")
-    with daemon(endpoint):
-        yield beside_numba("`status`", "1×", seconds, "status", endpoint)
-        listen = ("listen", endpoint, "--topic", "frame")
-        yield beside_numba("`listen`, to its first message", "1×", seconds_to_first_line, *listen)
-    yield beside_numba("`detect`, 5 s of recording", "3×", seconds, "detect", short)
-    cold = seconds(*GESTURED, "detect", short, env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")})
-    yield "`detect`, first start, which compiles", f"{cold:.1f} s", "", "30 s"
+    yield in_imports("`--help`", best_s(wall, gestured, "--help"), "1")
+    with running_daemon(folder) as control:
+        yield in_imports("`status`", best_s(wall, gestured, "status", "--control", folder / "control"), "1")
+        endpoint = control.status().publish
+        yield in_imports("`listen`, to its first message", min(listen_s(endpoint) for _ in range(3)), "1")
+    yield in_imports("`run`, until it is ready", min(ready_s() for _ in range(3)), "3")
+    yield in_imports("`detect`, 5 s of recording", best_s(wall, gestured, "detect", short), "3")
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "kernels")):
+        cold_s = once_s(wall, gestured, "detect", short)
+    yield "`detect`, first start, which compiles", f"{cold_s:.1f} s", "", "30 s"
 
 
 def throughput(folder: Path) -> Iterator[Row]:
@@ -103,48 +67,49 @@ def throughput(folder: Path) -> Iterator[Row]:
     tenth = Take("", take.recording.between(0, 360), tuple(x for x in take.labels if x.end < 359))
     hour, minutes = stored(folder, "hour", [take]), stored(folder, "minutes", [tenth])
     for command, file, target in (("detect", 0, "500×"), ("evaluate", 1, "500×"), ("classify", 1, "")):
-        long, short = (seconds(*GESTURED, command, files[file]) for files in (hour, minutes))
-        yield f"`{command}`, an hour", f"{long:.2f} s", f"{3600 / long:,.0f}× real time", target
-        yield (
-            f"`{command}`, ten times the frames",
-            f"{short:.2f} s to {long:.2f} s",
-            f"{long / short:.1f}×",
-            "12×",
-        )
-    long, short = (peak_megabytes(*GESTURED, "detect", files[0]) for files in (hour, minutes))
-    yield (
-        "`detect`, memory for ten times the frames",
-        f"{short:.0f} MB to {long:.0f} MB",
-        f"{long / short:.2f}×",
-        "flat",
-    )
+        short_s = best_s(wall, gestured, command, minutes[file])
+        long_s = once_s(wall, gestured, command, hour[file])
+        yield f"`{command}`, an hour", f"{long_s:.2f} s", f"{3600 / long_s:,.0f}× real time", target
+        yield tenfold(f"`{command}`, ten times the frames", short_s, long_s)
+    long, short = (peak_megabytes("detect", files[0]) for files in (hour, minutes))
+    memory = f"{short:.0f} MB to {long:.0f} MB"
+    yield "`detect`, memory for ten times the frames", memory, f"{long / short:.2f}×", "flat"
+    few_s, many_s = (serving_s(folder, minutes[0], subscribers) for subscribers in (10, 100))
+    yield tenfold("`run`, CPU time for 10 subscribers and 100", few_s, many_s)
 
 
-def training(folder: Path, shared: Path | None) -> Iterator[Row]:
+def serving_s(folder: Path, recording: Path, subscribers: int) -> float:
+    """The daemon's CPU time to replay a recording flat out, with every event going to every subscriber."""
+    source = "--source", f"replay:{recording}", "--speed", "0", "--wait-for-subscriber"
+    with ExitStack() as stack:
+        endpoint = stack.enter_context(running_daemon(folder, *source)).status().publish
+        (daemon,) = psutil.Process().children()
+        began_s = sum(daemon.cpu_times()[:2])
+        sockets = [stack.enter_context(zmq.Context.instance().socket(zmq.SUB)) for _ in range(subscribers)]
+        for socket in sockets:
+            socket.connect(endpoint)
+            for topic in (*EVENTS, "status"):
+                socket.subscribe(topic)
+        while sockets:
+            sockets = [socket for socket in sockets if b'"stopped"' not in socket.recv_multipart()[1]]
+        return sum(daemon.cpu_times()[:2]) - began_s
+
+
+def training(reference: Path, folder: Path) -> Iterator[Row]:
     def example(seed: int) -> Take:
         take = perform(seed, 8, gestures=["point"], person=replace(Person.random(seed), dominant="right"))
         recording = take.recording.between(0, take.labels[0].end + 0.8)
         return Take("", recording, take.labels[:1])
 
-    def train(labels: Path) -> float:
-        return seconds(*GESTURED, "train", labels, "--out", folder / "models", "--force")
+    def train(labels: Path) -> None:
+        gestured("train", labels, "--out", folder / "models", "--force")
 
     examples = [example(seed) for seed in range(200)]
     few, many = stored(folder, "few", examples[:20])[1], stored(folder, "many", examples)[1]
-    short, long = min(train(few), train(few)), train(many)
-    yield "`train`, 20 examples", f"{short:.2f} s", "", "2 s"
-    yield "`train`, ten times the examples", f"{short:.2f} s to {long:.2f} s", f"{long / short:.1f}×", "12×"
-    if shared:
-        yield "`train`, all of `msrc12`", f"{train(shared / 'data/msrc12/labels.csv'):.1f} s", "", "60 s"
-
-
-def run(shared: Path | None) -> None:
-    print("| Command | Measured | Ratio | Target |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        for rows in (start_up(Path(scratch)), throughput(Path(scratch)), training(Path(scratch), shared)):
-            for row in rows:
-                print(f"| {' | '.join(row)} |", flush=True)
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]) if sys.argv[1:] else None)
+    few_s = best_s(wall, train, few)
+    yield in_imports("`train`, 20 examples of both arms", few_s, "5")
+    with patch.dict(os.environ, XDG_CACHE_HOME=str(folder / "empty")):
+        yield in_imports("The same the first time, with an empty cache", once_s(wall, train, few), "")
+    yield tenfold("`train`, ten times the examples", few_s, once_s(wall, train, many))
+    whole_s = once_s(wall, train, reference / "data" / "msrc12" / "labels.csv")
+    yield "`train`, all of `msrc12`", f"{whole_s:.1f} s", "", "60 s"

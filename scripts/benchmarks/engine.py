@@ -1,25 +1,25 @@
-"""The engine's cost per model and frame, beside dynamax and hmmlearn.
+"""The engine
 
-Models have 8 states, 6 features and 2 parameters, and are trained on random smooth strokes. Each contender
-gets one row at a time from Python, and hands back NumPy results. Only the engine also evaluates a background.
+Microseconds for each model and frame, for models of 8 states, 6 features and 2 parameters, with one row to a
+call from Python. dynamax runs the same windowed EM with cached terms, under `jit` and `vmap`. hmmlearn makes
+one `score` call, and recovers no θ. Only ours also evaluates a background. The daemon takes one step, from
+the θ of the frame before, and a test holds its events and θ to those of full convergence.
 """
 
-import importlib.util
-import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding
-import numba
 import numpy as np
 
 from gestured.engine import WINDOW, Engine, Track
 from gestured.hmm import em
 from gestured.hmm.background import fit_background
 from gestured.support.arrays import Floats, Singles
+
+from ._measuring import Row, once_s, print_table, wall
 
 STATES, FEATURES, PARAMETERS, HIDDEN = 8, 6, 2, 10
 SIZES = (8, 64, 256)
@@ -75,9 +75,8 @@ def dynamax_push(tracks: list[Track], steps: int = PEER_STEPS) -> Push:
         u = jnp.concatenate([u[1:], (model["slopes"] * z[..., None]).sum(axis=1)[None]])
         for _ in range(steps):
             log_b = c + u @ theta - 0.5 * model["q"] @ theta @ theta
-            posterior = hmm_smoother(
-                model["start"], model["a"], log_b
-            )  # XLA drops the results that go unused
+            # XLA drops the results that go unused.
+            posterior = hmm_smoother(model["start"], model["a"], log_b)
             g = jnp.einsum("tj,tjk->k", posterior.smoothed_probs, u)
             h = jnp.einsum("tj,jkl->kl", posterior.smoothed_probs, model["q"])
             # Written out, because a batch of LAPACK calls would be unfairly slow.
@@ -123,56 +122,36 @@ def microseconds(contenders: dict[str, Push], stream: Singles, models: int) -> d
     counts, best = dict.fromkeys(contenders, 1), dict.fromkeys(contenders, np.inf)
     for _ in range(ROUNDS):
         for name, push in contenders.items():
-            began = time.perf_counter()
-            for rows in islice(feeds[name], counts[name]):
-                push(rows)
-            each_s = (time.perf_counter() - began) / counts[name]
+            calls = map(push, islice(feeds[name], counts[name]))
+            each_s = once_s(wall, deque, calls, 0) / counts[name]
             best[name] = min(best[name], each_s)
             counts[name] = max(1, round(ROUND_S / each_s))
     return {name: 1e6 * seconds / models for name, seconds in best.items()}
 
 
-def instruction_set() -> str:
-    features = numba.config.CPU_FEATURES or llvmlite.binding.get_host_cpu_features().flatten()
-    names = {"+avx512f": "AVX-512", "+avx2": "AVX2", "+neon": "NEON"}
-    return next((name for flag, name in names.items() if flag in features.split(",")), "no wide vectors")
+def beside_peers(tracks: list[Track], stream: Singles) -> Row:
+    contenders = {f"ours {steps}": Engine(tracks, steps).push for steps in (1, PEER_STEPS)}
+    contenders |= {"dynamax": dynamax_push(tracks), "hmmlearn": hmmlearn_push(tracks)}
+    *ours, dynamax, hmmlearn = microseconds(contenders, stream, len(tracks)).values()
+    costs = (f"{us:.3g}" for us in (*ours, dynamax, hmmlearn))
+    return str(len(tracks)), *costs, *(f"{dynamax / us:.1f}×" for us in ours), "20×"
 
 
-def compare_with_peers(tracks: list[Track], stream: Singles) -> None:
-    peers = {"dynamax": dynamax_push, "hmmlearn": hmmlearn_push}
-    print("| Models | Ours, 1 step | Ours, 3 steps | dynamax, 3 steps | hmmlearn, no θ | ", end="")
-    print("dynamax / ours, 1 step | dynamax / ours, 3 steps | Target |\n" + "|---" * 8 + "|")
-    for size in SIZES:
-        contenders = {f"ours {steps}": Engine(tracks[:size], steps).push for steps in (1, PEER_STEPS)}
-        contenders |= {
-            name: make(tracks[:size]) for name, make in peers.items() if importlib.util.find_spec(name)
-        }
-        cost = microseconds(contenders, stream, size)
-        ours = [cost["ours 1"], cost[f"ours {PEER_STEPS}"]]
-        cells = [f"{value:.3g}" for value in ours]
-        cells += [f"{cost[name]:.3g}" if name in cost else "not installed" for name in peers]
-        cells += [f"{cost['dynamax'] / value:.1f}×" if "dynamax" in cost else "" for value in ours]
-        print(f"| {size} | {' | '.join(cells)} | 20× |")
-
-
-def compare_kinds(linear: list[Track], stream: Singles) -> None:
+def kinds(linear: list[Track], stream: Singles) -> Iterator[Row]:
     tracks = {"linear": linear} | {
         kind: make_tracks(kind, len(linear), stream) for kind in ("neural", "categorical")
     }
     cost = microseconds({kind: Engine(tracks[kind]).push for kind in tracks}, stream, len(linear))
-    print(f"| Kind, {len(linear)} models | Ours, 1 step | Against linear | Target |\n" + "|---" * 4 + "|")
     for kind, target in {"linear": "", "neural": "at most 4×", "categorical": "at most 1×"}.items():
-        print(f"| {kind} | {cost[kind]:.3g} | {cost[kind] / cost['linear']:.2f}× | {target} |")
+        yield kind, f"{cost[kind]:.3g}", f"{cost[kind] / cost['linear']:.2f}×", target
 
 
-def run(shared: Path | None) -> None:
+def run(reference: Path | None, folder: Path) -> None:
     stream = np.concatenate([strokes(seed)[0][0] for seed in range(40)]).astype(np.float32)
     tracks = make_tracks("linear", max(SIZES), stream)
-    print(f"Microseconds per model and frame, with {instruction_set()}, on simulated strokes.\n")
-    compare_with_peers(tracks, stream)
-    print()
-    compare_kinds(tracks[:64], stream)
-
-
-if __name__ == "__main__":
-    run(None)
+    print_table(
+        "Models | Ours, 1 step | Ours, 3 steps | dynamax, 3 steps | hmmlearn, no θ | "
+        "dynamax / ours, 1 step | dynamax / ours, 3 steps | Target",
+        (beside_peers(tracks[:size], stream) for size in SIZES),
+    )
+    print_table("Kind, 64 models | Ours, 1 step | Against linear | Target", kinds(tracks[:64], stream))

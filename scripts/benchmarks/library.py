@@ -1,28 +1,31 @@
-"""The HMM library beside hmmlearn: training on gesture-sized data, and one very long sequence."""
+"""The HMM library
+
+CPU time beside hmmlearn's faster `scaling` mode. Models have 8 states and 6 features or 9 symbols, and a fit
+is 10 EM updates on one thread.
+"""
 
 import logging
-import time
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from hmmlearn import hmm
 from threadpoolctl import threadpool_limits
 
 from gestured.hmm.chain import Chain
 from gestured.hmm.estimators import CategoricalHMM, LinearHMM
 from gestured.support.arrays import Floats
 
+from ._measuring import Row, best_s, cpu, print_table
+
 STATES, FEATURES, ITERATIONS, LONG = 8, 6, 10, 1_000_000
 
 
 class Race(NamedTuple):
     work: str
-    target: float
     ours: Callable[[], object]
-    #: Takes hmmlearn's `implementation`.
-    peer: Callable[[str], object]
+    peer: Callable[[], object]
 
 
 def gestures(count: int) -> list[Floats]:
@@ -33,11 +36,9 @@ def gestures(count: int) -> list[Floats]:
     return [np.sin(np.outer(u, [2, 4, 6])) @ shape + rng.normal(0, 0.1, (len(u), FEATURES)) for u in phases]
 
 
-def peer_of(chain: Chain, implementation: str) -> Any:
+def peer_of(chain: Chain) -> Any:
     """hmmlearn's model with the same numbers. Its `fit` starts from them, which spares it its k-means."""
-    from hmmlearn import hmm
-
-    options = {"init_params": "", "implementation": implementation, "n_iter": ITERATIONS, "tol": -np.inf}
+    options = {"init_params": "", "implementation": "scaling", "n_iter": ITERATIONS, "tol": -np.inf}
     emissions: Any = chain.emissions
     if emissions.discrete:
         peer = hmm.CategoricalHMM(STATES, **options)
@@ -69,52 +70,26 @@ def races(discrete: bool) -> Iterator[Race]:
         joined, lengths = np.vstack(sequences), [len(x) for x in sequences]
         return Race(
             f"`fit`, {name}, {count} gestures",
-            10,
             # Ours counts the E step after the last update as an iteration.
             lambda: model(iterations=ITERATIONS + 1).fit(sequences),
-            lambda implementation: peer_of(first, implementation).fit(joined, lengths),
+            lambda: peer_of(first).fit(joined, lengths),
         )
 
     yield from map(training, (20, 200))
     fitted = model(topology="general").fit(data(50))
     x = fitted.sample(LONG, seed=0)[0].reshape(LONG, -1)
     chain = fitted.chain_
-    yield Race(
-        f"`score`, {name}, 10⁶ frames", 1, lambda: fitted.score(x), lambda i: peer_of(chain, i).score(x)
-    )
-    yield Race(
-        f"`decode`, {name}, 10⁶ frames", 1, lambda: fitted.decode(x), lambda i: peer_of(chain, i).decode(x)
-    )
+    yield Race(f"`score`, {name}, 10⁶ frames", lambda: fitted.score(x), lambda: peer_of(chain).score(x))
+    yield Race(f"`decode`, {name}, 10⁶ frames", lambda: fitted.decode(x), lambda: peer_of(chain).decode(x))
 
 
-def milliseconds(work: Callable[..., object], *arguments: str) -> float:
-    """The least CPU time of at least two runs, and of as many as fit in a third of a second."""
-    times: list[float] = []
-    while len(times) < 2 or sum(times) < 0.3:
-        began = time.process_time()
-        work(*arguments)
-        times.append(time.process_time() - began)
-    return 1000 * min(times)
+def row(race: Race) -> Row:
+    ours, peer = (1000 * best_s(cpu, work) for work in (race.ours, race.peer))
+    return race.work, f"{ours:.1f}", f"{peer:.1f}", f"{peer / ours:.1f}×", "2×"
 
 
-def run(shared: Path | None) -> None:
+def run(reference: Path | None, folder: Path) -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    print(
-        f"Synthetic: {STATES} states, {FEATURES} features or 9 symbols, {ITERATIONS} EM updates, 1 thread.\n"
-    )
-    print(
-        "| Work | gestured, ms | hmmlearn, ms | Ratio | Target | hmmlearn `scaling`, ms | Ratio (target 2×) |"
-    )
-    print("|---|---|---|---|---|---|---|")
     with threadpool_limits(1):
-        for race in (race for discrete in (False, True) for race in races(discrete)):
-            ours = milliseconds(race.ours)
-            default = scaled = "not installed | "
-            if find_spec("hmmlearn"):
-                times = (milliseconds(race.peer, implementation) for implementation in ("log", "scaling"))
-                default, scaled = (f"{peer:.1f} | {peer / ours:.1f}×" for peer in times)
-            print(f"| {race.work} | {ours:.1f} | {default} | {race.target}× | {scaled} |", flush=True)
-
-
-if __name__ == "__main__":
-    run(None)
+        rows = (row(race) for discrete in (False, True) for race in races(discrete))
+        print_table("Work | Ours, ms | hmmlearn, ms | Ratio | Target", rows)
