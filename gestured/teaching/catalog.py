@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from gestured.bundled_files import BUNDLED_MODELS
 from gestured.errors import InputError
 from gestured.model.file import load_model, model_files, model_path
+from gestured.motion.names import folded
 from gestured.protocol.control import NoAnswer
 from gestured.support.storage import explaining_write_errors, write_atomically
 from gestured.teaching.folders import Folders, first_free
@@ -85,7 +86,7 @@ def entries(folders: Folders) -> list[Entry]:
 
 def check_letter_case(folders: Folders, name: str) -> None:
     """Refuse `Wave` beside `wave`. On Windows and macOS, its files would overwrite the other's unasked."""
-    alike = [entry.name for entry in entries(folders) if entry.name.casefold() == name.casefold()]
+    alike = [entry.name for entry in entries(folders) if folded(entry.name) == folded(name)]
     if alike and name not in alike:
         raise InputError(f"{name} differs from {alike[0]} only in letter case; use that, or another name")
 

@@ -36,7 +36,7 @@
     return (inner && elementAt(x, y, inner)) || element;
   }
 
-  /** A place in an outer document's viewport, in that of a document framed in it. */
+  /** Converts a place from the viewport of `outer` to that of `inner`, a document that is framed within it. */
   function placeIn(inner, place, outer = document) {
     const frame = inner !== outer && inner.defaultView?.frameElement;
     if (!frame) return place;
@@ -46,12 +46,12 @@
   }
 
   /** The element and those that hold it, from the inside out. */
-  function lineage(element) {
+  function ancestry(element) {
     if (!element) return [];
     const view = element.ownerDocument.defaultView;
     const frame = view !== window && view?.frameElement;
     const parent = element.assignedSlot ?? element.parentElement ?? element.getRootNode().host ?? frame;
-    return [element, ...lineage(parent)];
+    return [element, ...ancestry(parent)];
   }
 
   // ---- The cursor that is seen.
@@ -162,7 +162,7 @@
       const share = (along - thumb / 2) / Math.max(length - thumb, 1);
       const [low, high] = [Number(input.min || 0), Number(input.max || 100)];
       const before = input.value;
-      // Not `value`: frameworks watch that, and would take the change for their own.
+      // React watches `value`, and would ignore the input event after a change that was made through it.
       input.valueAsNumber = low + (high - low) * (style.direction === "rtl" ? 1 - share : share);
       if (input.value !== before) announce(input, "input");
     }
@@ -177,7 +177,7 @@
     static of(element, from, to) {
       const axis = Math.abs(to.x - from.x) > Math.abs(to.y - from.y) ? "x" : "y";
       const allowed = axis === "x" ? /auto|manipulation|pan-(x|left|right)/ : /auto|manipulation|pan-(y|up|down)/;
-      for (const holder of lineage(element)) {
+      for (const holder of ancestry(element)) {
         if (!allowed.test(getComputedStyle(holder).touchAction)) return null;
         if (Scroll.#scrolls(holder, axis)) return new Scroll(holder, axis, from);
       }
@@ -189,9 +189,9 @@
       const overflow = (of) => getComputedStyle(of)[axis === "x" ? "overflowX" : "overflowY"];
       const room = axis === "x" ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
       // The viewport takes the root's overflow or, failing that, the body's.
-      const lender = overflow(documentElement) === "visible" && body ? body : documentElement;
-      if (element === scrollingElement) return room > 1 && !/hidden|clip/.test(overflow(lender));
-      return room > 1 && element !== lender && /auto|scroll/.test(overflow(element));
+      const viewportSource = overflow(documentElement) === "visible" && body ? body : documentElement;
+      if (element === scrollingElement) return room > 1 && !/hidden|clip/.test(overflow(viewportSource));
+      return room > 1 && element !== viewportSource && /auto|scroll/.test(overflow(element));
     }
 
     constructor(element, axis, from) {
@@ -199,7 +199,7 @@
       this.axis = axis;
       this.origin = from[axis] + (axis === "x" ? element.scrollLeft : element.scrollTop);
       this.trail = [from];
-      // Or it would snap back after every small step.
+      // Snapping is switched off meanwhile, since it would undo every small step.
       this.snap = element.style.scrollSnapType;
       element.style.scrollSnapType = "none";
     }
@@ -245,8 +245,8 @@
     #hovered = [];
     #captor = null;
     #press = null;
-    #adopted = new WeakSet();
-    // A press that began before this page, or before a reconnection, is not for it.
+    #patched = new WeakSet();
+    // True once the hand has been seen unpressed, so that a press that began on the previous page does nothing here.
     #armed = false;
 
     follow(place, pressed) {
@@ -255,7 +255,7 @@
       if (this.#press) this.#drag();
       if (!(this.#press?.held instanceof Scroll)) {
         this.#hover(this.#target());
-        if (this.#step.x || this.#step.y) this.#both("move", this.#hovered[0]);
+        if (this.#step.x || this.#step.y) this.#firePair("move", this.#hovered[0]);
       }
       if (pressed && this.#armed && !this.#press) this.#down();
       if (!pressed && this.#press) this.#up(false);
@@ -274,30 +274,30 @@
     }
 
     #hover(target) {
-      const [before, now] = [this.#hovered, lineage(target)];
+      const [before, now] = [this.#hovered, ancestry(target)];
       if (before[0] === now[0]) return;
       this.#hovered = now;
       mark("hover", before, now);
       const alone = { bubbles: false, cancelable: false, composed: false };
-      if (before[0]) this.#both("out", before[0], { relatedTarget: target });
+      if (before[0]) this.#firePair("out", before[0], { relatedTarget: target });
       for (const left of before.filter((element) => !now.includes(element))) {
-        this.#both("leave", left, { ...alone, relatedTarget: target });
+        this.#firePair("leave", left, { ...alone, relatedTarget: target });
       }
-      if (target) this.#both("over", target, { relatedTarget: before[0] });
+      if (target) this.#firePair("over", target, { relatedTarget: before[0] });
       for (const entered of now.filter((element) => !before.includes(element)).reverse()) {
-        this.#both("enter", entered, { ...alone, relatedTarget: before[0] });
+        this.#firePair("enter", entered, { ...alone, relatedTarget: before[0] });
       }
     }
 
     #down() {
-      const [line, target] = [this.#hovered, this.#hovered[0]];
-      const press = (this.#press = { line, from: this.#place, moved: false, judged: false, held: null });
-      this.#adopt(target.ownerDocument.defaultView);
-      mark("active", [], line);
+      const [path, target] = [this.#hovered, this.#hovered[0]];
+      const press = (this.#press = { path, from: this.#place, moved: false, judged: false, held: null });
+      this.#patchCapture(target.ownerDocument.defaultView);
+      mark("active", [], path);
       // A page that prevents the default, or captures the pointer, does its own dragging.
-      press.judged = !this.#both("down", target, { button: 0, detail: 1 });
+      press.judged = !this.#firePair("down", target, { button: 0, detail: 1 });
       if (press.judged) return;
-      const focusable = line.find((element) => element.tabIndex >= 0 || element.isContentEditable);
+      const focusable = path.find((element) => element.tabIndex >= 0 || element.isContentEditable);
       if (focusable) focusable.focus({ preventScroll: true, focusVisible: false });
       else target.ownerDocument.activeElement?.blur();
       press.held = Slider.of(target);
@@ -310,7 +310,7 @@
       press.moved ||= distance >= JUDGED_AFTER_PX;
       if (press.moved && !press.judged && !press.held && !this.#captor) {
         press.judged = true;
-        press.held = Scroll.of(press.line[0], press.from, this.#place);
+        press.held = Scroll.of(press.path[0], press.from, this.#place);
         if (press.held) this.#cancel(press);
       }
       press.held?.follow(this.#place);
@@ -323,11 +323,11 @@
       press.held?.finish(cancelled);
       if (press.held instanceof Scroll) return;
       if (cancelled) return this.#cancel(press);
-      mark("active", press.line, []);
-      this.#both("up", target, { button: 0, detail: 1 });
+      mark("active", press.path, []);
+      this.#firePair("up", target, { button: 0, detail: 1 });
       this.#capture(null);
-      const line = lineage(target);
-      const clicked = press.line.find((element) => line.includes(element));
+      const path = ancestry(target);
+      const clicked = press.path.find((element) => path.includes(element));
       if (press.moved || !clicked || clicked.closest(":is(button, input, select, textarea):disabled")) return;
       const wanted = this.#fire("click", clicked, { button: 0, detail: 1 });
       if (wanted && clicked.matches("select")) stepThrough(clicked);
@@ -335,7 +335,7 @@
 
     #cancel(press) {
       const target = this.#captor ?? this.#hovered[0];
-      mark("active", press.line, []);
+      mark("active", press.path, []);
       this.#fire("pointercancel", target, { buttons: 0, cancelable: false });
       // Scripts that know only the mouse must let go too, but not on the thing that was pressed.
       this.#fire("mouseup", target.ownerDocument.documentElement, { button: 0, buttons: 0 });
@@ -350,11 +350,11 @@
       if (element) this.#fire("gotpointercapture", element);
     }
 
-    /** The browser would throw at the capture of a pointer that it does not know. */
-    #adopt(view) {
+    /** Handles pointer capture for our pointer's id, at which the browser's own methods would throw. */
+    #patchCapture(view) {
       const { prototype } = view.Element;
-      if (this.#adopted.has(prototype)) return;
-      this.#adopted.add(prototype);
+      if (this.#patched.has(prototype)) return;
+      this.#patched.add(prototype);
       const ours = {
         setPointerCapture: (element) => void (this.#press && this.#capture(element)),
         releasePointerCapture: (element) => void (this.#captor === element && this.#capture(null)),
@@ -368,8 +368,8 @@
       }
     }
 
-    /** Returns false if the page prevents the default of either. */
-    #both(action, target, details) {
+    /** Fires a pointer event and its mouse event. Returns false if the page prevents the default of either. */
+    #firePair(action, target, details) {
       const wanted = this.#fire(`pointer${action}`, target, details);
       return this.#fire(`mouse${action}`, target, details) && wanted;
     }
@@ -444,7 +444,7 @@
   function connect(failures = 0) {
     const socket = new WebSocket(`${daemon.origin.replace(/^http/, "ws")}/events?topics=${TOPICS}`);
     let watchdog;
-    // The least delay so far stands for the difference between the two clocks.
+    // The daemon's clock may differ from ours. The least delay so far is taken as that difference.
     let offset = Infinity;
 
     function giveUp() {
@@ -477,7 +477,7 @@
   }
 
   document.addEventListener("visibilitychange", endCursor);
-  // The page's own scripts come first, so that they hear the greeting.
+  // The page's own scripts come first, so that they hear the first status and presence.
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", () => connect());
   else connect();
 })();

@@ -43,6 +43,7 @@ export const reporting = (action) => async (...given) => {
   }
 };
 
+/** Whether the page may tell a simulated person what to do. */
 export const canDirect = () => isSimulated() && Boolean(site.setup);
 
-export const perform = reporting((wish) => post("perform", wish));
+export const perform = reporting((performance) => post("perform", performance));

@@ -8,19 +8,23 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export function shape(tag, attributes = {}, ...children) {
+export function svgElement(tag, attributes = {}, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
   return made;
 }
 
-/** Leaves unchanged text alone, so that a screen reader does not say it again. */
+/**
+ * Sets an element's text, and perhaps its tone: "good", "warn", "bad" or "".
+ * Unchanged text is left alone, so that a screen reader does not say it again.
+ */
 export function say(target, text, tone) {
   if (target.textContent !== text) target.textContent = text;
   if (tone !== undefined) target.dataset.tone = tone;
 }
 
+/** Sets CSS custom properties, by their names without the dashes. */
 export function setVariables(target, values) {
   for (const [name, value] of Object.entries(values)) target.style.setProperty(`--${name}`, value);
   return target;
@@ -54,11 +58,13 @@ export function toast(text) {
   toastTimer = setTimeout(() => byId("toast").togglePopover(false), 8000);
 }
 
-export function ask(question, yes) {
+/** `choices` has a button's label for each answer. Resolves to the chosen answer, or to "" if the user cancels. */
+export function ask(question, choices) {
   const dialog = byId("question");
   say(byId("question-text"), question);
-  say(byId("question-yes"), yes);
-  dialog.returnValue = "no";
+  const buttons = Object.entries(choices).map(([value, label]) => element("button", { value }, label));
+  byId("choices").replaceChildren(element("button", { value: "", className: "quiet" }, "Cancel"), ...buttons);
+  dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }

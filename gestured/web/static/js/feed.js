@@ -1,7 +1,7 @@
 // The daemon's public messages. Listeners name a topic, such as "hold.point", or a family, such as "hold".
-// Four more events are ours:
+// The page adds four events of its own:
 //   "connected", "disconnected"  the daemon answers, or has stopped answering
-//   "blind"                      frames have stopped, for either reason, so nothing shown of them is current
+//   "frames-stopped"             the tracker or the daemon is lost, so nothing that is shown of the person is current
 //   "visit"                      somebody has stepped up or left, so whatever the last person did is over
 
 const RETRY_MS = 500;
@@ -22,7 +22,7 @@ export const isSimulated = () => latest.status?.source === "simulator";
 export const isTracking = () => ["ok", "degraded"].includes(latest.status?.state);
 export const isPresent = () => Boolean(latest.presence?.present);
 
-/** Returns a function that takes a message. `done` is called once none has come for `seconds` of frames. */
+/** A timer on the frames' clock. Pass a message to the result to restart it; `done` is called `seconds` after that. */
 export function afterQuiet(seconds, done) {
   let last_t = null;
   on("frame", ({ t }) => {
@@ -33,10 +33,11 @@ export function afterQuiet(seconds, done) {
   return ({ t }) => (last_t = t);
 }
 
-export function connect() {
-  const address = new URL("events", location.href);
-  address.protocol = address.protocol.replace("http", "ws");
-  const socket = new WebSocket(address);
+export const openSocket = (path) => new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"));
+
+/** Listens to these families of topics, or with none to all of them. */
+export function connect(topics = []) {
+  const socket = openSocket(`events?topics=${topics}`);
   let silence = setTimeout(retry, SILENCE_MS);
 
   function retry() {
@@ -44,10 +45,10 @@ export function connect() {
     socket.onmessage = socket.onclose = null;
     socket.close();
     latest.status = latest.presence = null;
-    goBlind();
+    forgetFrames();
     emit("visit");
     emit("disconnected");
-    setTimeout(connect, RETRY_MS);
+    setTimeout(connect, RETRY_MS, topics);
   }
 
   socket.onclose = retry;
@@ -58,9 +59,9 @@ export function connect() {
   };
 }
 
-function goBlind() {
+function forgetFrames() {
   latest.frame = latest.cursor = latest.hold = null;
-  emit("blind");
+  emit("frames-stopped");
 }
 
 function deliver(message) {
@@ -68,7 +69,7 @@ function deliver(message) {
   const before = latest[family];
   if (family in latest) latest[family] = message;
   if (family === "status" && !before) emit("connected");
-  if (family === "status" && !isTracking()) goBlind();
+  if (family === "status" && !isTracking()) forgetFrames();
   // Presence is repeated whenever any client connects.
   if (family === "presence" && (before?.person !== message.person || before.present !== message.present)) emit("visit");
   emit(family, message);

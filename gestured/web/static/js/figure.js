@@ -44,7 +44,7 @@ function handOf(points, side) {
   return { wrist: points[`${side}_wrist`], fingers };
 }
 
-/** Whether more is tracked than the two tips that a tracker of bodies guesses. */
+/** Whether the hand itself is tracked. A pose network alone gives only the tips of the thumb and the index finger. */
 export const hasFingers = (points, side) => handOf(points, side).fingers.flat().length > 2;
 
 /** One hand alone, filling the canvas. */

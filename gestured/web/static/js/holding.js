@@ -1,8 +1,9 @@
-// Follows a gesture from its detection through its holds, and tells what was meant from what was passed on the way.
+// Follows a gesture from its detection through its holds. The last holds show an arm that is already falling, so
+// the value that the person meant is the last one that was steady.
 
 import { latest, on } from "./feed.js";
 
-// θ is meant once it has stayed within this share of its range for this long. A falling arm never does.
+// θ is steady once it has stayed within this share of its range for this long.
 const STEADY_SHARE = 0.03;
 const STEADY_S = 0.35;
 
@@ -34,5 +35,5 @@ export function onHolding(follow, gesture) {
 
   on(`gesture${ending}`, keep);
   on(`hold${ending}`, (hold) => (hold.released ? hold.id === meant?.id && letGo() : keep(hold)));
-  on("blind", letGo);
+  on("frames-stopped", letGo);
 }

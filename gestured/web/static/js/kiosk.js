@@ -3,7 +3,7 @@
 import { byId, element, say, setVariables } from "./dom.js";
 import { isPresent, isTracking, latest, on } from "./feed.js";
 import { offerOf, offers, offersFor, PINCH } from "./offers.js";
-import { showOn } from "./performer.js";
+import { showOn } from "./demonstrations.js";
 import { onPinch } from "./shapes.js";
 
 const CURTAINS = {

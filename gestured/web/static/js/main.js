@@ -1,3 +1,5 @@
+// The page's entry point. Each part has a start function, which subscribes to the events of feed.js.
+
 import { canDirect, get, reporting, site } from "./api.js";
 import { startFish } from "./demos/fish.js";
 import { startOrchard } from "./demos/orchard.js";
@@ -6,15 +8,17 @@ import { startPointing } from "./demos/pointing.js";
 import { byId, say } from "./dom.js";
 import { connect, isSimulated, on } from "./feed.js";
 import { startKiosk } from "./kiosk.js";
-import { startPerformers } from "./performer.js";
+import { startDemonstrations } from "./demonstrations.js";
 import { startPerson } from "./person.js";
-import { startRouter, route } from "./router.js";
+import { isKiosk, route, startRouter } from "./router.js";
 import { offerMovements, startSimulator } from "./simulator.js";
 import { startCalibration } from "./tools/calibration.js";
 import { startLiveView } from "./tools/live.js";
 import { offerLessons, startTeaching } from "./teach/teaching.js";
 
 const TONES = { ok: "good", degraded: "warn", starting: "warn" };
+/** The daemon makes scores and camera pictures only while somebody listens, and a kiosk shows neither. */
+const KIOSK_TOPICS = ["gesture", "progress", "hold", "select", "hand", "cursor", "presence", "status", "frame"];
 
 on("status", ({ state, source }) => {
   const name = isSimulated() ? "Simulator" : `Source: ${source}`;
@@ -39,15 +43,17 @@ on("connected", reporting(async () => {
 }));
 
 startKiosk();
-startPerformers();
+startDemonstrations();
 startPerson();
-startSimulator();
 startPointing();
 startFish();
 startPlayer();
 startOrchard();
-startLiveView();
-startTeaching();
-startCalibration();
+if (!isKiosk) {
+  startSimulator();
+  startLiveView();
+  startTeaching();
+  startCalibration();
+}
 startRouter();
-connect();
+connect(isKiosk ? KIOSK_TOPICS : []);

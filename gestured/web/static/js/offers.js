@@ -15,7 +15,7 @@ const BUNDLED = new Map([
 ]);
 export const PINCH = { title: "Pinch", effect: "to pick apples", demo: "orchard", figure: "pinch" };
 
-// Only a hand that has steered with its fingers in view shows that this source can do both.
+// Pinching takes a cursor and fingers, so it is offered once a hand has steered with its fingers in view.
 let canPinch = false;
 on("cursor", ({ arm }) => (canPinch ||= hasFingers(latest.frame?.points ?? {}, arm)));
 on("disconnected", () => (canPinch = false));

@@ -50,7 +50,7 @@ export function startPerson() {
   onHolding(({ now }) => say(byId("last-theta"), namedValues(now.theta)));
   on("progress", ({ progress, cancelled }) => showProgress(cancelled ? 0 : progress));
   on("status", listGestures);
-  on("blind", () => {
+  on("frames-stopped", () => {
     onFrame({ points: {} });
     say(byId("nobody"), "No frames from the tracker");
     showProgress(0);

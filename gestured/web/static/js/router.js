@@ -9,15 +9,15 @@ const MENU = "welcome";
 const BACK_TO_MENU_S = 10;
 
 /** With ?kiosk there are only the visitor's views, and no key does anything. */
-const locked = new URLSearchParams(location.search).has("kiosk");
+export const isKiosk = new URLSearchParams(location.search).has("kiosk");
 const links = [...document.querySelectorAll("nav a")];
 let followed = MENU;
 let picking = false;
 
 export const isShown = (view) => !byId(view).hidden;
 
-/** A kiosk never asks for a gesture that is off. */
-const isOpen = (link) => !link.hidden && (!locked || offersFor(link.dataset.route).length > 0);
+/** On a kiosk, only a demo with a gesture that is switched on can be opened. */
+const isOpen = (link) => !link.hidden && (!isKiosk || offersFor(link.dataset.route).length > 0);
 
 export function route() {
   const chosen = links.find((link) => link.hash === location.hash && isOpen(link)) ?? links[0];
@@ -29,7 +29,7 @@ export function route() {
   const changed = [...document.querySelectorAll(".view")].filter((view) => view.hidden === (view === shown));
   for (const view of changed) view.hidden = view !== shown;
   for (const view of changed) view.dispatchEvent(new Event(view.hidden ? "leave" : "enter"));
-  document.body.classList.toggle("kiosk", (locked || document.fullscreenElement !== null) && shown.matches(".stage"));
+  document.body.classList.toggle("kiosk", (isKiosk || document.fullscreenElement !== null) && shown.matches(".stage"));
 }
 
 function follow(view) {
@@ -68,7 +68,7 @@ function onKey(event) {
 export function startRouter() {
   addEventListener("hashchange", route);
   document.addEventListener("fullscreenchange", route);
-  if (locked) addEventListener("contextmenu", (event) => event.preventDefault());
+  if (isKiosk) addEventListener("contextmenu", (event) => event.preventDefault());
   else addEventListener("keydown", onKey);
   byId("full-screen").onclick = toggleFullScreen;
   on("status", route);

@@ -8,7 +8,7 @@ export const FINGERS = ["thumb", "index", "middle", "ring", "little"];
 /** Calls `follow({arm, shape, confidence})` on each change, and with `none` when frames stop. */
 export function onShape(follow) {
   on("hand", follow);
-  on("blind", () => SIDES.forEach((arm) => follow({ arm, shape: "none", confidence: 0 })));
+  on("frames-stopped", () => SIDES.forEach((arm) => follow({ arm, shape: "none", confidence: 0 })));
 }
 
 /** A pinch by the hand that steers, unless it is clicking on what it points at. */

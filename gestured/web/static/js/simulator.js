@@ -32,7 +32,7 @@ async function followTeaching({ gestures, simulator }) {
 export function offerMovements(repertoire, shapes) {
   const buttons = Object.entries(repertoire).map(([gesture, parameters], index) => {
     const sliders = parameters.map((parameter) => slider(parameter, request));
-    const showSliders = () => byId("wishes").replaceChildren(...sliders.map(({ label }) => label));
+    const showSliders = () => byId("theta-sliders").replaceChildren(...sliders.map(({ label }) => label));
     function request() {
       const theta = Object.fromEntries(sliders.map(({ input }) => [input.name, input.valueAsNumber]));
       perform({ gesture, theta, hold_s: sliders.length ? HOLD_S : null });
@@ -91,7 +91,7 @@ function onDetection({ id, gesture }) {
   else say(addRow("–", "–"), spoken(gesture), "bad");
 }
 
-/** The value that the demos show too. */
+/** The table has the steady value of a held gesture, as the demos do, and not its first one. */
 function showRecovered({ meant }) {
   if (meant.id === hit?.id) say(hit.outcome, values(meant.theta) || "detected", "good");
 }
@@ -115,5 +115,5 @@ export function startSimulator() {
   on("gesture", onDetection);
   onHolding(showRecovered);
   on("frame", markOverdue);
-  on("blind", () => (pending = []));
+  on("frames-stopped", () => (pending = []));
 }

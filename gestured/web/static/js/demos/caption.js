@@ -3,7 +3,7 @@ import { afterQuiet, latest, on } from "../feed.js";
 
 const SHOWN_S = 5;
 
-/** Returns a function that tells something in place of the line's instruction, which then comes back. */
+/** Returns a function that shows a text in place of the line's instruction, for a few seconds. */
 export function captionOf(line) {
   const instruction = line.textContent;
   const restore = () => say(line, instruction);

@@ -1,3 +1,5 @@
+// A fish that is as long as the `size` gesture, and follows the hands while they are held.
+
 import { byId, say, setVariables } from "../dom.js";
 import { on } from "../feed.js";
 import { clamp } from "../format.js";

@@ -89,7 +89,7 @@ export function startOrchard() {
   setVariables(byId("basket"), { x: BASKET.x, y: BASKET.y, half: BASKET.halfWidth });
   grow();
   on("cursor", onCursor);
-  on("blind", () => onCursor({ visible: false }));
+  on("frames-stopped", () => onCursor({ visible: false }));
   on("visit", grow);
   onShape(onChange);
 }

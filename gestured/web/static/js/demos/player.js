@@ -1,3 +1,5 @@
+// A music player. Sideways swipes change the track, and upward and downward ones the volume.
+
 import { canDirect, perform } from "../api.js";
 import { byId, element, flash, say, setVariables } from "../dom.js";
 import { on } from "../feed.js";

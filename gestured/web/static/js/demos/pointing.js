@@ -1,3 +1,5 @@
+// Planets under a cursor, which follows a held `point` or else a raised hand.
+
 import { aimAt, positionOf } from "../aim.js";
 import { canDirect, perform } from "../api.js";
 import { byId, element, say, setVariables } from "../dom.js";
@@ -56,14 +58,14 @@ function followHand(hand) {
   clearLater(hand);
 }
 
-/** A point beside the stage takes the cursor with it. */
+/** The cursor leaves the stage if the point misses it. */
 function draw({ x, y, sd_x, sd_y, dwell }, className, favoured) {
   setVariables(cursor, { x: clamp(x, -1, 2), y: clamp(y, -1, 2), "sd-x": Math.min(sd_x, 0.2), "sd-y": Math.min(sd_y, 0.2), dwell });
   Object.assign(cursor, { hidden: false, className });
   mark("lit", nearest({ x, y }, favoured));
 }
 
-/** A point selects the planet that it names: with no calibration, the click's own place is the hand cursor's. */
+/** While pointing, a click selects the planet in the caption. With no calibration, the click's own place may differ. */
 function select(click) {
   const planet = isPointing(click) ? pointed.planet : nearest(click.screen);
   mark("selected", planet);

@@ -2,29 +2,25 @@
 
 import { byId, element } from "../dom.js";
 import { latest } from "../feed.js";
-import { spoken } from "../format.js";
+import { spoken, unitOf, UNITS, withoutUnit } from "../format.js";
 
 const MOST_PARAMETERS = 4;
-/** By the ending of a parameter's name: the unit that is typed and prompted, and how many make a stored one. */
-const UNITS = { _m: ["cm", 100], _deg: ["degrees", 1], "": ["none", 1] };
 
-const endingOf = (name) => Object.keys(UNITS).find((ending) => name.endsWith(ending));
-const stem = (name) => name.slice(0, name.length - endingOf(name).length);
 const rounded = (value) => Number(value.toPrecision(12));
 
 function addParameter({ name = "_m", low, high } = {}) {
   const field = (label, properties) => element("label", {}, label, element("input", { required: true, ...properties }));
-  const end = (label, value) => field(label, { type: "number", step: "any", value: value === undefined ? "" : rounded(value * UNITS[endingOf(name)][1]) });
-  const unit = element("select", {}, ...Object.entries(UNITS).map(([ending, [label]]) => new Option(label, ending)));
-  unit.value = endingOf(name);
+  const end = (label, value) => field(label, { type: "number", step: "any", value: value === undefined ? "" : rounded(value * unitOf(name).factor) });
+  const unit = element("select", {}, ...UNITS.map(({ ending, label }) => new Option(label, ending)));
+  unit.value = unitOf(name).ending;
   // A name may be typed as programs will see it, with its unit.
-  const oninput = ({ target }) => (unit.value = endingOf(target.value.trim()) || unit.value);
+  const oninput = ({ target }) => (unit.value = unitOf(target.value.trim()).ending || unit.value);
   const onclick = () => {
     row.remove();
     limitParameters();
   };
   const row = element("div", { className: "row" },
-    field("Quantity", { value: stem(name), placeholder: "width", maxLength: 60, spellcheck: false, oninput }),
+    field("Quantity", { value: withoutUnit(name), placeholder: "width", maxLength: 60, spellcheck: false, oninput }),
     end("From", low), end("To", high), element("label", {}, "Unit", unit),
     element("button", { type: "button", className: "quiet", ariaLabel: "Remove this quantity", onclick }, "✕"));
   byId("parameters").append(row);
@@ -57,8 +53,8 @@ export function describedLesson() {
   const parameters = [...byId("parameters").children].map((row) => {
     const [name, low, high] = row.querySelectorAll("input");
     const ending = row.querySelector("select").value;
-    const stored = (input) => rounded(input.valueAsNumber / UNITS[ending][1]);
-    return { name: stem(name.value.trim()) + ending, low: stored(low), high: stored(high) };
+    const stored = (input) => rounded(input.valueAsNumber / unitOf(ending).factor);
+    return { name: withoutUnit(name.value.trim()) + ending, low: stored(low), high: stored(high) };
   });
   const [takes, seconds] = ["lesson-takes", "lesson-seconds"].map((id) => byId(id).valueAsNumber);
   const movement = byId("movement-field").hidden ? null : byId("movement").value;

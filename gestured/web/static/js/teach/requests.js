@@ -1,7 +1,7 @@
 // Requests that the daemon may answer with a question.
 
 import { post, reporting } from "../api.js";
-import { byId, element, say } from "../dom.js";
+import { ask } from "../dom.js";
 
 let queue = Promise.resolve();
 
@@ -13,12 +13,12 @@ export async function request(path, body = {}, answers = []) {
     return await post(path, { ...body, answers });
   } catch (error) {
     if (!error.choices) throw error;
-    const answer = await choose(error.message, error.choices);
+    const answer = await ask(error.message, error.choices);
     return answer ? request(path, body, [...answers, answer]) : null;
   }
 }
 
-/** Runs after whatever was asked for earlier, so that Train comes after the untick before it. */
+/** Runs actions one after another, so that pressing Train cannot overtake the unticking of a take. */
 export function inTurn(action) {
   return (queue = queue.then(reporting(action)));
 }
@@ -32,14 +32,4 @@ export function pressing(action) {
     await inTurn(action);
     pressed = false;
   };
-}
-
-function choose(question, choices) {
-  const dialog = byId("choice");
-  say(byId("choice-text"), question);
-  const buttons = Object.entries(choices).map(([value, label]) => element("button", { value }, label));
-  byId("choices").replaceChildren(element("button", { value: "", className: "quiet" }, "Cancel"), ...buttons);
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }

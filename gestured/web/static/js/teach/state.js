@@ -2,6 +2,7 @@
 // The daemon stops a recording when no page is left to show its prompts.
 
 import { byId } from "../dom.js";
+import { openSocket } from "../feed.js";
 
 const RETRY_MS = 500;
 
@@ -16,9 +17,7 @@ export function watchTeaching(onState) {
       socket.close();
       socket = null;
     } else if (wanted && !socket) {
-      const address = new URL("api/teaching", location.href);
-      address.protocol = address.protocol.replace("http", "ws");
-      socket = new WebSocket(address);
+      socket = openSocket("api/teaching");
       socket.onmessage = ({ data }) => onState(JSON.parse(data));
       socket.onclose = () => {
         socket = null;

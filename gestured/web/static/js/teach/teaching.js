@@ -151,7 +151,7 @@ function ignoreSecondClick(event) {
 
 export function startTeaching() {
   startLessonForm();
-  byId("teach").addEventListener("click", ignoreSecondClick, { capture: true });
+  for (const id of ["teach", "question"]) byId(id).addEventListener("click", ignoreSecondClick, { capture: true });
   byId("lesson-form").addEventListener("submit", (event) => event.preventDefault());
   byId("lesson-form").onsubmit = pressing(begin);
   byId("start-training").onclick = pressing(train);

@@ -39,7 +39,7 @@ function showPrompt({ x, y, dwell, number, of, aside, must_step }) {
   if (!dialog.open) dialog.showModal();
 }
 
-/** The whole display's, which the marks fill. */
+/** The size of the whole display in metres, since the marks are shown in full screen. */
 function screenSize() {
   if (isSimulated()) return { width_m: ASSUMED.width_m, height_m: ASSUMED.height_m };
   const pixel_m = (INCH_M * byId("diagonal").valueAsNumber) / Math.hypot(screen.width, screen.height);
@@ -63,7 +63,7 @@ async function followMarks(overwrite) {
 async function calibrate() {
   // Asked now, since nobody is at the keyboard when the last mark is done.
   const overwrite = !byId("forget-screen").hidden;
-  if (overwrite && !(await ask("There is a calibration already. Replace it?", "Replace it"))) return;
+  if (overwrite && !(await ask("There is a calibration already. Replace it?", { yes: "Replace it" }))) return;
   const wasFull = document.fullscreenElement !== null;
   showOutcome("", "");
   await document.documentElement.requestFullscreen?.().catch(() => {});
@@ -80,13 +80,13 @@ async function calibrate() {
 }
 
 async function forget() {
-  if (!(await ask("Points will no longer carry a place on the screen.", "Forget it"))) return;
+  if (!(await ask("Points will no longer carry a place on the screen.", { yes: "Forget it" }))) return;
   await post("screen/forget");
   showOutcome("", "");
 }
 
 /** A second click while the first is being dealt with does nothing. */
-const alone = (action) => reporting(async (event) => {
+const oneAtATime = (action) => reporting(async (event) => {
   event.preventDefault();
   byId("screen-actions").disabled = true;
   try {
@@ -98,8 +98,8 @@ const alone = (action) => reporting(async (event) => {
 });
 
 export function startCalibration() {
-  byId("screen-form").onsubmit = alone(calibrate);
-  byId("forget-screen").onclick = alone(forget);
+  byId("screen-form").onsubmit = oneAtATime(calibrate);
+  byId("forget-screen").onclick = oneAtATime(forget);
   byId("finish-marks").onclick = reporting(() => post("screen/finish"));
   const refresh = () => isShown("screen") && showStored().catch(() => {}); // The offline notice says why.
   byId("screen").addEventListener("enter", refresh);

@@ -4,7 +4,7 @@ import { listedPoints, sentence, spoken } from "../format.js";
 
 const SLOWEST_FPS = 12;
 
-/** [text, tone]. `lostLately` has the points that are tracked, but were not a moment ago. */
+/** Returns [text, tone]. `lostLately` has the points that are tracked, but were not a moment ago. */
 export function diagnose(status, { dropping, outsideZone, lostLately }) {
   const { state, detail, present, fps, zone } = status;
   const named = (test) => Object.entries(status.gestures).filter(([, gesture]) => test(gesture)).map(([name]) => spoken(name)).join(", ");

@@ -52,7 +52,7 @@ function onStatus(status) {
   draw();
 }
 
-function onBlind() {
+function onFramesStopped() {
   for (const row of allRows()) row.clear();
   draw();
 }
@@ -96,7 +96,7 @@ export function startLiveView() {
   on("status", onStatus);
   on("scores", onScores);
   on("gesture", onDetection);
-  on("blind", onBlind);
+  on("frames-stopped", onFramesStopped);
   on("visit", () => allRows().forEach((row) => row.forgetPerson()));
   on("disconnected", onDisconnected);
   on("frame", drawCloseUps);

@@ -1,7 +1,7 @@
 // One row for each gesture: its confidence over time, its threshold, and why it is not firing.
 
 import { site } from "../api.js";
-import { byId, element, say, shape } from "../dom.js";
+import { byId, element, say, svgElement } from "../dom.js";
 import { listedPoints, percent, sentence, spoken, spokenPoints } from "../format.js";
 import { bindSetting } from "./setting.js";
 
@@ -22,14 +22,14 @@ class Row {
   #switch = element("input", { type: "checkbox" });
   #figures = element("output", { ariaLive: "off" });
   #reason = element("p");
-  #trace = shape("path", { class: "trace" });
-  #threshold = shape("path", { class: "threshold" });
+  #trace = svgElement("path", { class: "trace" });
+  #threshold = svgElement("path", { class: "threshold" });
 
   constructor(gesture) {
     this.#showSwitch = bindSetting(this.#switch, "checked", (on) => ["enable", { gesture, on }]);
     const frame = { viewBox: `${-SHOWN_S} -1.08 ${SHOWN_S} 1.12`, preserveAspectRatio: "none", "aria-hidden": true };
     const label = element("label", { className: "check" }, this.#switch, spoken(gesture), this.#figures);
-    this.item = element("li", {}, label, this.#reason, shape("svg", frame, this.#trace, this.#threshold));
+    this.item = element("li", {}, label, this.#reason, svgElement("svg", frame, this.#trace, this.#threshold));
   }
 
   setSwitch(status, enabled) {

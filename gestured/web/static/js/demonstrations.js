@@ -8,13 +8,14 @@ const FRAME_MS = 50;
 const BOLD_TRAIL = 2.5;
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
-/** By path: null until it has come, and for a gesture that has none. */
+/** The server's figures by their paths. One is null until it has come, and for a gesture that has none. */
 const figures = new Map();
-const performers = new Map();
+/** For each canvas, the paths of its figures and what was last drawn on it. */
+const canvases = new Map();
 
 /** Has `canvas` show the figures of these offers in turn. */
 export function showOn(canvas, offers) {
-  performers.set(canvas, { paths: offers.map(({ figure }) => figure), drawn: performers.get(canvas)?.drawn });
+  canvases.set(canvas, { paths: offers.map(({ figure }) => figure), drawn: canvases.get(canvas)?.drawn });
 }
 
 function figureAt(path) {
@@ -37,22 +38,22 @@ function turn(shown, clock_s) {
 }
 
 function draw() {
-  for (const [canvas, performer] of performers) {
-    if (!canvas.isConnected) performers.delete(canvas);
-    const shown = canvas.checkVisibility({ visibilityProperty: true }) ? performer.paths.map(figureAt).filter(Boolean) : [];
+  for (const [canvas, showing] of canvases) {
+    if (!canvas.isConnected) canvases.delete(canvas);
+    const shown = canvas.checkVisibility({ visibilityProperty: true }) ? showing.paths.map(figureAt).filter(Boolean) : [];
     if (!shown.length) continue;
     const [{ frames, start, view, hand }, now] = turn(shown, performance.now() / 1000);
     const passed = frames.filter(({ t }) => t <= now);
-    const picture = [performer.paths, shown.length, now, canvas.clientWidth, canvas.clientHeight].join();
-    if (picture === performer.drawn) continue;
-    performer.drawn = picture;
+    const picture = [showing.paths, shown.length, now, canvas.clientWidth, canvas.clientHeight].join();
+    if (picture === showing.drawn) continue;
+    showing.drawn = picture;
     const trail = passed.filter(({ t }, index) => t >= start || index === passed.length - 1);
     if (hand) drawCloseUp(canvas, passed.at(-1).points, hand);
     else drawFigure(canvas, trail.map(({ points }) => points), view, BOLD_TRAIL);
   }
 }
 
-export function startPerformers() {
+export function startDemonstrations() {
   on("visit", () => figures.clear()); // A gesture may have been taught again since.
   setInterval(() => document.hidden || draw(), FRAME_MS);
 }
