@@ -1,0 +1,18 @@
+"""Moves the usual ports in each process of a `Reader`, since a developer's own daemon may be using them."""
+
+import os
+import socket
+
+from gestured.protocol import endpoints
+
+endpoints.DEFAULT_ENDPOINT = os.environ["MANUAL_ENDPOINT"]
+endpoints.control_path.__defaults__ = (endpoints.DEFAULT_ENDPOINT,)
+
+_PAGE_PORTS = (5580, 5581, 5590)
+
+
+def _bind(self, address, bind=socket.socket.bind):
+    bind(self, (address[0], 0) if isinstance(address, tuple) and address[1] in _PAGE_PORTS else address)
+
+
+socket.socket.bind = _bind
