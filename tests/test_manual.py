@@ -21,7 +21,7 @@ from typer.main import get_command
 from gestured import load_config
 from gestured.cli import _build_app
 from gestured.motion.formats.mapping import read_mapping
-from gestured.screen.file import load_screen
+from gestured.screen.calibration_file import load_screen
 from tests.manual.pages import PAGES, ROOT, anchors, blocks, command_lines, links
 from tests.manual.reader import Reader
 
