@@ -28,6 +28,7 @@ class DaemonPipeline(Pipeline):
     def __init__(self, resources: Resources, sink: Sink) -> None:
         super().__init__(warm_pointer(resources.models), sink)
         self.models = resources.models
+        self._pitch_is_logged = False
         self._forget_source()
         self.skipped: tuple[str, ...] = ()
         self._configured = RecognitionSettings()
@@ -115,7 +116,7 @@ class DaemonPipeline(Pipeline):
         self.history = History()
         self.status_notes: dict[str, dict[str, Any] | None] = dict.fromkeys(_STATUS_NOTES)
         self._pitch = PitchEstimator(_PITCH_LEAST_S, _PITCH_WINDOW_S)
-        self._pitch_is_logged: bool = False
+        self._pitch_is_logged = False
 
     def _remember(self, frame: Frame) -> None:
         self.history.add(frame, Tuning(self.recognizer.sensitivity, tuple(sorted(self._disabled))))
