@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from gestured.motion.labels import Label
@@ -10,6 +11,7 @@ from gestured.motion.labels import Label
 DEFAULT_TOLERANCE_S = 0.5
 #: A time that lies on a limit in decimals may fall just outside it in binary.
 _ROUNDING_S = 1e-6
+_time = attrgetter("t")
 
 
 class Firing(Protocol):
@@ -57,7 +59,3 @@ def pair(
         else:
             misses.append(label)
     return Pairing(hits, misses, sorted((d for group in free.values() for d in group), key=_time))
-
-
-def _time(detection: Firing) -> float:
-    return detection.t

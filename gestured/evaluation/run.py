@@ -103,27 +103,16 @@ def evaluate(
     sensitivity: float = DEFAULT_SENSITIVITY,
 ) -> Evaluation:
     """Compare the detections in each take with its labels."""
-    return sweep(takes, models, [sensitivity], tolerance_s=tolerance_s)[0]
-
-
-def sweep(
-    takes: Iterable[Take],
-    models: Mapping[str, Model] | None,
-    sensitivities: Sequence[float],
-    *,
-    tolerance_s: float = DEFAULT_TOLERANCE_S,
-) -> list[Evaluation]:
-    """One evaluation for each sensitivity, from one pass over the takes."""
-    runs = Sweep(models, sensitivities, tolerance_s)
+    runs = Sweep(models, [sensitivity], tolerance_s)
     for take in takes:
         runs.judge(take, runs.play([take.recording]))
-    return runs.evaluations()
+    return runs.evaluations()[0]
 
 
 def sweep_files(
     reader: TakeReader, stream: Callable[[Path], Iterable[Recording]], runs: "Sweep"
 ) -> list[Evaluation]:
-    """`sweep` for files of any length. Each is played as it is read, and only its times are kept."""
+    """One evaluation for each sensitivity. A file is played as it is read, and only its times are kept."""
     found: dict[Recording, list[list[Detection]]] = {}
 
     def read(path: Path) -> Recording:

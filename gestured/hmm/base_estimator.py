@@ -23,8 +23,7 @@ from gestured.hmm.evidence import Evidence
 from gestured.hmm.forward_backward import likelihoods
 from gestured.hmm.selection import HIDDEN, STATES, choose
 from gestured.hmm.sequences import Sequences, are_lengths, as_array, as_columns, column_names, cut, listed
-from gestured.hmm.surface import Surface, likelihood_surface
-from gestured.hmm.theta_search import most_likely
+from gestured.hmm.theta_search import Surface, likelihood_surface, most_likely
 from gestured.support.arrays import Floats, Ints
 
 Seed = int | np.random.Generator | None

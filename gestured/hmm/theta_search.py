@@ -1,11 +1,15 @@
-"""Find the θ under which each sequence is most likely, by EM within the chain's bounds."""
+"""The likelihood as a function of θ within the chain's bounds: its maximum, by EM, and its whole surface."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from gestured.errors import InputError
 from gestured.hmm.batch import Batch
 from gestured.hmm.chain import Chain
+from gestured.hmm.checks import count
+from gestured.hmm.forward_backward import likelihoods
 from gestured.hmm.initialisation import even_split
 from gestured.support.arrays import Bools, Floats
 
@@ -13,6 +17,8 @@ from gestured.support.arrays import Bools, Floats
 _TOLERANCE, _STEPS = 1e-5, 60
 #: The inverse of the variance of a uniform variable on 0…1.
 _UNIFORM_INFORMATION = 12.0
+#: A surface has at most this many points. It copies the sequence for each, up to this many frames at a time.
+_MAX_POINTS, _FRAMES = 10_000_000, 1 << 15
 
 
 class Trial(NamedTuple):
@@ -21,6 +27,13 @@ class Trial(NamedTuple):
     thetas: Floats
     log_likelihoods: Floats
     posteriors: Floats
+
+
+class Surface(NamedTuple):
+    #: The values of each parameter, (d, points).
+    axes: Floats
+    #: One axis per parameter: at [a, b], θ is (axes[0, a], axes[1, b]).
+    log_likelihoods: Floats
 
 
 def most_likely(chain: Chain, batch: Batch) -> Trial:
@@ -54,6 +67,22 @@ def theta_covariances(chain: Chain, batch: Batch, best: Trial) -> Floats:
     values, vectors = np.linalg.eigh(scale * information)
     covariances: Floats = scale * ((vectors / np.maximum(values, _UNIFORM_INFORMATION)[:, None]) @ vectors.mT)
     return covariances
+
+
+def likelihood_surface(chain: Chain, x: ArrayLike, points: int = 41) -> Surface:
+    """log p(x | θ) on an even grid over the chain's bounds."""
+    _, features, parameters = chain.emissions.shape
+    if parameters == 0:
+        raise InputError("this model has no parameter, so its likelihood is one number and not a surface")
+    size = count("the number of grid points", count("points", points, _MAX_POINTS) ** parameters, _MAX_POINTS)
+    frames = Batch.of([x], features).frames
+    axes = np.linspace(chain.bounds[:, 0], chain.bounds[:, 1], points, axis=1)
+    grid = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(size, parameters)
+    values = []
+    for thetas in np.array_split(grid, min(size, size * len(frames) // _FRAMES + 1)):
+        batch = Batch.of([frames] * len(thetas))
+        values.append(likelihoods(chain.dynamics, chain.emissions.evidence(batch, thetas), batch.edges))
+    return Surface(axes, np.concatenate(values).reshape((points,) * parameters))
 
 
 def _try(chain: Chain, batch: Batch, best: Trial, chosen: Bools, thetas: Floats) -> Bools:

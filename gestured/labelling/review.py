@@ -11,6 +11,7 @@ from gestured.labelling.analysis import Analysis
 from gestured.labelling.store import Contents, Entry
 from gestured.model.model import Model
 from gestured.motion.labels import Label, Take
+from gestured.motion.names import folded
 from gestured.motion.recording import Recording
 
 #: The page rounds times to a millisecond.
@@ -56,7 +57,7 @@ def vocabulary(contents: Contents, models: Mapping[str, Model]) -> list[dict[str
     gestures: dict[str, dict[str, Any]] = {}
 
     def note(name: str, parameters: Sequence[str], labels: int) -> None:
-        gesture = gestures.setdefault(name.lower(), {"name": name, "parameters": [], "labels": 0})
+        gesture = gestures.setdefault(folded(name), {"name": name, "parameters": [], "labels": 0})
         gesture["parameters"] += [name for name in parameters if name not in gesture["parameters"]]
         gesture["labels"] += labels
 
@@ -64,7 +65,7 @@ def vocabulary(contents: Contents, models: Mapping[str, Model]) -> list[dict[str
         if line.row and line.row.gesture:
             note(line.row.gesture, list(line.row.theta), 1)
     for name, model in models.items():
-        if name.lower() not in gestures:
+        if folded(name) not in gestures:
             note(name, [parameter.name for parameter in model.parameters], 0)
-        gestures[name.lower()] = gestures.pop(name.lower())
+        gestures[folded(name)] = gestures.pop(folded(name))
     return list(gestures.values())

@@ -13,7 +13,7 @@ import numpy as np
 
 from gestured.errors import InputError
 from gestured.motion.formats.label_rows import FIXED_COLUMNS, LabelRow, read_rows
-from gestured.motion.formats.table import column_name, open_table
+from gestured.motion.formats.table import column_name, is_number, open_table, plain_value
 
 #: The cells of a row that hold something, by column. A row is known by these, and not by its place.
 Cells = dict[str, str]
@@ -146,7 +146,4 @@ def _decimal_mark(lines: list[Line]) -> str:
 
 
 def _start(cells: Cells) -> float:
-    try:
-        return float(cells.get("start", "").replace(",", "."))
-    except ValueError:
-        return -math.inf
+    return plain_value(cell) if is_number(cell := cells.get("start", "")) else -math.inf

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from gestured.hmm.estimators import LinearHMM
-from gestured.hmm.surface import Surface
+from gestured.hmm.theta_search import Surface
 from gestured.support.arrays import Floats
 from scripts.paper_experiments import reaches
 from scripts.paper_experiments.noise import MAGNETIC

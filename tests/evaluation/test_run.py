@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gestured.errors import InputError
-from gestured.evaluation.run import Player, Sweep, detect, evaluate, sweep, sweep_files
+from gestured.evaluation.run import Player, Sweep, detect, evaluate, sweep_files
 from gestured.motion.body import ROW
 from gestured.motion.labels_file import TakeReader, read_takes, write_labels
 from gestured.motion.recording import Recording
@@ -37,8 +37,8 @@ def test_a_recording_does_not_depend_on_the_one_played_before():
     assert essence(player.play([TAKE.recording])) == essence(detect(TAKE.recording))
 
 
-def test_a_sweep_fires_more_as_sensitivity_rises():
-    low, high = (run.score() for run in sweep([TAKE], None, [0.0, 1.0]))
+def test_more_fires_as_sensitivity_rises():
+    low, high = (evaluate([TAKE], sensitivity=x).score() for x in (0.0, 1.0))
     assert low.hits + low.false_alarms <= high.hits + high.false_alarms
     assert low != high
 

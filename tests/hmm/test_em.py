@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gestured.errors import InputError
 from gestured.hmm.em import baum_welch, fit, recognise, recognise_all
 from gestured.hmm.inference import prior_path
-from gestured.hmm.surface import likelihood_surface
+from gestured.hmm.theta_search import likelihood_surface
 from tests.hmm.examples import gesture_chain, linear, neural, reaches
 
 UNREGULARISED = {"floor": 0.0, "shrink": 0.0, "prior": 0.0, "decay": 0.0}

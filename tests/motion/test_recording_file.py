@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gestured.errors import InputError
 from gestured.motion import recording_file
 from gestured.motion.body import ROW
-from gestured.motion.formats.table_numbers import BLOCK_LINES
+from gestured.motion.formats.block import BLOCK_LINES
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import RecordingWriter, read_recording, stream_recording, write_recording
 from gestured.simulation import perform

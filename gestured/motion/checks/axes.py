@@ -144,9 +144,8 @@ def _turned(axes: str, limbs: Floats, handedness: int, before_camera: bool, live
 
 def _finding(kind: Literal["plain", "ambiguous", "odd"], axes: str, otherwise: str = "") -> Finding:
     right, up, back = axes.split(",")
-    evidence = (
-        f"the body's axes {'are' if kind == 'plain' else 'seem to be'} {right} right, {up} up, {back} behind"
-    )
+    are = "are" if kind == "plain" else "seem to be"
+    evidence = f"the body's axes {are} {right} right, {up} up, {back} behind"
     return Finding(kind, evidence, _change(axes), {"axes": axes}, otherwise)
 
 

@@ -15,11 +15,10 @@ import numpy as np
 
 from gestured.motion.checks.clock import MAX_RATE_HZ, MIN_RATE_HZ
 from gestured.motion.checks.diagnosis import SourceTraits
-from gestured.motion.formats.block import Block
+from gestured.motion.formats.block import BLOCK_LINES, MAX_COORDINATE, Block
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import find_points
 from gestured.motion.formats.table import Lines, explaining_read_errors
-from gestured.motion.formats.table_numbers import BLOCK_LINES, MAX_COORDINATE
 from gestured.motion.recording import Recording
 from gestured.support.arrays import Floats
 

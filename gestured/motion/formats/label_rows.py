@@ -169,7 +169,7 @@ def _row(
     file, subject, gesture = (
         _text(cells[fixed[name]]) if name in fixed else "" for name in FIXED_COLUMNS[:3]
     )
-    subject, gesture = composed(subject), composed(gesture)
+    subject, gesture = composed(subject), composed(gesture)  # A file's name must stay as it is.
     if not file or not file.isprintable():
         raise table.error(line, f"file is {file[:40]!r}; every row names its recording")
     start, end = (table.number(line, name, cells[fixed[name]]) for name in ("start", "end"))

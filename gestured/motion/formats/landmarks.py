@@ -7,12 +7,11 @@ import numpy as np
 
 from gestured.motion.body import with_every_row
 from gestured.motion.formats import mediapipe
-from gestured.motion.formats.block import Block
+from gestured.motion.formats.block import BLOCK_LINES, Block
 from gestured.motion.formats.landmark_table import LandmarkTable
 from gestured.motion.formats.mapping import FileMapping
 from gestured.motion.formats.point_names import PointNames, find_points
 from gestured.motion.formats.table import Table
-from gestured.motion.formats.table_numbers import BLOCK_LINES
 from gestured.motion.recording import Recording
 
 
@@ -49,8 +48,9 @@ class _Reader:
         for t, names, values, lines in landmarks.read([header[at] for at in fixed.used] if fixed else header):
             found = fixed or self._names(names)
             values = values if fixed else values[:, found.used]
-            if not is_found:
-                is_found, seen = bool(found.used), seen if len(seen) > 100 else seen | dict.fromkeys(names)
+            is_found |= bool(found.used)
+            if not is_found and len(seen) <= 100:  # The names are kept only to explain a refusal.
+                seen |= dict.fromkeys(names)
             visibility = values[..., 3]
             # MediaPipe gives hands a visibility of 0.
             values[(visibility < mediapipe.VISIBLE) & (visibility > 0) & self.is_mediapipe] = np.nan

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from gestured.errors import InputError
 from gestured.motion.body import POINT_NAMES, ROW
+from gestured.motion.checks.clock import MAX_RATE_HZ, MIN_RATE_HZ
 from gestured.motion.conventions import Conventions
 from gestured.motion.formats.table import explaining_read_errors
 from gestured.support.documents import MAX_DOCUMENT_BYTES, first_problem, read_text
@@ -23,7 +24,7 @@ class FileMapping(Conventions):
     #: What the names of one person start with, where a file holds several people.
     prefix: str | None = None
     #: Frames a second, for a table that counts frames and has no times.
-    rate: Annotated[float, Field(ge=1.1, le=2000)] | None = None
+    rate: Annotated[float, Field(ge=MIN_RATE_HZ, le=MAX_RATE_HZ)] | None = None
     #: The width and height of the picture in which MediaPipe's landmarks were found.
     picture: tuple[_Pixels, _Pixels] | None = None
     #: For exported labels: the recording that they describe, and the ELAN tiers that hold gestures.
@@ -40,9 +41,6 @@ class FileMapping(Conventions):
         return points
 
 
-_NO_MAPPING = FileMapping()
-
-
 def mapping_path(path: Path) -> Path:
     return path.parent / f"{path.stem}.mapping.toml"
 
@@ -55,7 +53,7 @@ def read_mapping(path: Path) -> FileMapping:
         if is_there:
             with explaining_read_errors(candidate):
                 return _parse(candidate)
-    return _NO_MAPPING
+    return FileMapping()
 
 
 def _parse(path: Path) -> FileMapping:

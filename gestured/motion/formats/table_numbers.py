@@ -5,11 +5,9 @@ from itertools import chain, islice
 
 import numpy as np
 
+from gestured.motion.formats.block import BLOCK_LINES, MAX_COORDINATE
 from gestured.motion.formats.table import Table, is_number
 from gestured.support.arrays import Floats, Ints
-
-BLOCK_LINES = 2048
-MAX_COORDINATE = 1e7
 
 #: For the position of each column of words, what turns a word into a number.
 Codes = Mapping[int, Callable[[str], float]]

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from gestured.errors import InputError
 from gestured.motion.body import OPPOSITE, POINTS, ROW
-from gestured.motion.formats.table_numbers import BLOCK_LINES
+from gestured.motion.formats.block import BLOCK_LINES
 from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording, stream_recording, write_recording
