@@ -54,7 +54,8 @@ class Loader:
 
     def get(self, file: File) -> Loading:
         """Start loading the file, unless it is kept. The least recently used one is dropped."""
-        self._kept[file] = self._kept.pop(file, None) or Loading(file, self._models, self._pool)
+        kept = self._kept.pop(file, None)
+        self._kept[file] = kept or Loading(file, self._models, self._pool)
         if len(self._kept) > _KEPT:
             self.drop(next(iter(self._kept)))
         return self._kept[file]
