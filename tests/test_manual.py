@@ -10,6 +10,7 @@ Each page's `sh` and `python` blocks are run in order, in an empty folder. To wr
 """
 
 import json
+import pkgutil
 import re
 import tomllib
 from pathlib import Path
@@ -134,6 +135,14 @@ def test_every_setting_is_in_the_manual():
     keys = re.findall(r"^(?:# )?(\w+) = ", (ROOT / "config/default.toml").read_text("utf-8"), re.MULTILINE)
     assert len(keys) > 30
     assert [key for key in keys if not re.search(rf"[`.]{key}[` ]", TEXT)] == []
+
+
+def test_every_python_name_that_is_shown_can_be_imported():
+    names = set(re.findall(r"`(gestured(?:\.\w+)+)", TEXT))
+    files = {name for name in names if name.endswith((".js", ".ts", ".log", ".toml"))}
+    assert len(names - files) > 10
+    for name in names - files:
+        pkgutil.resolve_name(name)
 
 
 def test_the_architecture_shows_the_layers_that_are_checked():
