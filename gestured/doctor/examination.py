@@ -11,7 +11,7 @@ from gestured.capture.camera.networks import HAND_LANDMARKS, is_present
 from gestured.capture.camera.people.estimator import PoseEstimator
 from gestured.capture.camera.pictures.addresses import without_secrets
 from gestured.capture.camera.pictures.cameras import Cameras
-from gestured.capture.source import open_source
+from gestured.capture.source import open_source, source_module
 from gestured.capture.sources import polhemus, stereo, webcam
 from gestured.doctor.cameras import check_networks, check_rates, list_cameras
 from gestured.doctor.finding import Finding
@@ -94,11 +94,8 @@ def _describe_daemon(status: Status) -> Iterator[Finding]:
     if status.state == "ok":
         yield Finding("ok", "daemon", text)
     else:
-        yield Finding(
-            "fault" if status.state == "lost" else "warning",
-            "daemon",
-            f"{text}: {status.detail or status.state}",
-        )
+        text = f"{text}: {status.detail or status.state}"
+        yield Finding("fault" if status.state == "lost" else "warning", "daemon", text)
     if status.pitch_deg:
         yield Finding("warning", "pitch", str(Pitch(status.pitch_deg)))
     if status.problem:
@@ -127,21 +124,16 @@ def _survey(config: Config, attached: list[str]) -> Iterator[Finding]:
 
 
 def _check_source(config: Config, estimator: PoseEstimator | None, duration_s: float) -> Iterator[Finding]:
-    target, settings = config.source.partition(":")[2], config.source_settings
-    if config.scheme == "stereo":
-        settings = settings if isinstance(settings, stereo.Settings) else stereo.Settings()
-        yield from _check_stereo(stereo.two_targets(target), settings, estimator, duration_s)
-        return
-    if config.scheme == "polhemus" and target:
-        yield from check_polhemus(
-            target, settings if isinstance(settings, polhemus.Settings) else polhemus.Settings()
-        )
-        return
-    if config.scheme == "webcam":
-        settings = settings if isinstance(settings, webcam.Settings) else webcam.Settings()
-        yield from _check_webcam(target or "0", settings, estimator, duration_s)
-        return
-    yield from check_frames(config.source, open_source(config.source, settings), duration_s)
+    target = config.source.partition(":")[2]
+    match settings := config.source_settings or source_module(config.scheme).Settings():
+        case stereo.Settings():
+            yield from _check_stereo(stereo.two_targets(target), settings, estimator, duration_s)
+        case webcam.Settings():
+            yield from _check_webcam(target or "0", settings, estimator, duration_s)
+        case polhemus.Settings() if target:
+            yield from check_polhemus(target, settings)
+        case _:
+            yield from check_frames(config.source, open_source(config.source, settings), duration_s)
 
 
 def _check_webcam(

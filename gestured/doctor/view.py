@@ -32,10 +32,10 @@ def _check_fingers(focal_px: float, sighting: Sighting | None) -> Finding:
     measured = f"a hand is about {length_px:.0f} pixels long"
     if length_px >= CLEAR_HAND_PX:
         return Finding("ok", "fingers", f"{measured}. {reach}")
-    verdict = "cannot be read" if length_px < SHORTEST_HAND_PX else "may be misread"
+    outcome = "cannot be read" if length_px < SHORTEST_HAND_PX else "may be misread"
     fix = "Raise the source's `size`, use a narrower lens, or have visitors stand nearer"
     return Finding(
-        "warning", "fingers", f"they {verdict}: {measured}, and needs {CLEAR_HAND_PX}. {reach}. {fix}"
+        "warning", "fingers", f"they {outcome}: {measured}, and needs {CLEAR_HAND_PX}. {reach}. {fix}"
     )
 
 

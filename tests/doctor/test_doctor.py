@@ -103,7 +103,7 @@ def test_a_true_calibration_passes_on_real_footage(doctor, shared, networks, tmp
     assert "\nfault" not in report
 
 
-@pytest.mark.parametrize("mishap", ["knocked", "swapped"])
+@pytest.mark.parametrize("mishap", ["moved", "swapped"])
 def test_a_calibration_that_no_longer_fits_is_a_fault(doctor, shared, networks, tmp_path, mishap):
     footage = caliscope(shared)
     if mishap == "swapped":

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from gestured.capture.calibration import unknowns
 from gestured.capture.calibration.adjustment import Adjusted, adjust
 from gestured.capture.calibration.coverage import covered
-from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
+from gestured.capture.calibration.result import Calibration, PoorCalibration, length_uncertainty
 from gestured.capture.camera.geometry.rig import Camera
 from gestured.capture.camera.pictures.picture import Size
 from gestured.support.arrays import Bools, Floats
@@ -19,8 +19,8 @@ FEWEST_VIEWS = 6
 _USUAL_SIDE_PX = 1280
 _CORNER_SD_PX, _WORST_ERROR_PX = 0.4, 1.0
 #: A view that fits this many times worse than the typical one was blurred, or moved between the two shutters.
-_STRAY = 3.0
-_WORST_DOUBT = 0.02
+_OUTLIER = 3.0
+_WORST_SD = 0.02
 _USUAL_LENS = unknowns.plain_lens(unknowns.USUAL_FIELD_OF_VIEW_DEG)
 
 
@@ -33,16 +33,16 @@ def fit_board(places_m: Floats, pixels: Floats, sizes: Sequence[Size]) -> Calibr
         return unknowns.pixels_of(unknowns.rig_of(shared, sizes), _corners(places_m, boards)) - pixels
 
     def fit(shared: Floats, boards: Floats, pixels: Floats) -> tuple[Adjusted, Floats]:
-        def misfits(shared: Floats, boards: Floats) -> Floats:
+        def residuals(shared: Floats, boards: Floats) -> Floats:
             offsets = np.where(np.isnan(pixels), 0, offsets_px(shared, boards, pixels))
             return offsets.reshape(len(boards), -1) / (_CORNER_SD_PX * unit_px)
 
-        adjusted = adjust(misfits, _beliefs, shared, boards)
+        adjusted = adjust(residuals, _priors, shared, boards)
         return adjusted, (offsets_px(adjusted.shared, adjusted.own, pixels) ** 2).sum(axis=3)
 
     adjusted, squares = fit(*_first_guess(places_m, pixels, sizes), pixels)
     errors_px = np.sqrt(np.nanmean(squares, axis=(1, 2)))
-    kept = errors_px <= max(_STRAY * np.median(errors_px), _CORNER_SD_PX * unit_px)
+    kept = errors_px <= max(_OUTLIER * np.median(errors_px), _CORNER_SD_PX * unit_px)
     if not kept.all():
         pixels = pixels[kept]
         _check_enough(pixels)
@@ -57,14 +57,14 @@ def fit_board(places_m: Floats, pixels: Floats, sizes: Sequence[Size]) -> Calibr
             "Keep the board flat, pause in each place, fix both cameras and switch off autofocus. Two videos "
             "must start at the same moment, and two folders must hold the same moments in the same order"
         )
-    doubt = length_doubt(adjusted, sizes, _corners(places_m, adjusted.own[shared]).mean(axis=(0, 1)))
-    if doubt > _WORST_DOUBT:
+    centre = _corners(places_m, adjusted.own[shared]).mean(axis=(0, 1))
+    if (length_sd := length_uncertainty(adjusted, sizes, centre)) > _WORST_SD:
         raise PoorCalibration(
-            f"the views leave lengths uncertain by {doubt:.1%}, and {_WORST_DOUBT:.0%} is the limit. Show "
+            f"the views leave lengths uncertain by {length_sd:.1%}, and {_WORST_SD:.0%} is the limit. Show "
             "the board nearer and in more places, tilted by about 30° in each direction, or use a larger one"
         )
     rig = unknowns.rig_of(adjusted.shared, sizes)
-    return Calibration(rig, "board", int(shared.sum()), error_px, doubt, covered(list(pixels), sizes))
+    return Calibration(rig, "board", int(shared.sum()), error_px, length_sd, covered(list(pixels), sizes))
 
 
 def seen_by(pixels: Floats) -> Bools:
@@ -89,7 +89,7 @@ def _check_enough(pixels: Floats) -> None:
         )
 
 
-def _beliefs(shared: Floats) -> Floats:
+def _priors(shared: Floats) -> Floats:
     return np.ravel((unknowns.lenses_in(shared) - _USUAL_LENS) / unknowns.LENS_SPREAD)
 
 

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing
-from typing import cast
 
-import cv2
 import numpy as np
 
 from gestured.capture.calibration import coverage, unknowns
@@ -13,7 +11,7 @@ from gestured.capture.calibration.board import Board, Charuco, finder_for
 from gestured.capture.calibration.board_fit import board_pose, seen_by
 from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.result import PoorCalibration
-from gestured.capture.camera.pictures.picture import Image, Size
+from gestured.capture.camera.pictures.picture import Size, to_grey
 from gestured.support.arrays import Floats
 from gestured.support.reporting import Report
 
@@ -38,7 +36,7 @@ def collect_board(footage: Footage, board: Board, report: Report) -> tuple[Float
         for pictures in pairs:
             if (elapsed_s := pictures[0].t - before_t) < _LOOK_EVERY_S:
                 continue
-            pixels = finder.find([cast(Image, cv2.cvtColor(p.image(), cv2.COLOR_BGR2GRAY)) for p in pictures])
+            pixels = finder.find([to_grey(picture.image()) for picture in pictures])
             seen = seen_by(pixels[None])[0]
             still_px = _STILL * np.max(footage.sizes) * elapsed_s
             is_usable = seen.any() and (

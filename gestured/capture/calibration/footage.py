@@ -3,35 +3,35 @@
 import os
 import re
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import cast
-
-import cv2
 
 from gestured.capture.camera.pictures.cameras import Cameras, Pictures
+from gestured.capture.camera.pictures.photograph import read_image
 from gestured.capture.camera.pictures.picture import Image, Picture, Size
+from gestured.capture.camera.settings import LARGEST_SIDE_PX
 from gestured.capture.source import DeviceState
 from gestured.errors import InputError
 
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm")
 _MOST_FILES = 10_000
-_LARGEST_SIDE_PX = 8192
 #: Cameras take a few seconds to start.
 PATIENCE_S = 8.0
 
 
 class Footage:
-    """Cameras are asked for `size`, and watched for at most `duration_s` at each reading."""
+    """Cameras are opened as `Cameras` opens them, and watched for at most `duration_s` at each reading."""
 
-    def __init__(self, left: str, right: str, size: Size, duration_s: float) -> None:
+    def __init__(
+        self, left: str, right: str, sizes: Sequence[Size], duration_s: float, *, keep_shapes: bool = False
+    ) -> None:
         self._cameras: Cameras | None = None
         self._files: list[tuple[Path, Path]] = []
         if any(map(os.path.isdir, (left, right))):
             self._files = _paired_files(Path(left), Path(right))
         else:
-            self._cameras = Cameras([left, right], [size, size])
+            self._cameras = Cameras([left, right], sizes, keep_shapes=keep_shapes)
         self.live = bool(self._cameras and self._cameras.live)
         self._duration_s = duration_s
         #: Of the pictures read so far.
@@ -97,13 +97,8 @@ def _images_in(folder: Path) -> list[Path]:
 
 
 def _read_image(path: Path) -> Image:
-    try:
-        # Turning each picture as its tag says would make one camera look like several.
-        image = cv2.imread(str(path), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-    except cv2.error:
-        image = None
-    if image is None or max(image.shape) > _LARGEST_SIDE_PX:
-        raise InputError(
-            f"{path} is not a readable picture of up to {_LARGEST_SIDE_PX} pixels across; remove its pair"
-        )
-    return cast(Image, image)
+    # Turning each picture as its tag says would make one camera look like several.
+    image = read_image(path, upright=False)
+    if max(image.shape) > LARGEST_SIDE_PX:
+        raise InputError(f"{path} is over {LARGEST_SIDE_PX} pixels across; scale the pictures down")
+    return image

@@ -10,7 +10,7 @@ from gestured.capture.calibration import unknowns
 from gestured.capture.calibration.adjustment import adjust
 from gestured.capture.calibration.coverage import covered
 from gestured.capture.calibration.measurements import Measurements
-from gestured.capture.calibration.result import Calibration, PoorCalibration, length_doubt
+from gestured.capture.calibration.result import Calibration, PoorCalibration, length_uncertainty
 from gestured.capture.camera.geometry.matching import match
 from gestured.capture.camera.geometry.rig import Rig
 from gestured.capture.camera.geometry.single_space import SingleSpace
@@ -45,10 +45,10 @@ _FOCAL_SD, _KNOWN_FOCAL_SD, _TWIN_FOCAL_SD = 0.25, 0.02, 0.08
 _PLAIN = 0.1
 #: The network repeats its mistakes, so any number of views is worth only this many independent ones.
 _INDEPENDENT_VIEWS = 20
-_WORST_ERROR, _WORST_DOUBT = 0.03, 0.08
+_WORST_ERROR, _WORST_SD = 0.03, 0.08
 #: In standard deviations from what was measured, or is usual. A wrong rig can still make the rays meet, but
 #: only by bending the lenses or the body. On real footage, the rigs that were right stayed under 1.6.
-_WORST_SURPRISE = 1.75
+_WORST_PRIOR_ERROR = 1.75
 #: The share of the views in which the tracker must find the person with the new rig.
 _LEAST_FOLLOWED = 0.7
 _LEAST_SWEEP = 0.03
@@ -70,7 +70,7 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
         rig = unknowns.rig_of(shared, sizes)
         return np.asarray(unknowns.pixels_of(rig, own.reshape(len(own), -1, 3)) - pixels)
 
-    def misfits(shared: Floats, own: Floats) -> Floats:
+    def residuals(shared: Floats, own: Floats) -> Floats:
         joints, stature = own.reshape(len(own), -1, 3), math.exp(_stature(shared))
         offsets = offsets_px(shared, own) * (seen[:, None] / (_JOINT_SD * radii_px))[..., None]
         lengths_m = np.linalg.norm(joints[:, _OUTER] - joints[:, _INNER], axis=2)
@@ -78,15 +78,15 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
         stretches = (lengths_m - np.exp(shared[unknowns.RIG_UNKNOWNS :][_KINDS])) * seen_bones / stature
         centres = np.array([camera.centre for camera in unknowns.rig_of(shared, sizes).cameras])
         ranges_m = np.linalg.norm(joints[:, None] - centres[:, None], axis=3) / stature
-        reliefs = _centred(ranges_m - guessed_depths_m, seen[:, None])
-        parts = offsets, stretches / _BONE_SD_M, reliefs / _DEPTH_SD_M
+        depth_errors = _centred(ranges_m - guessed_depths_m, seen[:, None])
+        parts = offsets, stretches / _BONE_SD_M, depth_errors / _DEPTH_SD_M
         return np.hstack([part.reshape(len(own), -1) for part in parts])
 
     repeats = max(1, len(views) / _INDEPENDENT_VIEWS)
     first = np.concatenate([unknowns.unknowns_of([lens, lens], rotation, translation), _USUAL_LOG_LENGTHS])
     adjusted = adjust(
-        misfits,
-        lambda shared: repeats**0.5 * _beliefs(shared, lens, known),
+        residuals,
+        lambda shared: repeats**0.5 * _priors(shared, lens, known),
         first,
         joints.reshape(len(views), -1),
     )
@@ -95,16 +95,16 @@ def fit_person(views: Sequence[Sequence[Pose]], sizes: Sequence[Size], known: Me
     # A robust fit can suit half of the points whatever they are, so the median would pass almost anything.
     wrist_error = np.nanpercentile((errors_px / radii_px).mean(axis=1)[:, np.isin(_JOINTS, WRISTS)], 75)
     rig = unknowns.rig_of(adjusted.shared, sizes)
-    _check_fit(float(wrist_error), np.abs(_beliefs(adjusted.shared, lens, known)).max())
+    _check_fit(float(wrist_error), np.abs(_priors(adjusted.shared, lens, known)).max())
     _check_followed(rig, views)
-    doubt = length_doubt(adjusted, sizes, np.median(adjusted.own.reshape(len(views), -1, 3)[seen], axis=0))
-    if doubt > _WORST_DOUBT:
+    centre = np.median(adjusted.own.reshape(len(views), -1, 3)[seen], axis=0)
+    if (length_sd := length_uncertainty(adjusted, sizes, centre)) > _WORST_SD:
         raise PoorCalibration(
-            f"the views leave lengths uncertain by {doubt:.0%}, and {_WORST_DOUBT:.0%} is the limit. Wave "
+            f"the views leave lengths uncertain by {length_sd:.0%}, and {_WORST_SD:.0%} is the limit. Wave "
             "wider, step forwards and sideways; or give --arm-m too; or use a board"
         )
     coverage = covered(list(np.where(seen[:, None, :, None], pixels, np.nan)), sizes)
-    return Calibration(rig, "person", len(views), float(np.nanmedian(errors_px)), doubt, coverage)
+    return Calibration(rig, "person", len(views), float(np.nanmedian(errors_px)), length_sd, coverage)
 
 
 def _seen(view: Sequence[Pose]) -> Bools:
@@ -122,20 +122,20 @@ def _stature(shared: Floats) -> float:
     return float((shared[unknowns.RIG_UNKNOWNS :] - _USUAL_LOG_LENGTHS)[:3].mean())
 
 
-def _beliefs(shared: Floats, lens: Floats, known: Measurements) -> Floats:
+def _priors(shared: Floats, lens: Floats, known: Measurements) -> Floats:
     lenses, log_lengths = unknowns.lenses_in(shared) - lens, shared[unknowns.RIG_UNKNOWNS :]
-    doubts = [
+    errors = [
         *(lenses[:, 1:] / (_PLAIN * unknowns.LENS_SPREAD[1:])).ravel(),
         *lenses[:, 0] / (_KNOWN_FOCAL_SD if known.field_of_view_deg else _FOCAL_SD),
         (lenses[0, 0] - lenses[1, 0]) / _TWIN_FOCAL_SD,
         *(log_lengths - _USUAL_LOG_LENGTHS - _stature(shared)) / _BUILD_SD,
     ]
     if known.arm_m:
-        doubts.append((np.exp(log_lengths[:2]).sum() - known.arm_m) / _ARM_SD_M)
+        errors.append((np.exp(log_lengths[:2]).sum() - known.arm_m) / _ARM_SD_M)
     else:
-        doubts.append(_stature(shared) / _STATURE_SD)
-    doubts.append((unknowns.baseline_in(shared) - known.baseline_m) / _BASELINE_SD_M)
-    return np.array(doubts)
+        errors.append(_stature(shared) / _STATURE_SD)
+    errors.append((unknowns.baseline_in(shared) - known.baseline_m) / _BASELINE_SD_M)
+    return np.array(errors)
 
 
 def _first_guess(
@@ -151,7 +151,7 @@ def _first_guess(
 
     def joints(side: int, poses: Sequence[Pose]) -> Floats:
         whole = (pose._replace(visibility=np.ones_like(pose.visibility)) for pose in poses)
-        bodies = [sighting.body for pose in whole if (sighting := spaces[side].sight([pose], None))]
+        bodies = [sighting.body for pose in whole if (sighting := spaces[side].reconstruct([pose], None))]
         return np.nan_to_num(np.array(bodies)[:, _JOINTS] * (-1, -1, 1), nan=1)  # to OpenCV's axes
 
     ways = [[right for _, right in views], [right.swapped() for _, right in views]]
@@ -178,13 +178,13 @@ def _check_movement(views: Sequence[Sequence[Pose]]) -> None:
         raise PoorCalibration("the hands stayed near one line. Wave them in wide circles, high and low")
 
 
-def _check_fit(wrist_error: float, surprise: float) -> None:
+def _check_fit(wrist_error: float, prior_error: float) -> None:
     if not wrist_error <= _WORST_ERROR:
         raise PoorCalibration(
             "the two cameras do not show the same movement. Stand there alone and wave slowly. Two videos "
             "must start at the same moment, and neither may be mirrored"
         )
-    if surprise > _WORST_SURPRISE:
+    if prior_error > _WORST_PRIOR_ERROR:
         raise PoorCalibration(
             "what was measured does not agree with what the cameras see; measure it again. Anybody who is "
             "not of a usual adult's size must give --arm-m. Stand with your hips in view of both cameras. "

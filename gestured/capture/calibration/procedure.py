@@ -42,7 +42,7 @@ def calibrate(
     Cameras are asked for `size`, and each step takes them at most `duration_s`. A result that is not worth
     keeping raises `PoorCalibration`.
     """
-    footage = Footage(str(left), str(right), size, duration_s)
+    footage = Footage(str(left), str(right), [size, size], duration_s)
     if isinstance(using, Measurements):
         estimator = PoseEstimator()
         calibration = fit_person(collect_waving(footage, estimator, report), footage.sizes, using)
@@ -61,7 +61,7 @@ def orient_calibration(
 ) -> Rig:
     """A calibration that exists, in metres and in the axes of somebody who stands facing the screen."""
     rig = load_rig(path, (left, right))
-    footage = Footage(left, right, rig.left.size, duration_s)
+    footage = Footage(left, right, [camera.size for camera in rig.cameras], duration_s, keep_shapes=True)
     bodies = collect_standing(footage, rig, PoseEstimator(), report)
     if bodies is None:
         raise PoorCalibration(

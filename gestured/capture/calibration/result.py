@@ -42,17 +42,13 @@ class Calibration:
         save_rig(Path(path), self.rig, notes=notes, overwrite=overwrite)
 
 
-def length_doubt(adjusted: Adjusted, sizes: Sequence[Size], centre: Floats) -> float:
+def length_uncertainty(adjusted: Adjusted, sizes: Sequence[Size], centre: Floats) -> float:
     """How much lengths around `centre` differ among the rigs that fit the views about as well."""
     rng = np.random.default_rng(0)
     rig = rig_of(adjusted.shared, sizes)
     directions = rng.normal(size=(_TRIALS, 3))
-    radii = (
-        directions
-        * _REACH
-        * np.linalg.norm(centre - rig.middle)
-        / np.linalg.norm(directions, axis=1)[:, None]
-    )
+    reach = _REACH * np.linalg.norm(centre - rig.middle)
+    radii = reach * directions / np.linalg.norm(directions, axis=1, keepdims=True)
     pixels = pixels_of(rig, np.array([centre + radii, centre - radii]))
     in_view = ((pixels >= 0) & (pixels < np.array(sizes)[:, None])).all(axis=(0, 1, 3))
     chosen = in_view if in_view.sum() >= 5 else slice(None)
@@ -63,7 +59,7 @@ def length_doubt(adjusted: Adjusted, sizes: Sequence[Size], centre: Floats) -> f
         return np.asarray(np.linalg.norm(ends - starts, axis=1))
 
     spread, axes = np.linalg.eigh(adjusted.covariance)
-    rivals = adjusted.shared + rng.normal(size=(_TRIALS, len(spread))) * np.sqrt(spread.clip(0)) @ axes.T
-    errors = np.array([lengths(rig_of(rival, sizes)) for rival in rivals]) / lengths(rig) - 1
-    # The median, since a rival may put a point behind the cameras. The factor makes it a standard deviation.
+    samples = adjusted.shared + rng.normal(size=(_TRIALS, len(spread))) * np.sqrt(spread.clip(0)) @ axes.T
+    errors = np.array([lengths(rig_of(sample, sizes)) for sample in samples]) / lengths(rig) - 1
+    # The median, since a sample may put a point behind the cameras. 1.48 makes it a standard deviation.
     return 1.48 * float(np.median(np.nan_to_num(np.abs(errors), nan=1)))

@@ -1,4 +1,4 @@
-"""A rig as a vector of unknowns, in a world that is the left camera's, and what they are for usual webcams.
+"""A rig as the vector that bundle adjustment fits, with the left camera as the origin, and its priors.
 
 Each lens has nine: the logs of its focal length and of its pixels' aspect, its centre's offset, and OpenCV's
 k1 k2 p1 p2 k3. Lengths are shares of the picture's longer side. The right camera's pose follows the lenses.

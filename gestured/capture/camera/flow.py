@@ -1,11 +1,11 @@
 """Optical flow: where a few points of one picture have gone in the next."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from gestured.capture.camera.pictures.picture import Box, Image, Picture
+from gestured.capture.camera.pictures.picture import Box, Image, Picture, to_grey
 from gestured.support.arrays import Floats
 
 _MARGIN_PX = 20
@@ -14,28 +14,28 @@ _UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
 _CHANGE_GREY_LEVELS, _HAND_AREA_PX = 30, 60
 
 
-class Window(NamedTuple):
+class FlowWindow(NamedTuple):
     """A small grey copy of the part of a picture that holds the points."""
 
     box: Box
     grey: Image
 
     @classmethod
-    def around(cls, picture: Picture, pixels: Floats, reduction: float) -> "Window":
+    def around(cls, picture: Picture, pixels: Floats, reduction: float) -> "FlowWindow":
         margin = _MARGIN_PX * reduction
         inside = pixels.clip(0, picture.size)
         left, top = np.maximum(inside.min(axis=0) - margin, 0).astype(int).tolist()
         right, bottom = np.minimum(inside.max(axis=0) + margin, picture.size).astype(int).tolist()
         box = left, top, right, bottom
         size = max(2, round((right - left) / reduction)), max(2, round((bottom - top) / reduction))
-        return cls(box, _grey(picture.part(box, size)))
+        return cls(box, to_grey(picture.part(box, size)))
 
-    def onto(self, picture: Picture) -> "Window":
+    def onto(self, picture: Picture) -> "FlowWindow":
         """The same part of another picture."""
         height, width = self.grey.shape
-        return Window(self.box, _grey(picture.part(self.box, (width, height))))
+        return FlowWindow(self.box, to_grey(picture.part(self.box, (width, height))))
 
-    def flow(self, later: "Window", pixels: Floats) -> tuple[Floats, Floats]:
+    def flow(self, later: "FlowWindow", pixels: Floats) -> tuple[Floats, Floats]:
         """How far each of the (n, 2) points has moved, and by how many grey levels its patch differs."""
         left, top, right, bottom = self.box
         height, width = self.grey.shape
@@ -53,11 +53,7 @@ class Window(NamedTuple):
         )
         return (ends - starts) * reduction, np.where(tracked[:, 0], mismatch[:, 0], np.inf)
 
-    def differs(self, later: "Window") -> bool:
+    def differs(self, later: "FlowWindow") -> bool:
         """Whether as much has changed as a hand would change by coming into view."""
         changed = cv2.absdiff(self.grey, later.grey) > _CHANGE_GREY_LEVELS
         return int(np.count_nonzero(changed)) > _HAND_AREA_PX
-
-
-def _grey(bgr: Image) -> Image:
-    return cast(Image, cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from gestured.capture.camera.geometry.smoothing import steadied
+from gestured.capture.camera.geometry.smoothing import smooth_frame
 from gestured.capture.camera.geometry.space import Sighting, Space
 from gestured.capture.camera.hands.tracker import Hands
 from gestured.capture.camera.people.crowd import SAME_WITHIN_S, Crowd, is_same
@@ -15,6 +15,8 @@ from gestured.motion.body import BODY_POINTS, Frame, no_points
 
 
 class Follower:
+    """`Crowd` says whose 2-D poses to use, `Space` makes them 3-D, and `Hands` adds the fingers."""
+
     def __init__(self, estimator: PoseEstimator, space: Space, hands: Hands | None = None) -> None:
         self._estimator, self.space, self._hands = estimator, space, hands
         #: The person in the latest pictures, if they were seen.
@@ -45,23 +47,23 @@ class Follower:
         points, elapsed_s = no_points(), min(t - self._frame.t, PATIENCE_S)
         is_newcomer = t - self._seen_t >= SAME_WITHIN_S
         if sighting:
-            is_newcomer |= self._meet(sighting, elapsed_s)
+            is_newcomer |= self._update_user(sighting, elapsed_s)
             points[: len(BODY_POINTS)] = sighting.body[: len(BODY_POINTS)]
         has_hand = False
         if self._hands:
             if is_newcomer:
-                self._hands.let_go()
+                self._hands.reset()
             has_hand = self._hands.add_to(points, pictures, sighting, elapsed_s, search=self._crowd.is_empty)
-        points, person = self.space.place(points), self._frame.person
+        points, person = self.space.to_kiosk(points), self._frame.person
         if sighting or has_hand:
             self._seen_t, person = t, person + is_newcomer
         if not is_newcomer:
-            points = steadied(self._frame.points, points, elapsed_s)
+            points = smooth_frame(self._frame.points, points, elapsed_s)
         self._frame = Frame(t, points, person)
         return self._frame
 
-    def _meet(self, sighting: Sighting, elapsed_s: float) -> bool:
-        """Whether this body does not continue the last one."""
+    def _update_user(self, sighting: Sighting, elapsed_s: float) -> bool:
+        """Take note of who is in control, and tell whether they count as a new person."""
         last, self._last = self._last, (self._crowd.user, sighting)
         has_turned = self.space.learn(sighting, elapsed_s if last else 0.03)
         return last is not None and (

@@ -13,8 +13,10 @@ def _ordered(span: tuple[float, float]) -> tuple[float, float]:
     return span
 
 
+LARGEST_SIDE_PX = 8192
+
 Edge = Literal["top", "right", "bottom", "left"]
-Pixels = Annotated[int, Field(ge=120, le=8192)]
+Pixels = Annotated[int, Field(ge=120, le=LARGEST_SIDE_PX)]
 _Metres = Annotated[float, Field(ge=-50, le=50)]
 _Span = Annotated[tuple[_Metres, _Metres], AfterValidator(_ordered)]
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from gestured.capture.camera.follower import Follower
-from gestured.capture.camera.geometry.misalignment import KnockWatch
+from gestured.capture.camera.geometry.misalignment import MisalignmentMonitor
 from gestured.capture.camera.geometry.space import Space
 from gestured.capture.camera.geometry.stereo_space import StereoSpace
 from gestured.capture.camera.hands.hand import HandEstimator
@@ -73,7 +73,7 @@ class CameraSource(Source):
         if pictures[0].t >= self._next_preview_t:
             self._next_preview_t = pictures[0].t + PREVIEW_EVERY_S
             yield preview(pictures, self.follower.poses)
-        zone = self.follower.space.placed_zone()
+        zone = self.follower.space.zone_in_frames()
         if zone and zone != self._told_zone:
             self._told_zone = zone
             yield Note("zone", zone)
@@ -97,13 +97,13 @@ class CameraSource(Source):
 
 
 class StereoSource(CameraSource):
-    """Also watches for knocks."""
+    """Also reports a camera that has been moved."""
 
     def __init__(self, cameras: Cameras, space: StereoSpace, settings: CameraSettings) -> None:
         super().__init__(cameras, space, settings)
         self._stereo = space
-        self._knocks = KnockWatch()
+        self._monitor = MisalignmentMonitor()
 
     def _trouble(self, pictures: Pictures) -> str:
-        self._knocks.observe(self._stereo.rig, pictures, self.follower.poses)
-        return self._knocks.trouble
+        self._monitor.observe(self._stereo.rig, pictures, self.follower.poses)
+        return self._monitor.trouble

@@ -44,9 +44,9 @@ class Polhemus(Source):
             time.sleep(_RETRY_S)
 
     def _connect(self, line: Line, meanwhile: DeviceState) -> Generator[DeviceState, None, Tracker]:
-        """The handshake takes longer than a source may be quiet, so it runs aside."""
-        with ThreadPoolExecutor(max_workers=1) as aside:
-            handshake = aside.submit(connect, line, self._settings)
+        """The handshake takes longer than a source may be quiet, so it runs on a thread."""
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            handshake = thread.submit(connect, line, self._settings)
             while not wait([handshake], timeout=_REPORT_EVERY_S).done:
                 yield meanwhile
             return handshake.result()

@@ -22,20 +22,20 @@ class Sensor:
     def __init__(self, hemisphere: Floats) -> None:
         self._hemisphere = hemisphere
         self._last: tuple[float, Floats] | None = None
-        self._suspect: tuple[float, Floats] | None = None
+        self._outlier: tuple[float, Floats] | None = None
         self._velocity: Floats = np.zeros(3)
         self._hidden_until = -math.inf
 
     def follow(self, t: float, reported: Floats) -> Floats | None:
         """The true position in the transmitter's axes, or None if this report cannot be trusted."""
         position = self._unflipped(t, reported)
-        if not self._credible(t, position):
-            self._suspect = (t, position)
+        if not self._is_plausible(t, position):
+            self._outlier = (t, position)
             return None
         if self._last is not None:
-            jumped = self._suspect is not None
+            jumped = self._outlier is not None
             self._velocity = np.zeros(3) if jumped else (position - self._last[1]) / (t - self._last[0])
-        self._last, self._suspect = (t, position), None
+        self._last, self._outlier = (t, position), None
         return position if t >= self._hidden_until else None
 
     def _unflipped(self, t: float, reported: Floats) -> Floats:
@@ -50,16 +50,16 @@ class Sensor:
             return reported
         return -reported
 
-    def _credible(self, t: float, position: Floats) -> bool:
+    def _is_plausible(self, t: float, position: Floats) -> bool:
         """A sudden jump is believed only when the next report agrees with it."""
         if self._last is None:
-            return self._suspect is not None and _within_reach(self._suspect, t, position)
+            return self._outlier is not None and _within_reach(self._outlier, t, position)
         then, last = self._last
         elapsed_s = t - then
         miss_m = min(math.dist(position, last), math.dist(position, last + self._velocity * elapsed_s))
         if miss_m <= _SLACK_M + _ACCELERATION_M_S2 * elapsed_s**2 / 2:
             return True
-        return self._suspect is not None and _within_reach(self._suspect, t, position)
+        return self._outlier is not None and _within_reach(self._outlier, t, position)
 
 
 def _within_reach(earlier: tuple[float, Floats], t: float, position: Floats) -> bool:

@@ -80,9 +80,9 @@ class Simulator(Source):
         self._auto = settings.auto
         #: Every frame and every truth before this time has been given out.
         self._given = 0.0
-        #: The first is under way until `_granted_until`, or is yet to begin if that is None.
+        #: The first is under way until `_busy_until`, or is yet to begin if that is None.
         self._requests: deque[Perform] = deque()
-        self._granted_until: float | None = None
+        self._busy_until: float | None = None
         self._told: Note | None = None
 
     def read(self) -> Generator[Reading, None, None]:
@@ -93,16 +93,16 @@ class Simulator(Source):
         end = self._given + _CHUNK_S
         self._actor.forget(self._given)
         if self._is_due():
-            self._take_turn()
+            self._begin_next_request()
         while self._auto and self._actor.now < end:
             self._improvise(next(self._script))
         coming = [done for done in self._actor.performed if done.label.start >= self._given]
         for frame in self._scene.record(self._given, end):
             # Past this frame, and short of the next at any rate.
             self._given = frame.t + 1e-4
-            if (plan := self._plan()) != self._told:
-                self._told = plan
-                yield plan
+            if (queue := self._queue_note()) != self._told:
+                self._told = queue
+                yield queue
             while coming and coming[0].label.start < self._given:
                 yield _truth(coming.pop(0))
             yield frame
@@ -115,56 +115,58 @@ class Simulator(Source):
         theta |= {key: self._actor.between(*span) for key, span in _AT_SCREEN.items() if key in theta}
         improvise(self._actor, name, _EVERYDAY, theta)
 
-    def _plan(self) -> Note:
-        names = [wish.label or wish.gesture for wish in self._requests]
+    def _queue_note(self) -> Note:
+        names = [request.label or request.gesture for request in self._requests]
         return Note("simulator", {"auto": self._auto, "requests": names})
 
     def request(self, name: str, arguments: Mapping[str, Any]) -> None:
         if name != "perform":
             super().request(name, arguments)
-        wish = _parse(arguments)
-        if wish.gesture not in ("rest", "everyday", "show", "carry"):
-            check_theta(self._actor.person, wish.gesture, wish.theta)
-        if wish.shape is not None:
-            grip_named(wish.shape)
+        request = _parse(arguments)
+        if request.gesture not in ("rest", "everyday", "show", "carry"):
+            check_theta(self._actor.person, request.gesture, request.theta)
+        if request.shape is not None:
+            grip_named(request.shape)
         if len(self._requests) >= _MOST_REQUESTS:
             raise InputError(
                 f"the simulated person has {_MOST_REQUESTS} requests to go; ask again after those"
             )
-        self._auto = self._auto if wish.auto is None else wish.auto
-        self._requests.append(wish)
+        self._auto = self._auto if request.auto is None else request.auto
+        self._requests.append(request)
 
     def _is_due(self) -> bool:
-        return bool(self._requests) and (self._granted_until is None or self._given >= self._granted_until)
+        return bool(self._requests) and (self._busy_until is None or self._given >= self._busy_until)
 
-    def _take_turn(self) -> None:
-        if self._granted_until is not None:
+    def _begin_next_request(self) -> None:
+        if self._busy_until is not None:
             self._requests.popleft()
-        self._granted_until = self._grant(self._requests[0]) if self._requests else None
+        self._busy_until = self._plan_movement(self._requests[0]) if self._requests else None
 
-    def _grant(self, wish: Perform) -> float:
+    def _plan_movement(self, request: Perform) -> float:
         """Plan it, and return the time from which another request may cut it short."""
         actor = self._actor
         actor.interrupt(self._given)
-        step_to(actor, wish.stand_x_m)
-        side = actor.person.dominant if wish.arm in (None, "both") else wish.arm
-        match wish.gesture:
+        step_to(actor, request.stand_x_m)
+        side = actor.person.dominant if request.arm in (None, "both") else request.arm
+        match request.gesture:
             case "rest":
                 shown_at = -math.inf
             case "everyday":
                 shown_at = actor.now
                 do_something(actor)
             case "show":
-                shown_at = show(actor, side, wish.shape or "open").end
-                actor.wait(_SHOWN_S if wish.hold_s is None else wish.hold_s)
+                shown_at = show(actor, side, request.shape or "open").end
+                actor.wait(_SHOWN_S if request.hold_s is None else request.hold_s)
                 actor.rest()
             case "carry":
-                pinch_and_carry(actor, side, wish.start, wish.end)
+                pinch_and_carry(actor, side, request.start, request.end)
                 shown_at = actor.now
                 actor.rest()
             case name:
-                label = enact(actor, name, wish.theta, side=side, hold_s=wish.hold_s, shape=wish.shape)
-                shown_at, named = label.end, replace(label, gesture=wish.label or name)
+                label = enact(
+                    actor, name, request.theta, side=side, hold_s=request.hold_s, shape=request.shape
+                )
+                shown_at, named = label.end, replace(label, gesture=request.label or name)
                 actor.performed[-1] = actor.performed[-1]._replace(label=named)
         done_at = actor.now
         actor.wait(1.5)

@@ -126,7 +126,7 @@ def test_another_board_than_the_one_named_is_refused_with_advice(tmp_path, page)
     ("spoil", "message"),
     [
         (lambda path: path.unlink(), "2 pictures from the left camera and .* has 1"),
-        (lambda path: path.write_bytes(b""), r"2\.png is not a readable picture"),
+        (lambda path: path.write_bytes(b""), r"2\.png is not a photograph"),
         (lambda path: cv2.imwrite(str(path), np.zeros((90, 90), np.uint8)), "must keep one size"),
     ],
 )

@@ -28,11 +28,11 @@ def test_adjustment_agrees_with_scipy_on_the_answer_and_its_covariance():
     x = np.linspace(0, 2, 30)
     y = rng.uniform(1, 2, (4, 1)) * np.exp(-0.7 * x) + 0.3 + rng.normal(0, 0.001, (4, 30))
 
-    def misfits(shared, own):
+    def residuals(shared, own):
         return (own * np.exp(-shared[0] * x) + shared[1] - y) / 0.05
 
-    ours = adjust(misfits, lambda shared: shared - 1, np.ones(2), np.ones((4, 1)))
-    plain = least_squares(lambda p: np.append(misfits(p[:2], p[2:, None]), p[:2] - 1), np.ones(6))
+    ours = adjust(residuals, lambda shared: shared - 1, np.ones(2), np.ones((4, 1)))
+    plain = least_squares(lambda p: np.append(residuals(p[:2], p[2:, None]), p[:2] - 1), np.ones(6))
     np.testing.assert_allclose(np.append(ours.shared, ours.own), plain.x, atol=1e-3)
     np.testing.assert_allclose(ours.covariance, np.linalg.inv(plain.jac.T @ plain.jac)[:2, :2], rtol=0.02)
 

@@ -11,7 +11,7 @@ from gestured.capture.calibration.footage import Footage
 from gestured.capture.calibration.measurements import Measurements
 from gestured.capture.calibration.procedure import calibrate, orient_calibration
 from gestured.capture.calibration.result import PoorCalibration
-from gestured.capture.camera.geometry.axes import orient
+from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.camera.networks import FOLDER_VARIABLE
 from gestured.capture.camera.people.estimator import PoseEstimator
 from gestured.capture.camera.people.pose import HEAD, SHOULDERS, WRISTS
@@ -49,7 +49,7 @@ def tracked(footage, by_board, tmp_path_factory):
 @pytest.fixture(scope="module")
 def waving(footage):
     """Finding the poses takes most of the time, and does not depend on what was measured."""
-    videos = Footage(str(footage.left), str(footage.right), (1280, 720), 0)
+    videos = Footage(str(footage.left), str(footage.right), [(1280, 720)] * 2, 0)
     return person_views.collect_waving(videos, PoseEstimator(), lambda *_: None)
 
 
@@ -137,16 +137,16 @@ def test_an_interruption_while_standing_keeps_the_calibration(shared, networks, 
     assert (result.views, result.rig.oriented) == (13, False)
 
 
-def test_on_cameras_the_axes_come_from_somebody_who_stands_still(bus, networks, monkeypatch):
+def test_on_cameras_the_axes_come_from_somebody_who_stands_still(bus, networks, monkeypatch, tmp_path):
+    """They are faster at another shape, for which the calibration would not hold."""
     monkeypatch.setattr(person_views, "GET_READY_S", 0.2)
     monkeypatch.setattr(person_views, "STAND_S", 0.5)
     truth = kiosk_rig()
     for number, camera in enumerate(truth.cameras):
         picture = render(camera, [standing()], room(number))
-        bus.plug(number, FakeWebcam(lambda t, picture=picture: picture, fps=15))
-    in_left_camera = truth.reframed(truth.left.rotation, truth.left.centre)
-    cameras = Footage("0", "1", truth.left.size, 60)
-    bodies = person_views.collect_standing(cameras, in_left_camera, PoseEstimator(), lambda *_: None)
-    rig = orient(in_left_camera, bodies)
+        modes = {camera.size: 15, (640, 360): 30}
+        bus.plug(number, FakeWebcam(lambda t, picture=picture: picture, fps=15, modes=modes))
+    save_rig(tmp_path / "rig.toml", truth.reframed(truth.left.rotation, truth.left.centre))
+    rig = orient_calibration("0", "1", tmp_path / "rig.toml")
     np.testing.assert_allclose(rig.left.rotation, truth.left.rotation, atol=0.2)
     np.testing.assert_allclose(rig.right.centre, (0.4, 0, 0), atol=0.08)

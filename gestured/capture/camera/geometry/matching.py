@@ -73,7 +73,7 @@ def match(rig: Rig, left: Pose, right: Pose, previous: Sighting | None = None) -
     if previous is not None:
         if abs(across @ previous.across) < _LEAST_KEPT_WIDTH * (previous.across @ previous.across):
             return None
-        return sighting.continuing(previous, disputed=joined is not straight)
+        return sighting.with_sides_of(previous, disputed=joined is not straight)
     # Where the views disagree on left and right and there is no past to go by, the person faces the cameras.
     faces_away = np.cross(joined.points[HEAD] - neck, across) @ (rig.middle - neck) < 0
     return sighting.swapped() if joined is not straight and faces_away else sighting
@@ -93,7 +93,7 @@ def misalignment(rig: Rig, left: Pose, right: Pose) -> float:
 
 
 def _join(rig: Rig, left: Pose, right: Pose, left_rays: Floats, right_rays: Floats) -> _Joined:
-    points, gaps = rig.cross(left_rays, right_rays)
+    points, gaps = rig.intersect(left_rays, right_rays)
     seen = (np.minimum(left.visibility, right.visibility) > VISIBLE) & ~np.isnan(points[:, 0])
     shoulders = points[SHOULDERS]
     neck = (shoulders[0] + shoulders[1]) / 2
@@ -114,8 +114,8 @@ def _join(rig: Rig, left: Pose, right: Pose, left_rays: Floats, right_rays: Floa
     )
     # Side-by-side cameras see both shoulders, and any two people, on nearly the same rows. A wrong pairing
     # then shows less in the gaps than in a body of the wrong width or size.
-    oddity = abs(width - _SHOULDER_WIDTH) + (abs(math.log(radius / ADULT_RADIUS_M)) if rig.metric else 0)
-    cost = misses.clip(max=2 * _POINT_GAP).mean() + 0.1 * oddity
+    shape_cost = abs(width - _SHOULDER_WIDTH) + (abs(math.log(radius / ADULT_RADIUS_M)) if rig.metric else 0)
+    cost = misses.clip(max=2 * _POINT_GAP).mean() + 0.1 * shape_cost
     return _Joined(points, gaps, seen, radius, is_plausible, cost)
 
 

@@ -81,7 +81,7 @@ class Camera:
         return replace(self, size=size, matrix=resize @ self.matrix)
 
 
-class Crossing(NamedTuple):
+class Triangulation(NamedTuple):
     """Where n pairs of rays come closest, in the rig's unit."""
 
     #: (n, 3); NaN where the rays meet behind a camera, or never.
@@ -110,10 +110,10 @@ class Rig:
     def baseline(self) -> float:
         return float(np.linalg.norm(self.right.centre - self.left.centre))
 
-    def triangulate(self, left_pixels: Floats, right_pixels: Floats) -> Crossing:
-        return self.cross(self.left.rays(left_pixels), self.right.rays(right_pixels))
+    def triangulate(self, left_pixels: Floats, right_pixels: Floats) -> Triangulation:
+        return self.intersect(self.left.rays(left_pixels), self.right.rays(right_pixels))
 
-    def cross(self, left_rays: Floats, right_rays: Floats) -> Crossing:
+    def intersect(self, left_rays: Floats, right_rays: Floats) -> Triangulation:
         """Triangulate from (n, 3) unit directions."""
         x, y, z = across = self.right.centre - self.left.centre
         cosine = (left_rays * right_rays).sum(axis=1)
@@ -125,7 +125,7 @@ class Rig:
         points = self.middle + (left_range[:, None] * left_rays + right_range[:, None] * right_rays) / 2
         points[(left_range <= 0) | (right_range <= 0)] = np.nan
         volume = (left_rays @ np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]) * right_rays).sum(axis=1)
-        return Crossing(points, volume / np.sqrt(sine_squared))
+        return Triangulation(points, volume / np.sqrt(sine_squared))
 
     def reframed(self, rotation: Floats, origin: Floats, scale: float = 1.0) -> "Rig":
         """The same cameras in a world whose points are `scale * rotation @ (p - origin)`."""

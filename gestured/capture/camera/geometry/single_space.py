@@ -55,7 +55,7 @@ class SingleSpace(Space):
     def resize(self, sizes: Sequence[Size]) -> None:
         self._centre_px, self.focal_px = np.divide(sizes[0], 2), max(sizes[0]) / 2 / self._half_width
 
-    def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
+    def reconstruct(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
         (pose,) = poses
         if pose.visibility[SHOULDERS].max() < VISIBLE:
             return None
@@ -70,28 +70,28 @@ class SingleSpace(Space):
         neck = (left + right) / 2
         body = np.where((_seen(pose.visibility) & (depths_m > 0))[:, None], points, np.nan)
         sighting = Sighting((pose,), body, neck, right - left, ADULT_RADIUS_M, float(np.linalg.norm(neck)))
-        return sighting if previous is None else sighting.continuing(previous)
+        return sighting if previous is None else sighting.with_sides_of(previous)
 
-    def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
+    def reconstruct_hand(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
         (hand,) = views
         if hand is None:
             return None
-        points = self._lifted(hand, self.focal_px)
+        points = self._back_projected(hand, self.focal_px)
         if self._may_be_cropped and points[0, 2] < _CLOSE_UP_M:
-            return self._lifted(hand, self.focal_px * _CLOSE_UP_M / points[0, 2])
+            return self._back_projected(hand, self.focal_px * _CLOSE_UP_M / points[0, 2])
         return points
 
     def learn(self, sighting: Sighting, elapsed_s: float) -> bool:
         return self.upright.learn(sighting.poses[0], elapsed_s)
 
-    def place(self, points: Floats) -> Floats:
+    def to_kiosk(self, points: Floats) -> Floats:
         return self._turned(points[OPPOSITE] if self._mirrored else points)
 
-    def standing_place(self, sighting: Sighting) -> Floats:
+    def offset_from_cameras(self, sighting: Sighting) -> Floats:
         self.learn(sighting, 0.001)  # The first visitor may be all that shows which way is sideways.
         return self._turned(sighting.neck)
 
-    def _lifted(self, hand: Hand, focal_px: float) -> Floats:
+    def _back_projected(self, hand: Hand, focal_px: float) -> Floats:
         rays = np.column_stack([self._centre_px - hand.pixels, np.full(len(hand.pixels), focal_px)])
         points = along_rays(hand, rays / np.linalg.norm(rays, axis=1, keepdims=True), focal_px)
         return points * (ADULT_BONES_M / float(bone_lengths(points).sum()))

@@ -11,7 +11,7 @@ _RESTING_S = 0.3
 _JITTER_M, _FINGER_JITTER_M = 0.025, 0.008
 
 
-def steadied(previous: Floats, measured: Floats, elapsed_s: float) -> Floats:
+def smooth_frame(previous: Floats, measured: Floats, elapsed_s: float) -> Floats:
     """The points of a frame. Fingers go with their wrist, and are otherwise held back by 3.5 mm at most."""
     points = smoothed(previous, measured, elapsed_s)
     for rows in HAND.values():

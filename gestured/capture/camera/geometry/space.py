@@ -1,4 +1,8 @@
-"""What turns the poses seen by the cameras into a body in the kiosk's axes."""
+"""From 2-D poses to a 3-D body in the kiosk's axes. `SingleSpace` does it for one camera, and `StereoSpace`
+for two.
+
+Many lengths in this package are in body radii: from the hips to just above the head, 85 cm on an adult.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -25,10 +29,10 @@ class Sighting(NamedTuple):
     poses: tuple[Pose, ...]
     #: (len(LANDMARKS), 3), NaN where a landmark cannot be trusted.
     body: Floats
-    #: Midway between the shoulders, and from the left one to the right, steadied over a few frames.
+    #: Midway between the shoulders, and from the left one to the right, smoothed over a few frames.
     neck: Floats
     across: Floats
-    #: From the hips to just above the head: a yardstick in any unit.
+    #: From the hips to just above the head: the body's size, in whatever unit the space has.
     radius: float
     #: From the cameras to the neck.
     distance: float
@@ -51,8 +55,11 @@ class Sighting(NamedTuple):
         others = frozenset(range(len(self.poses))) - self.reversed_views
         return self._replace(body=self.body[OTHER_SIDE], across=-self.across, reversed_views=others)
 
-    def continuing(self, previous: "Sighting", *, disputed: bool = False) -> "Sighting":
-        """With left and right as they were, since nobody turns round in one frame, unless all insist."""
+    def with_sides_of(self, previous: "Sighting", *, disputed: bool = False) -> "Sighting":
+        """This sighting, with left and right as in the previous one, since nobody turns round in one frame.
+
+        The swap is accepted once every view has kept to it for some frames. `disputed` means they disagree.
+        """
         kept = self
         if self.across @ previous.across < 0:
             overruled = 0 if disputed else previous.overruled + 1
@@ -85,41 +92,41 @@ class Space(ABC):
         """Take note of the size of each camera's pictures."""
 
     @abstractmethod
-    def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
+    def reconstruct(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
         """The body that one pose from each view shows, unless they cannot be of one person."""
 
     @abstractmethod
-    def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
+    def reconstruct_hand(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
         """(21, 3): the hand that some of the views show. `wrist` is about where it is, or NaN."""
 
     @abstractmethod
     def learn(self, sighting: Sighting, elapsed_s: float) -> bool:
-        """Learn the kiosk's axes from whoever is in control, and tell if they have turned at a stroke."""
+        """Learn the kiosk's axes from whoever is in control, and tell whether they have jumped."""
 
     @abstractmethod
-    def place(self, points: Floats) -> Floats:
+    def to_kiosk(self, points: Floats) -> Floats:
         """The points of a frame, from the space's own axes and unit to the kiosk's."""
 
     @abstractmethod
-    def standing_place(self, sighting: Sighting) -> Floats:
+    def offset_from_cameras(self, sighting: Sighting) -> Floats:
         """From the cameras to the neck, in the kiosk's axes."""
 
     def admits(self, sighting: Sighting, *, followed: bool) -> bool:
-        """Whether somebody who stands there may be taken up or, if `followed` already, kept."""
+        """Whether somebody who stands there is in the zone, which is wider for one who is `followed`."""
         if self._zone is None:
             return True
-        x, _, z = self.standing_place(sighting)
+        x, _, z = self.offset_from_cameras(sighting)
         slack = _ZONE_SLACK_M if followed else 0
         spans = (x, self._zone.x), (z, self._zone.z)
         return all(low - slack <= value <= high + slack for value, (low, high) in spans)
 
-    def placed_zone(self) -> dict[str, list[float]] | None:
+    def zone_in_frames(self) -> dict[str, list[float]] | None:
         """The zone in the coordinates of the frames, whose origin need not be at the cameras."""
         if self._zone is None or (middle := self.cameras_at) is None:
             return None
         x, _, z = middle.round(1).tolist()
         return {"x": [end + x for end in self._zone.x], "z": [end + z for end in self._zone.z]}
 
-    def elsewhere(self, view: int, pose: Pose) -> dict[int, Region]:
+    def regions_in_other_views(self, view: int, pose: Pose) -> dict[int, Region]:
         """Roughly where the other views should show the person that this view shows."""
         return {}

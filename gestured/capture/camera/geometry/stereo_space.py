@@ -8,7 +8,7 @@ import numpy as np
 
 from gestured.capture.camera.geometry.axes import KioskAxes, OnSettled
 from gestured.capture.camera.geometry.matching import match
-from gestured.capture.camera.geometry.one_view import completed
+from gestured.capture.camera.geometry.occlusion import fill_occluded
 from gestured.capture.camera.geometry.rig import Camera, Rig
 from gestured.capture.camera.geometry.space import ADULT_RADIUS_M, Sighting, Space
 from gestured.capture.camera.hands.geometry import along_rays, fused
@@ -35,11 +35,11 @@ class StereoSpace(Space):
         self.rig = replace(self._calibrated, left=left, right=right)
         self.focal_px = max(left.matrix[1, 1], right.matrix[1, 1])
 
-    def sight(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
+    def reconstruct(self, poses: Sequence[Pose], previous: Sighting | None) -> Sighting | None:
         sighting = match(self.rig, poses[0], poses[1], previous)
-        return sighting and completed(self.rig, sighting, previous)
+        return sighting and fill_occluded(self.rig, sighting, previous)
 
-    def lift(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
+    def reconstruct_hand(self, views: Sequence[Hand | None], wrist: Floats) -> Floats | None:
         if np.isnan(wrist[0]):
             return None
         seen = [
@@ -56,15 +56,15 @@ class StereoSpace(Space):
         self.axes.learn(sighting, elapsed_s)
         return False
 
-    def place(self, points: Floats) -> Floats:
+    def to_kiosk(self, points: Floats) -> Floats:
         return self.axes(points) if self.axes.is_known else no_points()
 
-    def standing_place(self, sighting: Sighting) -> Floats:
+    def offset_from_cameras(self, sighting: Sighting) -> Floats:
         if not self.axes.is_known:
             self.axes.learn(sighting, 0.01)
         return self.axes(sighting.neck) - self.axes(self.rig.middle)
 
-    def elsewhere(self, view: int, pose: Pose) -> dict[int, Region]:
+    def regions_in_other_views(self, view: int, pose: Pose) -> dict[int, Region]:
         here, there = self.rig.cameras[view], self.rig.cameras[1 - view]
         rays = here.rays(np.array(pose.region))
         distance = ADULT_RADIUS_M / self.axes.scale / np.linalg.norm(rays[0] - rays[1])

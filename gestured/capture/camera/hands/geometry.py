@@ -12,14 +12,14 @@ from gestured.support.arrays import Floats
 PARENTS = np.array([0 if joint.endswith("1") else row for row, joint in enumerate(HAND_JOINTS[1:])])
 #: The twenty bones of an adult's hand, end to end. It is then 18 cm from the wrist to the middle fingertip.
 ADULT_BONES_M = 0.8
-#: What a view's guess at depth counts for, beside what it sees across its line of sight.
+#: The weight of a view's guess at depth, where what it sees across its line of sight has 1.
 _DEPTH_WEIGHT = 0.1
-#: What a view counts for when the hand has changed since it was read there.
+#: The weight of a view when the hand has changed since it was read there.
 _STALE_WEIGHT = 0.3
-#: Times the points of a hand, this gives its bones.
+#: `_INCIDENCE @ points` gives the vector of each bone.
 _INCIDENCE = np.eye(len(HAND_JOINTS))[1:] - np.eye(len(HAND_JOINTS))[PARENTS]
 #: The variance of a bone's length over that of a measured point, and over how many frames it is averaged.
-_GIVE, _REMEMBERED = 1.0, 100
+_BONE_VARIANCE, _AVERAGED_FRAMES = 1.0, 100
 
 
 def bone_lengths(points: Floats) -> Floats:
@@ -64,10 +64,10 @@ class Bones:
         """The (21, 3) points, moved as little as brings their bones most of the way to those lengths."""
         bones = _INCIDENCE @ points
         lengths = np.linalg.norm(bones, axis=1)
-        self._count = min(self._count + 1, _REMEMBERED)
+        self._count = min(self._count + 1, _AVERAGED_FRAMES)
         self._lengths += (lengths - self._lengths) / self._count
         along = bones / lengths[:, None]
-        coupling = (_INCIDENCE @ _INCIDENCE.T) * (along @ along.T) + _GIVE * np.eye(len(lengths))
+        coupling = (_INCIDENCE @ _INCIDENCE.T) * (along @ along.T) + _BONE_VARIANCE * np.eye(len(lengths))
         pulls = np.linalg.solve(coupling, self._lengths - lengths)
         moved: Floats = points + _INCIDENCE.T @ (pulls[:, None] * along)
         return moved

@@ -65,8 +65,8 @@ class HandEstimator:
             _crop_around(pixels),
         )
 
-    def settle(self, picture: Picture, rough: Crop) -> Hand | None:
-        """The hand in a crop that is only roughly right, if there is one: each answer aims the next."""
+    def acquire(self, picture: Picture, rough: Crop) -> Hand | None:
+        """The hand in a crop that is only roughly right, if there is one: each pass gives the next crop."""
         for _ in range(_MOST_PASSES):
             hand = self.locate(picture, rough)
             if hand.presence < _WORTH_ANOTHER_PASS:

@@ -11,7 +11,7 @@ from gestured.capture.camera.hands.hand import Hand, HandEstimator
 from gestured.capture.camera.pictures.picture import Picture, Size
 from gestured.support.arrays import Floats
 
-#: With no arm to vouch for it, a hand must be this sure. One that is surer still ends the search.
+#: The presence that a hand with no arm needs, and the presence at which the search stops early.
 _SURE, _CERTAIN = 0.8, 0.98
 _CROPS_PER_LOOK, _MOST_ACROSS = 3, 8
 _SMALLEST_CROP_PX = 36
@@ -31,25 +31,25 @@ class HandSearch:
         count = _CROPS_PER_LOOK if self._tried else len(crops)
         chosen = [crops[(self._tried + index) % len(crops)] for index in range(count)]
         self._tried += count
-        return self._surest(picture, chosen)
+        return self._most_confident(picture, chosen)
 
-    def scour(self, picture: Picture, up: Floats) -> Hand | None:
+    def search_photograph(self, picture: Picture, up: Floats) -> Hand | None:
         """For a photograph, which is read only once: smaller hands too, and those that point sideways."""
         ways = up, up[::-1], -up[::-1]
         grids = (_grid(picture.size, way, share) for share in (1 / 2, 1 / 3) for way in ways)
-        return self.look(picture, up) or self._surest(picture, itertools.chain(*grids))
+        return self.look(picture, up) or self._most_confident(picture, itertools.chain(*grids))
 
     def refine(self, picture: Picture, hand: Hand) -> Hand:
-        """A second opinion, from a wider crop."""
+        """The hand as it is, or as found again from a wider crop, whichever has the higher presence."""
         wider = self._estimator.locate(picture, Crop(hand.crop.centre, _WIDER * hand.crop.up))
-        again = self._estimator.settle(picture, wider.crop) or hand
+        again = self._estimator.acquire(picture, wider.crop) or hand
         answers = (self._estimator.locate(picture, each.crop) for each in (hand, again))
         return max(answers, key=lambda answer: answer.presence)
 
-    def _surest(self, picture: Picture, crops: Iterable[Crop]) -> Hand | None:
+    def _most_confident(self, picture: Picture, crops: Iterable[Crop]) -> Hand | None:
         best = None
         for crop in crops:
-            rough = self._estimator.settle(picture, crop)
+            rough = self._estimator.acquire(picture, crop)
             hand = rough and self.refine(picture, rough)
             if (
                 hand

@@ -26,14 +26,15 @@ CLEAR_HAND_PX = 35
 _RAISED = 0.47
 #: A hand that is being read may be this much lower, or smaller, before it is dropped.
 _SLACK = 1.12
-#: A hand that the network is this sure is of the other side is the other hand, or has its depths reversed.
+#: If the network gives the other side this probability, it has read the other hand, or reversed the depths.
 _OTHER_SIDE = 0.9
-#: In crops: two hands that are this close point for point are one, and a wrist this far off is another's.
+#: In sides of the hand's crop. Two hands whose points are closer than the first are the same hand. A hand
+#: that is further than the second from a body's wrist is not on that arm.
 _SAME_HAND, _SAME_WRIST = 0.1, 0.4
 _EASING_S = 0.15
 #: Fingers that point within 45° of the floor.
 _HANGING = math.cos(math.pi / 4)
-#: In a photograph, a hand that is less sure than this may have a better one beside it.
+#: A photograph is searched all over unless a hand on an arm has this presence.
 _SURE = 0.95
 
 
@@ -43,6 +44,8 @@ def hand_length_px(pose: Pose) -> float:
 
 
 class Hands:
+    """Both hands of one person, in every view."""
+
     def __init__(
         self, estimator: HandEstimator, space: Space, views: int, *, is_photograph: bool = False
     ) -> None:
@@ -53,16 +56,16 @@ class Hands:
         self._search = HandSearch(estimator)
 
     def prepare(self, pictures: Sequence[Picture]) -> None:
-        """Decode as much as the hands will need now, so that the pose does not decode less before them."""
+        """Decode each picture as large as the hands need. The pose would decode it smaller, and so twice."""
         for hand in self._hands:
             for tracker, picture in zip(hand.trackers, pictures, strict=True):
                 tracker.prepare(picture)
 
-    def let_go(self) -> None:
+    def reset(self) -> None:
         """Forget the hands of the last body."""
         if not self._is_final:
             for hand in self._hands:
-                hand.let_go()
+                hand.reset()
 
     def add_to(
         self,
@@ -89,10 +92,10 @@ class Hands:
             if poses or self._space.takes_lone_hands:
                 hand.follow(pictures, poses)
             else:
-                hand.let_go()
+                hand.reset()
         self._drop_double()
         if self._space.takes_lone_hands and self._is_photograph:
-            self._scour(pictures[0], poses)
+            self._search_photograph(pictures[0], poses)
         elif self._space.takes_lone_hands and search and not self._held():
             self._find_lone(pictures[0])
 
@@ -113,7 +116,7 @@ class Hands:
         if hand and not self._hangs(hand):
             self._hands[hand.rightness > 0.5].start_alone(picture, hand, [])
 
-    def _scour(self, picture: Picture, poses: Sequence[Pose]) -> None:
+    def _search_photograph(self, picture: Picture, poses: Sequence[Pose]) -> None:
         """A close-up often gets a made-up body, whose arms lead to nothing, or to part of the hand."""
         for tracker in (each.trackers[0] for each in self._hands):
             if tracker.hand:
@@ -121,9 +124,9 @@ class Hands:
         self._drop_double()
         if any(hand.presence > _SURE for hand in self._held()):
             return
-        hand = self._search.scour(picture, self._space.up_in_picture)
+        hand = self._search.search_photograph(picture, self._space.up_in_picture)
         if hand and not (poses and self._hangs(hand)):
-            self.let_go()
+            self.reset()
             self._hands[hand.rightness > 0.5].start_alone(picture, hand, poses)
 
     def _hangs(self, hand: Hand) -> bool:
@@ -143,7 +146,7 @@ class _FollowedHand:
         #: The wrist as last given, whether that was the hand's own or the body's, and what was added to it.
         self._wrist, self._was_own, self._offset = np.full(3, np.nan), False, np.zeros(3)
 
-    def let_go(self) -> None:
+    def reset(self) -> None:
         self._wrist, self._offset, self._bones = np.full(3, np.nan), np.zeros(3), Bones()
         if not self._is_alone:
             for tracker in self.trackers:
@@ -163,7 +166,7 @@ class _FollowedHand:
             if pose is None or self._is_alone or math.isnan(wrist_px[0]):
                 self._follow_without_arm(tracker, picture, pose)
                 continue
-            tracker.carry(picture, np.nan_to_num(moved_px))
+            tracker.propagate(picture, np.nan_to_num(moved_px))
             if self._is_readable(pose, tracker.hand):
                 on_arms.append(view)
             else:
@@ -179,7 +182,7 @@ class _FollowedHand:
         on_body = points[self._rows[0]].copy()
         is_own = self._is_alone or math.isnan(on_body[0])
         views = [tracker.hand for tracker in self.trackers]
-        hand = space.lift(views, self._wrist if is_own else on_body) if any(views) else None
+        hand = space.reconstruct_hand(views, self._wrist if is_own else on_body) if any(views) else None
         if hand is not None and len(views) > 1:
             hand = self._bones.fitted(hand)
         is_own &= hand is not None
@@ -205,8 +208,8 @@ class _FollowedHand:
         return due
 
     def _follow_without_arm(self, tracker: HandTracker, picture: Picture, pose: Pose | None) -> None:
-        """Nothing else says where this hand has gone, so the network cannot rest."""
-        tracker.carry(picture, np.zeros(2))
+        """Nothing else says where this hand has gone, so the network reads it whenever it is stale."""
+        tracker.propagate(picture, np.zeros(2))
         if tracker.hand and tracker.hand.is_stale:
             tracker.read(picture, tracker.hand.crop)
         if tracker.hand and pose:
@@ -214,7 +217,7 @@ class _FollowedHand:
                 self._is_alone = False
             elif self._is_alone and self._shows_wrist(pose, tracker.hand):
                 self._is_alone = False
-                self.let_go()
+                self.reset()
             elif not (self._is_alone or self._is_readable(pose, tracker.hand)):
                 tracker.forget()
         self._is_alone &= tracker.hand is not None

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from gestured.capture.camera.crop import Crop
-from gestured.capture.camera.flow import Window
+from gestured.capture.camera.flow import FlowWindow
 from gestured.capture.camera.hands.hand import CROP_PX, Hand, HandEstimator
 from gestured.capture.camera.pictures.picture import Picture
 from gestured.support.arrays import Floats
@@ -18,8 +18,9 @@ from gestured.support.arrays import Floats
 _REST_S = 0.045
 #: The most time between runs, however still the hand is.
 _LONGEST_S = 0.5
-#: A blur is soon over, and a glove is not. So a hand that has been missing this long is sought only so often.
-_EAGER_S, _RETRY_S = 0.3, 0.2
+#: A hand that has been missing for over _QUICK_RETRIES_S is looked for only every _RETRY_S. Blur passes
+#: quickly, so a longer absence likely has a cause that lasts, such as a glove.
+_QUICK_RETRIES_S, _RETRY_S = 0.3, 0.2
 #: Flow sees the network's crop at this size, where a pixel is about 4 mm.
 _FLOW_CROP_PX = 64
 #: In those pixels, how far flow may move a point against the rest of the hand.
@@ -36,11 +37,11 @@ class HandTracker:
         self.read_t = -math.inf
         self._sought_t = -math.inf
         #: The hand as it was then read, and how it looked.
-        self._anchor: tuple[Hand, Window] | None = None
+        self._keyframe: tuple[Hand, FlowWindow] | None = None
 
     def is_rested(self, t: float) -> bool:
-        is_eager = self.hand or t - self._sought_t < _EAGER_S
-        return t - self.read_t > (_REST_S if is_eager else _RETRY_S)
+        is_quick = self.hand or t - self._sought_t < _QUICK_RETRIES_S
+        return t - self.read_t > (_REST_S if is_quick else _RETRY_S)
 
     def prepare(self, picture: Picture) -> None:
         if self.hand:
@@ -50,7 +51,7 @@ class HandTracker:
     def forget(self) -> None:
         self.hand, self.read_t = None, -math.inf
 
-    def carry(self, picture: Picture, wrist_moved_px: Floats) -> None:
+    def propagate(self, picture: Picture, wrist_moved_px: Floats) -> None:
         """Bring the hand into this picture without the network."""
         if self.hand:
             flowed = None if self.hand.is_stale else self._flowed(picture)
@@ -59,16 +60,19 @@ class HandTracker:
     def read(self, picture: Picture, crop: Crop) -> None:
         if self.hand or self.read_t == -math.inf:
             self._sought_t = picture.t
-        self.start(picture, self._estimator.settle(picture, crop))
+        self.start(picture, self._estimator.acquire(picture, crop))
 
     def start(self, picture: Picture, hand: Hand | None) -> None:
         self.hand, self.read_t = hand, picture.t
-        self._anchor = hand and (hand, Window.around(picture, hand.pixels, hand.crop.side_px / _FLOW_CROP_PX))
+        self._keyframe = hand and (
+            hand,
+            FlowWindow.around(picture, hand.pixels, hand.crop.side_px / _FLOW_CROP_PX),
+        )
 
     def _flowed(self, picture: Picture) -> Hand | None:
-        if self._anchor is None or picture.t - self.read_t >= _LONGEST_S:
+        if self._keyframe is None or picture.t - self.read_t >= _LONGEST_S:
             return None
-        hand, window = self._anchor
+        hand, window = self._keyframe
         moves, mismatches = window.flow(window.onto(picture), hand.pixels)
         whole = moves.mean(axis=0)
         reach_px = _FLOW_REACH_PX * hand.crop.side_px / _FLOW_CROP_PX

@@ -17,13 +17,13 @@ from gestured.capture.camera.pictures.picture import Picture
 SAME_WITHIN_S, _SAME_WITHIN = 1.5, 0.5
 #: Two people cannot stand closer than this.
 _BODY_WIDTH = 0.25
-#: With no hand up, it takes standing this much nearer for this long, which a passer-by does not.
+#: To take control with no hand up, somebody must stand this much nearer for this long. A passer-by does not.
 _NEARER_BY, _NEARER_FOR_S = 0.35, 1.3
 #: Standing nearer is not enough for this long after the last gesture.
-_READING_S = 30.0
-#: In pictures, so that the detector's share of the work is the same at any rate.
-_LOOK_ROUND_EVERY = 40
-_GLANCE_EVERY_S = 0.06
+_KEEPS_CONTROL_S = 30.0
+#: How often to look for newcomers. It is in pictures, so that its share of the work is the same at any rate.
+_DETECT_EVERY = 40
+_BYSTANDERS_EVERY_S = 0.06
 _MOST_BYSTANDERS = 3
 #: Somebody who looks smaller than this share of whoever is in control is in the background.
 _BACKGROUND = 0.35
@@ -40,8 +40,8 @@ class Crowd:
         self.is_empty = False
         self._bystanders: list[Person] = []
         self._gate = MotionGate()
-        self._since_look_round = 0
-        self._glanced_t = -math.inf
+        self._since_detection = 0
+        self._bystanders_t = -math.inf
 
     def see(self, t: float, pictures: Sequence[Picture]) -> Sighting | None:
         """Whoever is in control, if these pictures show them."""
@@ -50,8 +50,8 @@ class Crowd:
             self.poses = self.user.follow(t, pictures, closely=True)
             if self.user.is_lost:
                 self._gate.alert(t)
-        if t - self._glanced_t > _GLANCE_EVERY_S:
-            self._glance(t, pictures)
+        if t - self._bystanders_t > _BYSTANDERS_EVERY_S:
+            self._follow_bystanders(t, pictures)
         if self._is_time_to_search(t, pictures[0]):
             self._search(t, pictures)
         if successor := self._successor(t):
@@ -61,8 +61,8 @@ class Crowd:
             self.user, self.poses, successor.nearer_t = successor, successor.sighting.poses, math.inf
         return self.user.sighting if self.user and self.user.seen_t == t else None
 
-    def _glance(self, t: float, pictures: Sequence[Picture]) -> None:
-        self._glanced_t, earlier, self._bystanders = t, self._bystanders, []
+    def _follow_bystanders(self, t: float, pictures: Sequence[Picture]) -> None:
+        self._bystanders_t, earlier, self._bystanders = t, self._bystanders, []
         for person in earlier:
             person.follow(t, pictures, closely=False)
             # When one person hides another, both of their trackers end up on the one in front.
@@ -72,21 +72,17 @@ class Crowd:
     def _is_time_to_search(self, t: float, picture: Picture) -> bool:
         if self.user is None or self.user.is_lost:
             return self._gate.is_open(picture)
-        self._since_look_round += 1
-        if (
-            self._since_look_round < _LOOK_ROUND_EVERY
-            or self.user.seen_t < t
-            or self.user.activity.is_using(t)
-        ):
+        self._since_detection += 1
+        if self._since_detection < _DETECT_EVERY or self.user.seen_t < t or self.user.activity.is_using(t):
             return False
-        self._since_look_round = 0
+        self._since_detection = 0
         known = [person.sighting.poses[0].region for person in (self.user, *self._bystanders)]
         return len(self._bystanders) < _MOST_BYSTANDERS and any(
             _is_newcomer(region, known) for region in self._estimator.detect(picture)
         )
 
     def _search(self, t: float, pictures: Sequence[Picture]) -> None:
-        self._since_look_round = 0
+        self._since_detection = 0
         views = find_poses(self._estimator, self._space, pictures)
         if all(len(poses) == 1 for poses in views):
             self.poses = [poses[0] for poses in views]
@@ -113,12 +109,12 @@ class Crowd:
             return None
         seen = [person for person in self._bystanders if person.seen_t == t]
         seen.sort(key=lambda person: person.sighting.distance)
-        keen = [person for person in seen if person.activity.has_hand_up and person.activity.is_using(t)]
-        if keen or user is None or user.is_lost:
-            return next(iter(keen or seen), None)
+        gesturing = [person for person in seen if person.activity.has_hand_up and person.activity.is_using(t)]
+        if gesturing or user is None or user.is_lost:
+            return next(iter(gesturing or seen), None)
         limit = user.sighting.distance - _NEARER_BY * user.sighting.radius
         for person in seen:
-            is_nearer = person.sighting.distance < limit and t - user.activity.moved_t > _READING_S
+            is_nearer = person.sighting.distance < limit and t - user.activity.moved_t > _KEEPS_CONTROL_S
             person.nearer_t = min(person.nearer_t, t) if is_nearer else math.inf
         return next((person for person in seen if t - person.nearer_t > _NEARER_FOR_S), None)
 

@@ -28,7 +28,8 @@ _ROWS = np.array([7, 8, 11, 13, 15, 19, 21, 12, 14, 16, 20, 22, 23, 24, 27, 28, 
 # Landmarks, presence, heat maps and shape. The segmentation mask, which is most of the work, is left out.
 _OUTPUTS = (0, 1, 3, 4)
 _HEAT_REACH = np.arange(-3, 4)
-# How far a point moves to a peak of each height. Never all the way: the two err in different ways.
+# Heights of a heat map's peak, and the share of the way that a point moves to such a peak. It never moves
+# all the way, since the regression and the heat map have different errors.
 _TRUST_IN_PEAK = (0.3, 0.6), (0.0, 0.85)
 _LOWEST_PEAK = 0.3
 _SMALLEST_RADIUS_PX = 8
@@ -72,8 +73,8 @@ class PoseEstimator:
         visibility = logistic(rows[:, 3]) * (inside & (heights > _LOWEST_PEAK))
         return Pose(_pose_rows(pixels), _pose_rows(visibility), _pose_rows(shape_m), Region(*pixels[-2:]))
 
-    def settle(self, picture: Picture, rough: Region) -> Pose | None:
-        """Like `locate`, for a region that is only roughly right: the first answer aims the second."""
+    def acquire(self, picture: Picture, rough: Region) -> Pose | None:
+        """Like `locate`, for a region that is only roughly right: the first pose gives the second crop."""
         pose = self.locate(picture, rough)
         return pose and self.locate(picture, pose.region)
 
@@ -81,7 +82,7 @@ class PoseEstimator:
 def _bodies(boxes: Singles, logits: Singles) -> list[Floats]:
     """Each person's (2, 2) hips and top, averaged over the anchors that saw the same face."""
     across, down = (boxes[:, 6:8] - boxes[:, 4:6]).T
-    # Close-ups often get a faint answer that lies on its side. A camera that is turned gets a strong one.
+    # A body that is not upright needs a higher score. Close-ups often give a weak, false one on its side.
     (found,) = np.nonzero(logits[:, 0] > np.where(-down > np.abs(across), 0, _SURE_LOGIT))
     scores = logistic(logits[found, 0].astype(np.float64))
     sizes = boxes[found, 2:4]

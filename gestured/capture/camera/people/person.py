@@ -40,12 +40,12 @@ class Person:
             for tracker, picture in zip(self._trackers, pictures, strict=True)
         ]
         found = [pose for pose in poses if pose] if all(poses) else []
-        sighting = self._space.sight(found, self.sighting) if found else None
+        sighting = self._space.reconstruct(found, self.sighting) if found else None
         if sighting and self._space.admits(sighting, followed=True):
             self._note(t, sighting)
         else:
             for tracker in self._trackers:
-                tracker.distrust()
+                tracker.force_network()
             self.is_lost = t - self.seen_t > PATIENCE_S
         return found
 

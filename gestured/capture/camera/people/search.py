@@ -12,7 +12,7 @@ from gestured.capture.camera.people.estimator import PoseEstimator
 from gestured.capture.camera.people.pose import HEAD, Pose
 from gestured.capture.camera.pictures.picture import Image, Picture
 
-_GLANCE_EVERY_S = 0.15
+_COMPARE_EVERY_S = 0.15
 _ALERT_FOR_S = 1.0
 _LOOK_ANYWAY_S = 10.0
 _THUMBNAIL_PX = 96
@@ -24,13 +24,13 @@ class MotionGate:
 
     def __init__(self) -> None:
         self._before: Image | None = None
-        self._glanced_t = self._changed_t = self._opened_t = -math.inf
+        self._compared_t = self._changed_t = self._opened_t = -math.inf
 
     def is_open(self, picture: Picture) -> bool:
         t = picture.t
-        if t - self._glanced_t < _GLANCE_EVERY_S:
+        if t - self._compared_t < _COMPARE_EVERY_S:
             return False
-        self._glanced_t = t
+        self._compared_t = t
         now = np.asarray(cv2.blur(picture.grey_thumbnail(_THUMBNAIL_PX), (3, 3)), np.uint8)
         if self._before is None or self._before.shape != now.shape:
             self._before = now
@@ -42,7 +42,7 @@ class MotionGate:
         return True
 
     def alert(self, t: float) -> None:
-        self._glanced_t, self._changed_t = -math.inf, t
+        self._compared_t, self._changed_t = -math.inf, t
 
 
 def find_poses(estimator: PoseEstimator, space: Space, pictures: Sequence[Picture]) -> list[list[Pose]]:
@@ -50,20 +50,20 @@ def find_poses(estimator: PoseEstimator, space: Space, pictures: Sequence[Pictur
     views: list[list[Pose]] = [[] for _ in pictures]
     for poses, picture in zip(views, pictures, strict=True):
         for region in estimator.detect(picture):
-            _add(poses, estimator.settle(picture, region))
+            _add(poses, estimator.acquire(picture, region))
     # The detector goes by faces. Where a view does not show one, another view says where to look.
     matched = {id(pose) for sighting in pair_up(space, views) for pose in sighting.poses}
     alone = [(view, pose) for view, poses in enumerate(views) for pose in poses if id(pose) not in matched]
     for view, pose in alone:
-        for other, region in space.elsewhere(view, pose).items():
+        for other, region in space.regions_in_other_views(view, pose).items():
             rough = estimator.locate(pictures[other], region)
-            _add(views[other], rough and estimator.settle(pictures[other], rough.region))
+            _add(views[other], rough and estimator.acquire(pictures[other], rough.region))
     return views
 
 
 def pair_up(space: Space, views: Sequence[Sequence[Pose]]) -> list[Sighting]:
     """The people whom all views show. Each pose goes to its best match, and to no other."""
-    possible = filter(None, (space.sight(poses, None) for poses in itertools.product(*views)))
+    possible = filter(None, (space.reconstruct(poses, None) for poses in itertools.product(*views)))
     people: list[Sighting] = []
     taken: set[int] = set()
     for sighting in sorted(possible, key=lambda sighting: sighting.cost):

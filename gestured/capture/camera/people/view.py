@@ -2,13 +2,14 @@
 
 Optical flow is steady but drifts, and the network jitters but does not. So flow carries the pose through
 small movements, the network takes over for any large one, and where both have an answer they are blended.
+The last picture that the network read is the keyframe.
 """
 
 import math
 
 import numpy as np
 
-from gestured.capture.camera.flow import Window
+from gestured.capture.camera.flow import FlowWindow
 from gestured.capture.camera.people.estimator import PoseEstimator
 from gestured.capture.camera.people.pose import (
     ELBOWS,
@@ -28,7 +29,7 @@ from gestured.support.arrays import Bools, Ints
 # Distances are in pixels of the network's crop, which are about 8 mm on an adult.
 #: Flow alone may carry a pose this far from the network's last answer, and for this long.
 _FLOW_REACH_PX, _FLOW_LIFE_S = 6.0, 0.2
-#: A bystander's exact pose matters to nobody.
+#: The same limit for a bystander, whose exact pose is not published.
 _LOOSE_FLOW_LIFE_S = 1.0
 #: The most weight that flow has in a blend, and the disagreement at which that falls away.
 _FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
@@ -36,55 +37,55 @@ _FLOW_WEIGHT, _AGREEMENT_PX = 0.7, 4.0
 _MISMATCH = 12.0
 _ARMS = len(BODY_POINTS)
 _JOINTS = [HEAD, *SHOULDERS, *ELBOWS, *WRISTS]
-_CARRIER = np.full(len(OTHER_SIDE), HEAD)
-_CARRIER[INDEXES] = _CARRIER[THUMBS] = WRISTS
+_MOVES_WITH = np.full(len(OTHER_SIDE), HEAD)
+_MOVES_WITH[INDEXES] = _MOVES_WITH[THUMBS] = WRISTS
 
 
 class ViewTracker:
     def __init__(self, estimator: PoseEstimator, picture: Picture, pose: Pose) -> None:
         self._estimator = estimator
         self._t, self._pose = picture.t, pose
-        self._anchor(picture, pose)
+        self._set_keyframe(picture, pose)
 
     def follow(self, picture: Picture, at_t: float, *, closely: bool) -> Pose | None:
         """The person's pose at `at_t`, which is the picture's time or, for a late shutter, just before."""
         window = self._window.onto(picture)
-        pose, found = self._carried(window)
-        is_stale = picture.t - self._anchor_t >= (_FLOW_LIFE_S if closely else _LOOSE_FLOW_LIFE_S)
+        pose, found = self._flowed(window)
+        is_stale = picture.t - self._keyframe_t >= (_FLOW_LIFE_S if closely else _LOOSE_FLOW_LIFE_S)
         if is_stale or not self._is_enough(pose, found, window):
             answer = self._estimator.locate(picture, pose.region)
             if answer is None:
-                self.distrust()
+                self.force_network()
                 return None
             pose = _blended(answer, pose, found)
-            self._anchor(picture, pose)
+            self._set_keyframe(picture, pose)
         before, late = self._pose, (picture.t - at_t) / (picture.t - self._t)
         self._t, self._pose = picture.t, pose
-        return _between(pose, before, min(late, 1)) if late else pose
+        return _interpolated(pose, before, min(late, 1)) if late else pose
 
-    def distrust(self) -> None:
+    def force_network(self) -> None:
         """Have the network look again, rather than carry a doubtful pose forward."""
-        self._anchor_t = -math.inf
+        self._keyframe_t = -math.inf
 
-    def _anchor(self, picture: Picture, pose: Pose) -> None:
+    def _set_keyframe(self, picture: Picture, pose: Pose) -> None:
         # Flow always starts from here, so that its small errors do not add up from picture to picture.
-        self._anchor_t, self._anchor_pose = picture.t, pose
-        self._window = Window.around(picture, pose.pixels[:_ARMS], pose.region.scale)
+        self._keyframe_t, self._keyframe_pose = picture.t, pose
+        self._window = FlowWindow.around(picture, pose.pixels[:_ARMS], pose.region.scale)
 
-    def _carried(self, window: Window) -> tuple[Pose, Bools]:
-        """The anchor's pose as flow has moved it, and the rows that flow has found."""
-        pose = self._anchor_pose
+    def _flowed(self, window: FlowWindow) -> tuple[Pose, Bools]:
+        """The keyframe's pose as flow has moved it, and the rows that flow has found."""
+        pose = self._keyframe_pose
         moves, found = np.zeros_like(pose.pixels), np.zeros(len(pose.pixels), bool)
         moves[:_ARMS], mismatches = self._window.flow(window, pose.pixels[:_ARMS])
         found[:_ARMS] = mismatches < _MISMATCH
         found &= pose.visibility > VISIBLE
         # Fingers blur and turn, so flow often loses them. They go with the wrist, the rest with the head.
-        moves = np.where(found[:, None], moves, (moves * found[:, None])[_CARRIER])
+        moves = np.where(found[:, None], moves, (moves * found[:, None])[_MOVES_WITH])
         return pose._replace(pixels=pose.pixels + moves), found
 
-    def _is_enough(self, carried: Pose, found: Bools, window: Window) -> bool:
-        seen = carried.visibility > VISIBLE
-        moved_px = np.abs(carried.pixels - self._anchor_pose.pixels).max() / carried.region.scale
+    def _is_enough(self, flowed: Pose, found: Bools, window: FlowWindow) -> bool:
+        seen = flowed.visibility > VISIBLE
+        moved_px = np.abs(flowed.pixels - self._keyframe_pose.pixels).max() / flowed.region.scale
         return bool(
             moved_px < _FLOW_REACH_PX
             and (found == seen)[_JOINTS].all()
@@ -93,15 +94,15 @@ class ViewTracker:
         )
 
 
-def _blended(answer: Pose, carried: Pose, found: Bools) -> Pose:
-    order = _same_sides(answer, carried)
-    offsets = carried.pixels[order] - answer.pixels
+def _blended(answer: Pose, flowed: Pose, found: Bools) -> Pose:
+    order = _same_sides(answer, flowed)
+    offsets = flowed.pixels[order] - answer.pixels
     disagreement = (offsets * offsets).sum(axis=1) / (_AGREEMENT_PX * answer.region.scale) ** 2
     weights = _FLOW_WEIGHT * np.exp(-disagreement) * found[order]
     return answer._replace(pixels=answer.pixels + weights[:, None] * offsets)
 
 
-def _between(now: Pose, before: Pose, share: float) -> Pose:
+def _interpolated(now: Pose, before: Pose, share: float) -> Pose:
     order = _same_sides(now, before)
     in_both = np.minimum(now.visibility, before.visibility[order]) > VISIBLE
     return now._replace(pixels=now.pixels + share * in_both[:, None] * (before.pixels[order] - now.pixels))

@@ -8,10 +8,10 @@ from typing import cast
 import cv2
 
 from gestured.capture.camera.pictures.picture import Image, Picture, Size
+from gestured.capture.camera.settings import LARGEST_SIDE_PX
 from gestured.errors import InputError
 
 MJPG = cv2.VideoWriter.fourcc(*"MJPG")
-_LARGEST_SIDE_PX = 8192
 
 
 class Lost(Exception):
@@ -50,11 +50,6 @@ def size_of(capture: cv2.VideoCapture) -> Size:
     return int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
 
 
-def picture_from(t: float, size: Size, data: Image) -> Picture:
-    """What OpenCV retrieved: a BGR image, or the bytes of a JPEG where it was told not to decode."""
-    return Picture.of(t, data) if data.ndim == 3 else Picture.of_jpeg(t, size, data)
-
-
 def open_video(path: Path, *properties: int) -> cv2.VideoCapture:
     # The absolute path keeps FFmpeg from reading a name with a colon as a network address.
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, properties)
@@ -71,8 +66,8 @@ class VideoFeed(Feed):
         self._size = size_of(self._capture)
         if not self._capture.isOpened() or min(self._size) <= 0:
             raise InputError(f"{path} is not a video that OpenCV can read; convert it to H.264 in MP4")
-        if max(self._size) > _LARGEST_SIDE_PX:
-            raise InputError(f"{path} has pictures over {_LARGEST_SIDE_PX} pixels across; scale it down")
+        if max(self._size) > LARGEST_SIDE_PX:
+            raise InputError(f"{path} has pictures over {LARGEST_SIDE_PX} pixels across; scale it down")
         self.length = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
         is_upright = not self._capture.get(cv2.CAP_PROP_ORIENTATION_META)
         if self._capture.get(cv2.CAP_PROP_FOURCC) == MJPG and is_upright:
@@ -100,4 +95,5 @@ class VideoFeed(Feed):
         retrieved, data = self._capture.retrieve()
         if not retrieved:
             raise InputError(f"{self.name} is damaged at {t:.2f} s")
-        return picture_from(t, self._size, cast(Image, data))
+        image = cast(Image, data)  # or the bytes of a JPEG, where OpenCV was told not to decode
+        return Picture.of(t, image) if image.ndim == 3 else Picture.of_jpeg(t, self._size, image)

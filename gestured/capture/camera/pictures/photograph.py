@@ -16,7 +16,7 @@ _DURATION_S, _RATE_HZ = 2, 30
 class PhotographFeed(Feed):
     def __init__(self, path: Path) -> None:
         super().__init__(str(path))
-        self._image = _read_upright(path)
+        self._image = read_image(path)
         self.length = _DURATION_S * _RATE_HZ
         self._times = (index / _RATE_HZ for index in range(self.length))
 
@@ -30,10 +30,11 @@ class PhotographFeed(Feed):
         pass
 
 
-def _read_upright(path: Path) -> Image:
-    """OpenCV turns the picture as its EXIF orientation says."""
+def read_image(path: Path, *, upright: bool = True) -> Image:
+    """`upright` turns it as its EXIF tag says. `cv2.imread` cannot open every file name on Windows."""
+    flags = cv2.IMREAD_COLOR | (0 if upright else cv2.IMREAD_IGNORE_ORIENTATION)
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+        image = cv2.imdecode(np.fromfile(path, np.uint8), flags)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     except cv2.error:  # The file is empty, or claims over a billion pixels.

@@ -29,6 +29,10 @@ def jpeg_size(jpeg: Image) -> Size | None:
     return width, height
 
 
+def to_grey(bgr: Image) -> Image:
+    return cast(Image, cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
+
+
 class Picture:
     """`t` is on its feed's clock. `decode(n)` gives the image, up to n times smaller than `size`."""
 
@@ -79,4 +83,4 @@ class Picture:
         return cast(Image, cv2.resize(sampled, size, interpolation=cv2.INTER_AREA))
 
     def grey_thumbnail(self, side_px: int) -> Image:
-        return cast(Image, cv2.cvtColor(self.thumbnail(side_px), cv2.COLOR_BGR2GRAY))
+        return to_grey(self.thumbnail(side_px))

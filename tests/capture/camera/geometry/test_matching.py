@@ -25,9 +25,9 @@ HAND = [ROW[f"right_{joint}"] for joint in ("wrist", "index", "thumb")]
 
 
 def placed(space, poses, elapsed_s):
-    sighting = space.sight(poses, None)
+    sighting = space.reconstruct(poses, None)
     space.learn(sighting, elapsed_s)
-    return space.place(sighting.body[: len(BODY_POINTS)])
+    return space.to_kiosk(sighting.body[: len(BODY_POINTS)])
 
 
 def turn(*rotation_vector):

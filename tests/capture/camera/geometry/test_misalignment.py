@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gestured.capture.camera.geometry.misalignment import KnockWatch
+from gestured.capture.camera.geometry.misalignment import MisalignmentMonitor
 from gestured.capture.camera.geometry.rig import Rig
 from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.camera.pictures.picture import Picture
@@ -25,11 +25,11 @@ def turned(camera, pitch_deg):
 
 def troubles(images, poses=()):
     """What is reported after each pair of images, two seconds apart."""
-    watch, reports = KnockWatch(), []
+    monitor, reports = MisalignmentMonitor(), []
     for index, pair in enumerate(images):
         for t in 2 * index + np.arange(8) / 4:
-            watch.observe(RIG, [Picture.of(t, image) for image in pair], poses)
-        reports.append(watch.trouble)
+            monitor.observe(RIG, [Picture.of(t, image) for image in pair], poses)
+        reports.append(monitor.trouble)
     return reports
 
 
@@ -40,18 +40,18 @@ def real_pairs(shared):
 
 
 @pytest.mark.parametrize(("shift_px", "roll_deg"), [((14, 0), 0), ((-200, 40), 0), ((0, 0), 4)])
-def test_a_knock_in_any_direction_is_reported_until_it_is_undone(shared, shift_px, roll_deg):
-    knock = cv2.getRotationMatrix2D((640, 360), roll_deg, 1)
-    knock[:, 2] += shift_px
+def test_a_bump_in_any_direction_is_reported_until_it_is_undone(shared, shift_px, roll_deg):
+    bump = cv2.getRotationMatrix2D((640, 360), roll_deg, 1)
+    bump[:, 2] += shift_px
     pairs = [list(pair) for pair in real_pairs(shared)]
     for pair in pairs[2:8]:
-        pair[1] = cv2.warpAffine(pair[1], knock, (1280, 720), borderMode=cv2.BORDER_REPLICATE)
+        pair[1] = cv2.warpAffine(pair[1], bump, (1280, 720), borderMode=cv2.BORDER_REPLICATE)
     reports = troubles(pairs)
     assert "the right camera has been moved" in reports[7]
     assert reports[:2] == reports[8:] == ["", ""]
 
 
-def test_people_and_changing_light_are_no_knock(shared):
+def test_people_and_changing_light_are_no_bump(shared):
     pairs = real_pairs(shared)
     gains = (1, 1, 0.5, 0.5, 0, 0, 1.5, 1.5, 1, 1)
     lit = [
@@ -69,7 +69,7 @@ def test_swapped_cables_are_reported(distance_m):
 
 
 @pytest.mark.parametrize("pitch_deg", [2, -10])
-def test_a_knock_from_before_the_start_degrades_the_source(tmp_path, networks, pitch_deg):
+def test_a_bump_from_before_the_start_degrades_the_source(tmp_path, networks, pitch_deg):
     target = film(
         tmp_path,
         Rig(RIG.left, turned(RIG.right, pitch_deg)),

@@ -153,7 +153,7 @@ def test_two_views_mend_a_wrong_guess_at_depth():
     rig, wrist = kiosk_rig(), np.array([0.2, 1.4, 1.0])
     truth = wrist + np.vstack([np.zeros(3), np.random.default_rng(0).uniform(-0.08, 0.08, (20, 3))])
     flat = [Hand(camera.project(truth), np.zeros(len(truth)), 1.0, 1.0, None) for camera in rig.cameras]
-    both, one = (StereoSpace(rig).lift(views, wrist) for views in (flat, [flat[0], None]))
+    both, one = (StereoSpace(rig).reconstruct_hand(views, wrist) for views in (flat, [flat[0], None]))
     errors = [np.linalg.norm(hand - hand[0] + wrist - truth, axis=1).mean() for hand in (both, one)]
     assert errors[0] < 0.5 * errors[1]
 

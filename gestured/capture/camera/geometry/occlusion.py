@@ -27,16 +27,16 @@ _INNER = np.array([*SHOULDERS[::-1], SHOULDERS[0], *SHOULDERS, *ELBOWS, *WRISTS,
 _OUTER = np.array([*SHOULDERS, HEAD, *ELBOWS, *WRISTS, *INDEXES, *THUMBS])
 _USUAL_LENGTHS = np.array([0.42, 0.42, 0.3, 0.33, 0.33, 0.3, 0.3, 0.11, 0.11, 0.08, 0.08])
 _LENGTH_EASING = 0.1
-#: How far off a bone's length may be, the place where the point was, and the network's guess.
+#: Standard deviations of a bone's length, of the point's last place, and of the network's guess at depth.
 _LENGTH_SD, _PAST_SD, _GUESS_SD = 0.05, 0.04, 0.3
 #: A point is given up if its bone would have to stretch by more than this.
 _MOST_STRETCH = 0.12
-#: Of two views that disagree about a new point, one must be this much surer to be believed.
-_SURER = 0.1
+#: Of two views that disagree about a new point, one needs this much more visibility to be believed.
+_CLEARER = 0.1
 _STEPS = np.linspace(-0.5, 0.5, 201)
 
 
-def completed(rig: Rig, sighting: Sighting, previous: Sighting | None) -> Sighting:
+def fill_occluded(rig: Rig, sighting: Sighting, previous: Sighting | None) -> Sighting:
     """The sighting with the points that one view has, and with the person's lengths as measured so far."""
     body = sighting.body.copy()
     known = previous.lengths if previous and previous.lengths is not None else None
@@ -49,13 +49,13 @@ def completed(rig: Rig, sighting: Sighting, previous: Sighting | None) -> Sighti
         if math.isnan(body[inner, 0]) or not math.isnan(body[outer, 0]):
             continue
         past = previous.body[outer] - previous.body[inner] if previous else np.full(3, np.nan)
-        sureness = [pose.visibility[outer] for pose in poses]
-        if math.isnan(past[0]) and min(sureness) > max(VISIBLE, max(sureness) - _SURER):
+        visibilities = [pose.visibility[outer] for pose in poses]
+        if math.isnan(past[0]) and min(visibilities) > max(VISIBLE, max(visibilities) - _CLEARER):
             continue
         fits = [
             _along_ray(camera, pose, bone, body[inner], lengths[bone], past, sighting.radius)
-            for camera, pose, sure in zip(rig.cameras, poses, sureness, strict=True)
-            if sure > max(VISIBLE, max(sureness) - _SURER)
+            for camera, pose, visibility in zip(rig.cameras, poses, visibilities, strict=True)
+            if visibility > max(VISIBLE, max(visibilities) - _CLEARER)
         ]
         if fits:
             body[outer] = min(fits, key=lambda fit: fit[0])[1]

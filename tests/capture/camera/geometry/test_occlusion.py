@@ -33,20 +33,20 @@ def test_a_hand_that_one_camera_loses_is_followed_by_the_other(view):
         poses = poses_of(RIG, body := reaching(angle))
         if angle > 0.4:
             poses[view] = hidden(poses[view], HAND)
-        sighting = space.sight(poses, sighting)
+        sighting = space.reconstruct(poses, sighting)
         assert np.linalg.norm(sighting.body[WRIST] - body[WRIST]) < 0.06
         assert np.isfinite(sighting.body[HAND]).all()
 
 
 def test_a_point_that_neither_camera_sees_is_missing():
     space, poses = StereoSpace(RIG), poses_of(RIG, standing())
-    sighting = space.sight([hidden(pose, HAND) for pose in poses], space.sight(poses, None))
+    sighting = space.reconstruct([hidden(pose, HAND) for pose in poses], space.reconstruct(poses, None))
     assert np.isnan(sighting.body[HAND]).all()
 
 
 def test_where_two_sure_views_disagree_only_the_past_can_choose_between_them():
     space, (left, right) = StereoSpace(RIG), poses_of(RIG, standing())
     misplaced = hidden(right, [WRIST])._replace(visibility=right.visibility)
-    assert np.isnan(space.sight([left, misplaced], None).body[WRIST]).all()
-    sighting = space.sight([left, misplaced], space.sight([left, right], None))
+    assert np.isnan(space.reconstruct([left, misplaced], None).body[WRIST]).all()
+    sighting = space.reconstruct([left, misplaced], space.reconstruct([left, right], None))
     np.testing.assert_allclose(sighting.body[WRIST], standing()[WRIST], atol=0.02)
