@@ -3,6 +3,7 @@
 import hashlib
 import ipaddress
 import os
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -23,14 +24,10 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Address":
-        host, _, port = text.strip().rpartition(":")
-        if (
-            not host
-            or "/" in host
-            or not (port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 65536)
-        ):
+        match = re.fullmatch(r"([^/]+):([0-9]{1,5})", text.strip())
+        if not match or int(match[2]) > 65535:
             raise InputError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:8080")
-        return cls(host.strip("[]").lower(), int(port))
+        return cls(match[1].strip("[]").lower(), int(match[2]))
 
     @property
     def is_loopback(self) -> bool:

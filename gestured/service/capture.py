@@ -2,25 +2,16 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple
 
 from gestured.capture.source import DeviceState, Note
 from gestured.errors import InputError
 from gestured.protocol.messages import State
-from gestured.service.capture_process import (
-    Arrival,
-    Batch,
-    Finished,
-    Opened,
-    SourceReply,
-    SourceRequest,
-    Start,
-    capture,
-)
+from gestured.service.capture_process import Arrival, Batch, Finished, Opened, Reply, Request, Start, capture
 from gestured.service.config import Config
 from gestured.support.processes.process import STOP_PATIENCE_S, Down, Job
 from gestured.support.processes.supervisor import Supervisor
@@ -54,8 +45,7 @@ class Capture:
         self._has_worked = self._live = False
         #: How many frames have come from this source, which is where a replay would carry on.
         self._delivered = 0
-        self._tickets = count()
-        self._unanswered: dict[int, Future[None]] = {}
+        self._unanswered: deque[Future[None]] = deque()
         self.state: State = "starting"
         self.detail = ""
         self.finished = False
@@ -94,9 +84,9 @@ class Capture:
         """Pass a request to the source. `poll` settles the future when the source has answered."""
         if not self._open or len(self._unanswered) >= _MAX_UNANSWERED:
             raise InputError("the source is not taking requests just now; try again in a moment")
-        ticket = next(self._tickets)
-        self.child.send(SourceRequest(ticket, name, arguments))
-        return self._unanswered.setdefault(ticket, Future())
+        self.child.send(Request(name, arguments))
+        self._unanswered.append(Future())
+        return self._unanswered[-1]
 
     def poll(self) -> Iterator[Arrival | Batch | Note | Changed | Refused]:
         """What has come from the source, without the frames that have grown stale."""
@@ -113,10 +103,10 @@ class Capture:
                     self._open, self._live = True, live
                     if self._released:
                         self.child.send(Start(self._delivered))
-                case SourceReply(ticket, None):
-                    self._unanswered.pop(ticket).set_result(None)
-                case SourceReply(ticket, error):
-                    self._unanswered.pop(ticket).set_exception(InputError(error))
+                case Reply(None):
+                    self._unanswered.popleft().set_result(None)
+                case Reply(error):
+                    self._unanswered.popleft().set_exception(InputError(error))
                 case Finished():
                     self.finished = True
                     return
@@ -155,7 +145,7 @@ class Capture:
     def _forget_process(self) -> None:
         self._open = False
         while self._unanswered:
-            self._unanswered.popitem()[1].set_exception(InputError("the source was restarted; try again"))
+            self._unanswered.popleft().set_exception(InputError("the source was restarted; try again"))
 
     def _enter(self, state: State, detail: str) -> Iterator[Changed]:
         if (state, detail) == (self.state, self.detail):

@@ -33,16 +33,14 @@ class Start(NamedTuple):
     resume_after: int
 
 
-class SourceRequest(NamedTuple):
-    """A request for the source, which is answered by a `SourceReply` with the same ticket."""
+class Request(NamedTuple):
+    """A request for the source. Each gets one `Reply`, in the same order."""
 
-    ticket: int
     name: str
     arguments: Mapping[str, Any]
 
 
-class SourceReply(NamedTuple):
-    ticket: int
+class Reply(NamedTuple):
     error: str | None
 
 
@@ -119,8 +117,8 @@ class _Relay:
     def _take_requests(self) -> None:
         """Act on whatever the daemon has sent."""
         for item in self._link.receive():
-            if isinstance(item, SourceRequest):
-                self._link.send(SourceReply(item.ticket, self._request(item.name, item.arguments)))
+            if isinstance(item, Request):
+                self._link.send(Reply(self._request(item.name, item.arguments)))
             elif isinstance(item, Start):
                 self.started = True
                 if item.resume_after and not self._source.live:

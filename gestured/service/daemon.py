@@ -26,7 +26,7 @@ from gestured.service.curve import read_curve_keys
 from gestured.service.daemon_pipeline import DaemonPipeline
 from gestured.service.greeting import Greeting
 from gestured.service.meter import Meter
-from gestured.service.page import Page, PageSetup
+from gestured.service.page import Page
 from gestured.service.pipeline import SCORES_EVERY_S
 from gestured.service.publisher import Publisher
 from gestured.service.reloader import Reloader
@@ -34,6 +34,7 @@ from gestured.service.resources import Resources, load_resources, reload_resourc
 from gestured.service.signals import Signals
 from gestured.support.processes.supervisor import START_PATIENCE_S
 from gestured.teaching.folders import Folders
+from gestured.web.settings import PageSetup
 
 log = logging.getLogger(__name__)
 
@@ -238,9 +239,8 @@ class Daemon:
         return ", ".join(self._pipeline.models), self._config.scheme, self._endpoint
 
     def _page_setup(self, config: Config) -> PageSetup:
-        return PageSetup(
-            config.web, self._page_endpoint, str(self._control.path), config.models, config.screen.file
-        )
+        endpoint, path = self._page_endpoint, self._control.path
+        return PageSetup(config.web, endpoint, path, config.models, config.screen.file)
 
     def _send_status(self) -> None:
         fields = self._status_fields()
@@ -254,7 +254,7 @@ class Daemon:
 
     def _status_fields(self) -> dict[str, Any]:
         pipeline, capture, gestures = self._pipeline, self._capture, self._pipeline.gestures()
-        return self._meter.figures._asdict() | {
+        return self._meter.figures | {
             "version": self._version,
             "state": capture.state,
             "detail": capture.detail,

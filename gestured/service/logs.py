@@ -4,8 +4,10 @@ import logging
 import os
 import re
 import sys
-from collections import OrderedDict
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
+
+from platformdirs import user_log_path
 
 _SYSLOG_PRIORITY = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}
 _FORGET_AFTER_S = 3600.0
@@ -19,7 +21,7 @@ class Repeats(logging.Filter):
 
     def __init__(self) -> None:
         super().__init__()
-        self._seen: OrderedDict[str, tuple[int, float]] = OrderedDict()
+        self._seen: dict[str, tuple[int, float]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
         # Another handler's filter may have added its count already.
@@ -29,7 +31,7 @@ class Repeats(logging.Filter):
         count = count + 1 if record.created - last < _FORGET_AFTER_S else 1
         self._seen[kind] = count, record.created
         if len(self._seen) > _KINDS_REMEMBERED:
-            self._seen.popitem(last=False)
+            del self._seen[next(iter(self._seen))]  # The one that was seen longest ago.
         if count > 2:
             record.msg, record.args = f"{text} ({count} times so far)", None
         return count.bit_count() == 1
@@ -63,8 +65,6 @@ def log_to_stderr() -> None:
 
 def log_to_file(path: Path) -> None:
     """Log to a file too. When it is full, it replaces its one predecessor and starts again."""
-    from logging.handlers import RotatingFileHandler
-
     handler = RotatingFileHandler(
         path, maxBytes=_FILE_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace"
     )
@@ -74,8 +74,6 @@ def log_to_file(path: Path) -> None:
 
 
 def default_log_file() -> Path:
-    from platformdirs import user_log_path
-
     return user_log_path("gestured") / "gestured.log"
 
 

@@ -3,7 +3,6 @@
 import logging
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from gestured.errors import InputError
@@ -11,7 +10,7 @@ from gestured.protocol.endpoints import Address
 from gestured.support.processes.link import Link
 from gestured.support.processes.process import Down
 from gestured.support.processes.supervisor import Alive, Supervisor
-from gestured.web.settings import SITES, WebSettings, url_of
+from gestured.web.settings import SITES, PageSetup, WebSettings, url_of
 
 log = logging.getLogger(__name__)
 
@@ -21,14 +20,6 @@ _HANG_S = 10.0
 class Listening(NamedTuple):
     #: By the name of their setting, with the ports that were taken.
     addresses: dict[str, Address]
-
-
-class PageSetup(NamedTuple):
-    settings: WebSettings
-    messages: str
-    control: str
-    models: Path | None
-    screen_file: Path
 
 
 class Page:
@@ -114,4 +105,4 @@ def _serve(setup: PageSetup, link: Link) -> None:
             link.send(Alive())
         loop.remove_reader(link)
 
-    serve(**setup._asdict(), attend=attend)
+    serve(setup, attend)

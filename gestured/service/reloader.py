@@ -10,25 +10,22 @@ from gestured.service.resources import Resources
 
 log = logging.getLogger(__name__)
 
-_MAX_WAITING = 64
-
 
 class Reloader:
     def __init__(self, load: Callable[[], Resources], use: Callable[[Resources], object]) -> None:
         self._load, self._use = load, use
         self._loading: Future[Resources] | None = None
-        #: The requests that the load under way will answer, and those that wait for the next load.
-        self._served: list[Future[object]] = []
-        self._waiting: list[Future[object]] = []
+        #: The answer of the load under way, and that of the next load if one has been asked for since.
+        self._answer: Future[object] = Future()
+        self._next_answer: Future[object] | None = None
         #: Why the last reload was refused, if it was.
         self.problem = ""
 
     def request(self) -> "Future[object]":
         """The answer comes from a load that begins after this call, so it sees the files as they are now."""
-        if len(self._waiting) < _MAX_WAITING:
-            self._waiting.append(Future())
+        answer = self._next_answer = self._next_answer or Future()
         self._begin()
-        return self._waiting[-1] if self._waiting else self._served[-1]
+        return answer
 
     def poll(self) -> bool:
         """Swap in a finished load. Returns whether there was one."""
@@ -39,12 +36,10 @@ class Reloader:
             result = self._use(loaded.result())
         except Exception as error:
             self.refuse(str(error) if isinstance(error, InputError) else repr(error))
-            for answer in self._served:
-                answer.set_exception(InputError(f"{self.problem}. The running set stays"))
+            self._answer.set_exception(InputError(f"{self.problem}. The running set stays"))
         else:
             self.problem = ""
-            for answer in self._served:
-                answer.set_result(result)
+            self._answer.set_result(result)
         self._begin()
         return True
 
@@ -53,9 +48,8 @@ class Reloader:
         log.error("the reload was refused, and the running set stays: %s", reason)
 
     def _begin(self) -> None:
-        if self._loading is None and self._waiting:
-            self._served, self._waiting = self._waiting, []
-            self._loading = Future()
+        if self._loading is None and self._next_answer:
+            self._loading, self._answer, self._next_answer = Future(), self._next_answer, None
             # Python would wait for an executor's thread at exit, for ever if the disk had hung.
             Thread(target=self._load_into, args=[self._loading], daemon=True).start()
 

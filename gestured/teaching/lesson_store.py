@@ -19,17 +19,13 @@ from gestured.teaching.wording import counted
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
     """Hold this to change takes or models, since the page and a terminal would undo each other's changes."""
-    lock = FileLock(root / ".lock", blocking=False, thread_local=False)
     with explaining_write_errors(root):
-        root.mkdir(parents=True, exist_ok=True)
         try:
-            lock.acquire()
+            lock = FileLock(root / ".lock", blocking=False, thread_local=False).acquire()
         except Timeout:
             raise InputError("a gesture is being taught in another window; finish there first") from None
-    try:
+    with lock:
         yield
-    finally:
-        lock.release()
 
 
 def begin(root: Path, lesson: Lesson, answers: Answers = (), *, to_record: bool = False) -> TakeFolder:

@@ -1,29 +1,16 @@
-"""What the handlers need to know about the daemon that they serve."""
+"""What the handlers of a site share."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiohttp import web
 
-from gestured.protocol.control import Control
 from gestured.screen.calibration_marks import Marks
-from gestured.web.settings import WebSettings
+from gestured.web.settings import PageSetup
 
 STATIC = Path(__file__).parent / "static"
 
-
-@dataclass(frozen=True)
-class Context:
-    settings: WebSettings
-    #: The endpoint on which the daemon publishes.
-    messages: str
-    control: Control
-    #: The configured folder of models, if there is one.
-    models: Path | None
-    screen_file: Path
-    #: The screen calibrations under way, and the open WebSockets of /events.
-    calibrations: set[Marks] = field(default_factory=set)
-    readers: set[web.WebSocketResponse] = field(default_factory=set)
-
-
-CONTEXT = web.AppKey("context", Context)
+CONTEXT = web.AppKey("context", PageSetup)
+#: The screen calibrations that are under way.
+CALIBRATIONS = web.AppKey("calibrations", set[Marks])
+#: The open WebSockets of /events. The page and the app share one set, and so one limit.
+READERS = web.AppKey("readers", set[web.WebSocketResponse])

@@ -25,14 +25,8 @@ async def page(request: web.Request) -> web.Response:
         gesture: [{"name": name, "low": low, "high": high} for name, (low, high) in known.parameters.items()]
         for gesture, known in REPERTOIRE.items()
     }
-    return reply(
-        {
-            "teaching": settings.teaching,
-            "setup": settings.setup,
-            "repertoire": repertoire,
-            "shapes": get_args(Shape),
-        }
-    )
+    allowed = {"teaching": settings.teaching, "setup": settings.setup}
+    return reply({**allowed, "repertoire": repertoire, "shapes": get_args(Shape)})
 
 
 @routes.get("/api/movements")

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from gestured.errors import InputError
 from gestured.protocol.client import AsyncClient
-from gestured.web.context import CONTEXT
+from gestured.web.context import CONTEXT, READERS
 from gestured.web.guard import is_own_page
 
 MAX_READERS = 128
@@ -25,13 +25,13 @@ _PRIVATE_TOPIC = "preview"
 
 async def events(request: web.Request) -> web.WebSocketResponse:
     """`?topics=gesture,hold&gestures=point` narrows what is sent."""
-    context = request.app[CONTEXT]
-    if len(context.readers) >= MAX_READERS:
+    context, readers = request.app[CONTEXT], request.app[READERS]
+    if len(readers) >= MAX_READERS:
         raise web.HTTPServiceUnavailable(text=f"{MAX_READERS} readers are connected already.")
     topics, gestures = _names(request, "topics"), _names(request, "gestures")
     installer, transport = context.settings.setup and is_own_page(request), request.transport
     socket = web.WebSocketResponse(heartbeat=_PATIENCE_S, compress=False, max_msg_size=1024)
-    context.readers.add(socket)
+    readers.add(socket)
     try:
         await socket.prepare(request)
         with AsyncClient(
@@ -47,7 +47,7 @@ async def events(request: web.Request) -> web.WebSocketResponse:
                     task.cancel()
                 await asyncio.wait(tasks)
     finally:
-        context.readers.discard(socket)
+        readers.discard(socket)
         if transport and transport.get_write_buffer_size():
             transport.abort()  # A polite close would wait for ever on a stalled reader.
     return socket

@@ -19,8 +19,9 @@ from gestured.screen.calibration_file import save_screen, screen_for
 from gestured.screen.calibration_marks import Marks
 from gestured.support.documents import Checked
 from gestured.support.storage import explaining_write_errors
-from gestured.web.context import CONTEXT, Context
+from gestured.web.context import CALIBRATIONS, CONTEXT
 from gestured.web.replies import read, reply, stream
+from gestured.web.settings import PageSetup
 from gestured.web.simulated_installer import SimulatedInstaller
 
 routes = web.RouteTableDef()
@@ -52,12 +53,17 @@ async def calibrate(request: web.Request) -> web.StreamResponse:
         return reply({"error": "the screen is already calibrated"}, web.HTTPConflict.status_code)
     status = await asyncio.to_thread(context.control.status)
     _check_can_point(status)
-    return await stream(request, _calibrate(context, asked, status))
+    marks = Marks(asked.two_places)
+    request.app[CALIBRATIONS].add(marks)
+    try:
+        return await stream(request, _calibrate(context, asked, marks, status))
+    finally:
+        request.app[CALIBRATIONS].discard(marks)
 
 
 @routes.post("/api/screen/finish")
 async def finish(request: web.Request) -> web.Response:
-    for marks in request.app[CONTEXT].calibrations:
+    for marks in request.app[CALIBRATIONS]:
         marks.skip_second_place()
     return reply()
 
@@ -72,10 +78,11 @@ async def forget(request: web.Request) -> web.Response:
     return reply()
 
 
-async def _calibrate(context: Context, asked: _Calibrate, began: Status) -> AsyncGenerator[object, None]:
-    marks, shown = Marks(asked.two_places), None
+async def _calibrate(
+    context: PageSetup, asked: _Calibrate, marks: Marks, began: Status
+) -> AsyncGenerator[object, None]:
+    shown = None
     simulated = SimulatedInstaller(asked.width_m, asked.height_m) if began.simulator else None
-    context.calibrations.add(marks)
     try:
         async with aclosing(_follow(context, marks, began)) as messages:
             async for message in messages:
@@ -87,7 +94,6 @@ async def _calibrate(context: Context, asked: _Calibrate, began: Status) -> Asyn
                     shown = prompt
                     yield {"prompt": prompt._asdict()}
     finally:
-        context.calibrations.discard(marks)
         if began.simulator:
             with suppress(InputError, NoAnswer):  # It may be what ended the calibration.
                 await _perform(context, {"stand_x_m": 0, "auto": began.simulator.auto})
@@ -95,7 +101,7 @@ async def _calibrate(context: Context, asked: _Calibrate, began: Status) -> Asyn
     yield {"fit": await asyncio.to_thread(_fit_and_use, context, asked, marks, began)}
 
 
-async def _follow(context: Context, marks: Marks, began: Status) -> AsyncGenerator[Message, None]:
+async def _follow(context: PageSetup, marks: Marks, began: Status) -> AsyncGenerator[Message, None]:
     """The daemon's messages, each after `marks` has seen it, until the last mark is taken."""
     topics, points = ("hold", "frame", "truth", "status"), no_points()
     with AsyncClient(context.messages, topics=topics, gestures=[_GESTURE]) as client:
@@ -113,11 +119,11 @@ async def _follow(context: Context, marks: Marks, began: Status) -> AsyncGenerat
     raise InputError("the daemon has stopped answering, so nothing was saved")
 
 
-async def _perform(context: Context, performance: dict[str, Any]) -> None:
+async def _perform(context: PageSetup, performance: dict[str, Any]) -> None:
     await asyncio.to_thread(context.control.tell_source, "perform", performance)
 
 
-def _fit_and_use(context: Context, asked: _Calibrate, marks: Marks, began: Status) -> dict[str, object]:
+def _fit_and_use(context: PageSetup, asked: _Calibrate, marks: Marks, began: Status) -> dict[str, object]:
     from gestured.screen.calibration_fit import fit_screen  # SciPy is slow to import, and rarely needed here.
 
     fit = fit_screen(marks.sightings, asked.width_m, asked.height_m)

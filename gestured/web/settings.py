@@ -1,10 +1,11 @@
-"""The `[web]` table of the configuration."""
+"""The `[web]` table of the configuration, and what else the daemon tells its page's server."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, StringConstraints
 
+from gestured.protocol.control import Control
 from gestured.protocol.endpoints import WILDCARD_HOSTS, Address
 from gestured.support.documents import Checked
 
@@ -47,3 +48,17 @@ class WebSettings(Checked):
         """Those that are served, by the name of their setting."""
         wanted = {"listen": self.listen, "app_listen": self.app and self.app_listen}
         return {setting: Address.parse(address) for setting, address in wanted.items() if address}
+
+
+class PageSetup(NamedTuple):
+    settings: WebSettings
+    #: The endpoint on which the daemon publishes.
+    messages: str
+    control_path: Path
+    #: The configured folder of models, if there is one.
+    models: Path | None
+    screen_file: Path
+
+    @property
+    def control(self) -> Control:
+        return Control(self.control_path)

@@ -184,12 +184,13 @@ def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
 
 SERVER_ALONE = f"""
 import asyncio, sys
-from gestured.web.server import WebSettings, serve
+from gestured.web.server import serve
+from gestured.web.settings import PageSetup, WebSettings
 settings = WebSettings(listen="127.0.0.1:0", origins=["{APP}"], app=sys.argv[2], app_listen="127.0.0.1:0")
 async def attend(addresses):
     print(*("http://" + str(address) for address in addresses.values()))
     await asyncio.to_thread(sys.stdin.read)
-serve(settings, messages=sys.argv[1], control="", models=None, screen_file=None, attend=attend)
+serve(PageSetup(settings, messages=sys.argv[1], control_path="", models=None, screen_file=None), attend)
 """
 
 

@@ -51,12 +51,8 @@ class DesktopPointer(Pointer):
         self._look()
 
     def scroll(self, right: int, down: int) -> None:
-        for button, notches in {
-            _WHEEL_UP: -down,
-            _WHEEL_DOWN: down,
-            _WHEEL_LEFT: -right,
-            _WHEEL_RIGHT: right,
-        }.items():
+        turns = {_WHEEL_UP: -down, _WHEEL_DOWN: down, _WHEEL_LEFT: -right, _WHEEL_RIGHT: right}
+        for button, notches in turns.items():
             for _ in range(notches):
                 xtest.fake_input(self._display, X.ButtonPress, button)
                 xtest.fake_input(self._display, X.ButtonRelease, button)

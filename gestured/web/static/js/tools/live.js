@@ -3,11 +3,11 @@
 import { post, reporting } from "../api.js";
 import { byId, element, oncePerPaint, say, tile } from "../dom.js";
 import { isTracking, latest, on } from "../feed.js";
+import { drawCloseUp, hasFingers } from "../figure.js";
 import { percent, spoken, values } from "../format.js";
 import { isShown } from "../router.js";
-import { onShape } from "../shapes.js";
+import { onShape, SIDES } from "../shapes.js";
 import { diagnose, faultsOf } from "./diagnosis.js";
-import { drawHands, noteShape } from "./hands.js";
 import { drawPlan, isOutside } from "./plan.js";
 import { startPreview } from "./preview.js";
 import { allRows, listGestures, nearMiss, rowOf } from "./scores.js";
@@ -16,6 +16,8 @@ import { bindSetting } from "./setting.js";
 const LOG_ROWS = 8;
 
 const showSensitivity = bindSetting(byId("sensitivity"), "valueAsNumber", (value) => ["sensitivity", { value }]);
+/** Each hand's last change of shape. */
+const shapes = {};
 let droppedBefore = Infinity;
 
 const trackedPoints = () => latest.frame?.points ?? {};
@@ -28,6 +30,15 @@ const draw = painter(() => {
   for (const row of allRows()) row.draw();
   drawPlan(byId("plan"), latest.status?.zone, trackedPoints());
 });
+
+function drawHands() {
+  for (const side of SIDES) {
+    const { shape = "none", confidence } = shapes[side] ?? {};
+    drawCloseUp(byId(`${side}-hand`), trackedPoints(), side);
+    if (shape !== "none") say(byId(`${side}-shape`), `${spoken(shape)} · ${percent(confidence)}`, "good");
+    else say(byId(`${side}-shape`), hasFingers(trackedPoints(), side) ? "no shape" : "no fingers seen", "");
+  }
+}
 
 function onStatus(status) {
   const { state, source, fps, delay_ms, max_delay_ms, dropped, restarts, sensitivity, zone } = status;
@@ -100,7 +111,7 @@ export function startLiveView() {
   on("visit", () => allRows().forEach((row) => row.forgetPerson()));
   on("disconnected", onDisconnected);
   on("frame", drawCloseUps);
-  onShape(noteShape);
+  onShape((change) => (shapes[change.arm] = change));
   onShape(drawCloseUps);
   startPreview();
 }
