@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from gestured.capture.polhemus.emulator.faults import Fault
-from gestured.cli._signals import interrupt_on_signals
+from gestured.cli._terminal import interrupt_on_signals
 from gestured.errors import InputError
 
 _FAULT_S = 2.0

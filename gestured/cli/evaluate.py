@@ -104,7 +104,7 @@ def _cross_validate(
 
 
 def _print_tables(evaluation: "Evaluation") -> None:
-    from gestured.cli._tables import print_table
+    from gestured.cli._terminal import print_table
     from gestured.evaluation import tables
 
     print(tables.headline(evaluation))

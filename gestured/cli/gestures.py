@@ -31,7 +31,7 @@ def command(
     force: Annotated[bool, Option("--force", help="Do it without asking.")] = False,
 ) -> None:
     """List the gestures and their takes, or remove or restore one. A running daemon follows at once."""
-    from gestured.cli._tables import print_table
+    from gestured.cli._terminal import print_table
     from gestured.protocol.control import NoAnswer
     from gestured.service.config import load_config
     from gestured.service.resources import load_resources

@@ -62,7 +62,7 @@ def _draw(name: str, model: "Model", arm: str | None, out: Path, force: bool) ->
 
 
 def _print_models(models: "dict[str, Model]") -> None:
-    from gestured.cli._tables import print_table
+    from gestured.cli._terminal import print_table
 
     rows = [
         [

@@ -24,7 +24,7 @@ def command(
     browser: Annotated[bool, Option(help="Open the page.")] = True,
 ) -> None:
     """View recordings and videos in the browser, and label them."""
-    from gestured.cli._signals import interrupt_on_signals
+    from gestured.cli._terminal import interrupt_on_signals
     from gestured.labelling.files import open_files
     from gestured.labelling.server import serve
     from gestured.teaching.in_use import models_in_use

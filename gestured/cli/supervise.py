@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from gestured.cli._options import Config
-from gestured.cli._signals import interrupt_on_signals
+from gestured.cli._terminal import interrupt_on_signals
 
 
 def command(

@@ -36,8 +36,8 @@ class Output(ABC):
     def send(self, message: Message) -> None:
         """The daemon calls this between two frames, so it must not block."""
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:  # noqa: B027
+        """Release whatever it holds."""
 
 
 def output_module(name: str) -> ModuleType:

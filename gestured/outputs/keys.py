@@ -48,9 +48,6 @@ class Keys(Output):
             case Hand() if message.shape not in self._gestures:
                 self._tap(message.shape)
 
-    def close(self) -> None:
-        """There is nothing to release, since each key goes up straight after it goes down."""
-
     def _tap(self, name: str) -> None:
         if chord := self._chords.get(name):
             self._keyboard.tap(chord)

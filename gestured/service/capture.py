@@ -13,7 +13,7 @@ from gestured.errors import InputError
 from gestured.protocol.messages import State
 from gestured.service.capture_process import Arrival, Batch, Finished, Opened, Reply, Request, Start, capture
 from gestured.service.config import Config
-from gestured.support.processes.process import STOP_PATIENCE_S, Down, Job
+from gestured.support.processes.process import STOP_PATIENCE_S, Down
 from gestured.support.processes.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Capture:
     def use(self, config: Config) -> bool:
         """Take new settings. Returns whether the source had to be opened again for them."""
         old, self._config = self._config, config
-        if _job_arguments(old) == _job_arguments(config):
+        if _job(old).args == _job(config).args:
             return False
         self._fallback = self._fallback or old
         self._delivered = self._delivered if config.source == old.source else 0
@@ -158,9 +158,5 @@ class Capture:
         yield Changed(tracking=state != "lost")
 
 
-def _job_arguments(config: Config) -> tuple[Any, ...]:
-    return config.source, config.source_settings, config.capture.speed
-
-
-def _job(config: Config) -> Job:
-    return partial(capture, *_job_arguments(config))
+def _job(config: Config) -> "partial[None]":
+    return partial(capture, config.source, config.source_settings, config.capture.speed)

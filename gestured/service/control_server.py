@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import zmq
 from pydantic_core import to_json
@@ -28,18 +27,14 @@ class ControlServer:
         try:
             result = handle(decode_request(body))
         except InputError as error:
-            result = Future()
-            result.set_exception(error)
+            result = error
         if isinstance(result, Future):
-            result.add_done_callback(lambda done: self._settle(route, done))
+            result.add_done_callback(lambda done: self._reply(route, done.exception() or done.result()))
         else:
-            self._reply(route, ok=True, result=result)
+            self._reply(route, result)
 
-    def _settle(self, route: list[bytes], done: "Future[Any]") -> None:
-        if error := done.exception():
-            self._reply(route, ok=False, error=str(error).encode(errors="replace").decode())
-        else:
-            self._reply(route, ok=True, result=done.result())
-
-    def _reply(self, route: list[bytes], **reply: object) -> None:
+    def _reply(self, route: list[bytes], result: object) -> None:
+        reply = {"ok": True, "result": result}
+        if isinstance(result, Exception):
+            reply = {"ok": False, "error": str(result).encode(errors="replace").decode()}
         self.socket.send_multipart([*route, to_json(reply)])

@@ -24,7 +24,6 @@ from gestured.service.config import Config, load_config
 from gestured.service.control_server import ControlServer
 from gestured.service.curve import read_curve_keys
 from gestured.service.daemon_pipeline import DaemonPipeline
-from gestured.service.greeting import Greeting
 from gestured.service.meter import Meter
 from gestured.service.page import Page
 from gestured.service.pipeline import SCORES_EVERY_S
@@ -98,7 +97,6 @@ class Daemon:
         self._meter = Meter(time.monotonic())
         self._watchdog = systemd.Watchdog()
         self._is_wanted = is_wanted
-        self._greeting = Greeting()
         self._first_frame_at, self._tick_at = math.inf, 0.0
         self._status_at = time.monotonic() + _STATUS_EVERY_S
 
@@ -109,7 +107,7 @@ class Daemon:
                 systemd.notify("READY=1")
                 on_ready(self._draft_status())
             if wait_for_subscriber:
-                self._turn_until(lambda: time.monotonic() > self._greeting.first_listens_at)
+                self._turn_until(lambda: time.monotonic() > self._publisher.greeting.first_listens_at)
             self._capture.release()
             self._turn_until(lambda: time.monotonic() > self._first_frame_at + duration_s)
         finally:
@@ -134,13 +132,13 @@ class Daemon:
         for child in (self._capture.child, self._page.child):
             if child and child.link:
                 watched.append((child.link.fileno(), zmq.POLLIN))
-        wait_s = min(self._tick_at, self._greeting.due_at) - time.monotonic()
+        wait_s = min(self._tick_at, self._publisher.greeting.due_at) - time.monotonic()
         ready = dict(zmq.zmq_poll(watched, max(math.ceil(1000 * wait_s), 0)))
         self._take_frames()
         now = time.monotonic()
-        if self._publisher.socket in ready and self._publisher.take_subscriptions():
-            self._greeting.on_subscription(now)
-        if self._greeting.take(now):
+        if self._publisher.socket in ready:
+            self._publisher.take_subscriptions(now)
+        if self._publisher.greeting.take(now):
             self._send_status()
             self._pipeline.send(Presence, **self._pipeline.presence)
         if self._control.socket in ready:

@@ -1,6 +1,7 @@
 """Sends messages to subscribers and outputs, and knows which topics anybody wants."""
 
 import logging
+import math
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,6 +24,31 @@ _GOODBYE_MS = 500
 _PATIENCE_MS = 3000
 #: At speed 0, this is how long a slow subscriber has at the end to read the rest of its queue.
 _LAST_QUEUE_MS = 8000
+#: Subscriptions that arrive this close together share one greeting, since each greeting goes to everybody.
+_GAP_S = 0.02
+#: A client subscribes to its topics one by one, so the rest may take this long to follow the first.
+_SETTLE_S = 0.2
+
+
+class Greeting:
+    """When to repeat the daemon's state for new subscribers, who have missed all that came before."""
+
+    def __init__(self) -> None:
+        self.due_at = math.inf
+        #: When the first subscriber has had time to subscribe to all of its topics.
+        self.first_listens_at = math.inf
+        self._given_at = 0.0
+
+    def on_subscription(self, now: float) -> None:
+        self.due_at = self._given_at + _GAP_S
+        self.first_listens_at = min(self.first_listens_at, now + _SETTLE_S)
+
+    def take(self, now: float) -> bool:
+        """Whether a greeting is due. If so, the caller must send it, and it is not due again."""
+        if now < self.due_at:
+            return False
+        self.due_at, self._given_at = math.inf, now
+        return True
 
 
 class Publisher:
@@ -33,6 +59,7 @@ class Publisher:
         self.socket.maxmsgsize, self.socket.linger = _MAX_SUBSCRIPTION_BYTES, _GOODBYE_MS
         self.socket.sndtimeo, self.socket.backlog = _PATIENCE_MS, 1024
         keep_alive(self.socket)
+        self.greeting = Greeting()
         self._prefixes: set[bytes] = set()
         self._wanted: dict[str, bool] = {}
         self._outputs: dict[str, tuple[OutputSettings, Output]] = {}
@@ -77,21 +104,18 @@ class Publisher:
     def _reopen(self, name: str, settings: OutputSettings) -> None:
         self._outputs[name] = settings, output_module(name).open_output(settings)
 
-    def take_subscriptions(self) -> bool:
-        """Returns whether anybody has just subscribed."""
-        joined = False
+    def take_subscriptions(self, now: float) -> None:
         for _ in range(_SUBSCRIPTIONS_PER_TURN):
             try:
                 notice = self.socket.recv(zmq.NOBLOCK)
             except zmq.Again:
                 break
             if notice[:1] == b"\x01":
-                joined = True
+                self.greeting.on_subscription(now)
                 self._prefixes.add(notice[1:] if len(self._prefixes) < _MAX_PREFIXES else b"")
             elif notice[:1] == b"\x00":
                 self._prefixes.discard(notice[1:])
             self._wanted = {}
-        return joined
 
     def wants(self, topic: str) -> bool:
         if topic not in self._wanted:

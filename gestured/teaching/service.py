@@ -1,8 +1,8 @@
 """Teaching as a service: it owns the recording or training under way, and pages only watch and ask."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import ExitStack, aclosing, asynccontextmanager
 from typing import Any
 
 from gestured.errors import InputError
@@ -84,11 +84,10 @@ class TeachingService:
     def _is_doing(self, step: str, name: str) -> bool:
         return self.work is not None and (self.work["step"], self.work["lesson"].name) == (step, name)
 
-    @contextmanager
-    def _locked(self) -> Iterator[ExitStack]:
-        with ExitStack() as held:
-            held.enter_context(lesson_store.locked(self.folders.takes))
-            yield held
+    def _locked(self) -> ExitStack:
+        held = ExitStack()
+        held.enter_context(lesson_store.locked(self.folders.takes))
+        return held
 
     def _start(self, step: str, takes: TakeFolder, work: Coroutine[Any, Any, None], held: ExitStack) -> None:
         def end(task: asyncio.Task[None]) -> None:

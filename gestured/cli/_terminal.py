@@ -1,5 +1,6 @@
-"""Tables on standard output."""
+"""Printing tables, and stopping on Ctrl-C."""
 
+import signal
 from collections.abc import Sequence
 
 
@@ -15,3 +16,9 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], names: int
         table.add_row(*row)
     # Wide enough that nothing is ever cut short; a narrow terminal wraps instead.
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+def interrupt_on_signals() -> None:
+    """Raise `KeyboardInterrupt` on SIGTERM, and on SIGINT even in a background job, which ignores it."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
