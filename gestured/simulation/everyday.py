@@ -161,14 +161,18 @@ def write_on_board(actor: Actor) -> None:
 
 
 def talk(actor: Actor) -> None:
-    """Beats of one hand or both. They settle only at the waist, and a higher one pauses for an instant."""
+    """Beats of one hand or both. They settle at the waist or, once under way, both stop in mid-air."""
     sides = _one_or_both(actor, 0.65)
-    for _ in range(actor.rng.integers(4, 11)):
+    for beat in range(actor.rng.integers(4, 11)):
         emphatic = actor.chance(0.45)
         moving = sides if actor.chance(0.7) else (actor.some_side(),)
         _go(actor, _EMPHASIS if emphatic else _TALK, *moving, haste=actor.between(1.1, 1.9))
         actor.wait(actor.between(-0.25, 0.1))
-        if emphatic and actor.chance(0.3):
+        if emphatic and beat > 1 and len(moving) == 2 and actor.chance(0.6):
+            _fiddle(
+                actor, moving, actor.between(0.003, 0.02), actor.between(0.5, 1.5), actor.between(0.5, 1.0)
+            )
+        elif emphatic and actor.chance(0.3):
             _fiddle(
                 actor, moving, actor.between(0.025, 0.06), actor.between(1.0, 2.5), actor.between(0.6, 1.5)
             )

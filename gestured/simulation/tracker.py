@@ -9,7 +9,7 @@ import numpy as np
 
 from gestured.motion.body import BODY_POINTS, HAND, HAND_JOINTS, ROW, SIDES, Side
 from gestured.simulation.drift import Drift
-from gestured.simulation.geometry import rotation
+from gestured.simulation.geometry import length, rotation
 from gestured.support.arrays import Floats
 
 Family = Literal["stereo", "depth", "markers", "webcam", "wrists"]
@@ -26,6 +26,8 @@ _FINGER_NOISINESS = np.array([0.0, *(0.5, 0.6, 0.8, 1.0) * 5])[:, None]
 _WORST_FINGER_DEPTH = 2.0
 #: How the values of a `Drift` are spread.
 _SIGHT = NormalDist(sigma=0.87)
+#: How much of each wrong guess at depth the shoulder, elbow, wrist, index and thumb take.
+_DEPTH_SHARES, _TWIST_SHARES = (0, 0.4, 1, 1, 1), (0.45, 0.7, 1.45, 1.45, 1.45)
 _GLITCH_M = 0.07
 _NEAR_HEAD_M = 0.24
 _AVERAGE_TORSO = np.array([(0.0, 0.22, 0.0), (-0.18, 0.0, 0.0), (0.18, 0.0, 0.0)])
@@ -68,6 +70,9 @@ class Tracker:
     #: A pose network guesses that a raised hand is well in front of the body. This is how far it errs that
     #: way, from 0 to 1. Its guess also wavers.
     depth_guess: float = 0.0
+    #: It also guesses that the body twists behind a raised arm, which puts the idle wrist back by this many
+    #: arm lengths from its shoulder.
+    twist_guess: float = 0.0
     #: The share of a finger's noise that is its wrist's. A pose network places the hand as a whole.
     hand_rigidity: float = 0.0
     #: How far below the shoulders the picture ends, as with a laptop's camera.
@@ -147,6 +152,7 @@ class Tracker:
                     index_shift=0.4,
                     camera_m=between(1.5, 4.0) if rng.random() < 0.4 else math.inf,
                     depth_gain=between(0.8, 1.15),
+                    twist_guess=rng.triangular(0.0, 0.1, 0.5),
                 )
 
     def with_fingers(self, seed: int) -> "Tracker":
@@ -235,14 +241,18 @@ class Sensor:
         points[np.ix_(read, HAND[side])] = seen[read]
 
     def _guess_depth(self, t: Floats, points: Floats) -> None:
-        for waver, shoulder in zip(self._waver.at(t).T, _SHOULDERS, strict=True):
-            arm = points[:, shoulder + 1 : shoulder + 5] - points[:, shoulder, None]
-            length = np.linalg.norm(arm[:, 0], axis=1) + np.linalg.norm(arm[:, 1] - arm[:, 0], axis=1)
-            x, y, z = arm[:, 1].T / length
-            raised = self._tracker.depth_guess * np.clip((y + 0.85) / 0.35, 0, 1)
-            guess = -0.72 * np.sqrt(np.maximum(1 - (x / 0.9) ** 2 - (np.maximum(y, 0) / 1.1) ** 2, 0))
-            shift = length * raised * (np.minimum(guess - z, 0) + 0.1 * waver)
-            points[:, shoulder + 1 : shoulder + 5, 2] += shift[:, None] * (0.4, 1, 1, 1)
+        arms = np.array([points[:, row + 1 : row + 3] - points[:, row, None] for row in _SHOULDERS])
+        elbows, wrists = arms[:, :, 0], arms[:, :, 1]
+        lengths = length(elbows) + length(wrists - elbows)
+        x, y, z = np.moveaxis(wrists / lengths, -1, 0)
+        raised = self._tracker.depth_guess * np.clip((y + 0.85) / 0.35, 0, 1)
+        guess = -0.72 * np.sqrt(np.maximum(1 - (x / 0.9) ** 2 - (np.maximum(y, 0) / 1.1) ** 2, 0))
+        errors = raised * (np.minimum(guess - z, 0) + 0.1 * self._waver.at(t).T)
+        twists = self._tracker.twist_guess * np.clip(y[::-1] - y, 0, 1)
+        for row, arm_m, error, twist in zip(_SHOULDERS, lengths, errors, twists, strict=True):
+            points[:, row : row + 5, 2] += arm_m * (
+                np.outer(error, _DEPTH_SHARES) + np.outer(twist, _TWIST_SHARES)
+            )
 
     def _confuse_with_head(self, t: Floats, points: Floats, true_points: Floats) -> None:
         for wrist in _WRISTS:
