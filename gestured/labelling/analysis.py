@@ -78,6 +78,6 @@ def _logits(t: Floats, recording: Recording, models: Mapping[str, Model]) -> Sin
     logits = np.full((len(t), len(models)), -_LOGITS, np.float32)
     for _ in scanner.scan_recording(recording):
         frames = np.searchsorted(t, scanner.stamps[scanner.first : scanner.end, FRAME]).clip(0, len(t) - 1)
-        best = np.maximum.reduceat(scanner.verdicts[: len(frames), :, FIRE], firsts, axis=1)
+        best = np.maximum.reduceat(scanner.predictions[: len(frames), :, FIRE], firsts, axis=1)
         np.fmax.at(logits, frames, best)
     return logits.T

@@ -61,8 +61,8 @@ class Stillness(Part):
         return self
 
 
-class Pattern(Part):
-    """What the engine looks for, and what the verifier sees of a match."""
+class Detector(Part):
+    """The first stage of spotting: a chain that the engine scores, and what the verifier sees of a match."""
 
     arm: Arm
     features: FeatureNames
@@ -165,7 +165,7 @@ class HeldPose(Part):
 class Outline(Part):
     """A chain over the whole body, with no θ, by which `classify` compares gestures.
 
-    Patterns look only at the arms that take part, so their scores are not quite on one scale.
+    Detectors look only at the arms that take part, so their scores are not quite on one scale.
     """
 
     features: FeatureNames
@@ -178,7 +178,7 @@ class Outline(Part):
         return self
 
 
-class Variant(Pattern):
+class Variant(Detector):
     """A gesture as one arm makes it, or both together."""
 
     verifier: Verifier

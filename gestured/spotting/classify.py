@@ -84,7 +84,7 @@ class Classifier:
             ticks = scanner.stamps[scanner.first : scanner.end, TICK]
             inside = np.flatnonzero((ticks >= start) & (ticks <= end + _AFTER_S))
             if len(inside):
-                logits = np.maximum(scanner.verdicts[inside, :, FIRE], _LOWEST_LOGIT)
+                logits = np.maximum(scanner.predictions[inside, :, FIRE], _LOWEST_LOGIT)
                 yield scanner.first + inside, scanner.ratios()[inside], logits.astype(np.float64)
 
     def _read(self, index: int, rows: Ints, strengths: Floats) -> Iterator[_Reading]:

@@ -1,4 +1,4 @@
-"""What the verifier sees of one pattern on one row. Training and recognition both gather it here."""
+"""What the verifier sees of one detector on one row. Training and recognition both gather it here."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from gestured.engine import Engine, Track
 from gestured.jit import inlined, realtime_kernel
-from gestured.model.model import Pattern
+from gestured.model.model import Detector
 from gestured.support.arrays import Bools, Floats, Ints, Singles
 
 # A plan is a row of integers: these fields, and then for each view its sizes, its columns and its lags.
@@ -19,7 +19,7 @@ _WORST_RATIO = -400.0
 
 
 class Alignment(NamedTuple):
-    """How one pattern matches the window that ends on one row."""
+    """How one detector matches the window that ends on one row."""
 
     score: float
     theta: Floats
@@ -28,17 +28,17 @@ class Alignment(NamedTuple):
 
 
 def build_engine(
-    patterns: Sequence[Pattern], columns: Mapping[str, int], steps: int = 1
+    detectors: Sequence[Detector], columns: Mapping[str, int], steps: int = 1
 ) -> tuple[Engine, Ints]:
-    """An engine for these patterns over rows with these columns, and a plan for each."""
+    """An engine for these detectors over rows with these columns, and a plan for each."""
     tracks = [
-        Track(p.chain, p.background, tuple(columns[name] for name in p.features), p.stride) for p in patterns
+        Track(p.chain, p.background, tuple(columns[name] for name in p.features), p.stride) for p in detectors
     ]
     engine = Engine(tracks, steps=steps)
     layout = engine.layout
     offsets = (layout.score, layout.reach, layout.theta, layout.occupancy, layout.ratio)
     entries = []
-    for p, lane in zip(patterns, engine.lanes, strict=True):
+    for p, lane in zip(detectors, engine.lanes, strict=True):
         plan = [lane, p.states, *offsets, p.stride, p.gate_state, columns[p.features[0]], len(p.views)]
         for view in p.views:
             plan += [
@@ -52,11 +52,11 @@ def build_engine(
     return engine, np.array([plan + [0] * (width - len(plan)) for plan in entries], np.int64)
 
 
-def alignment(pattern: Pattern, plan: Ints, scores: Singles) -> Alignment:
+def alignment(detector: Detector, plan: Ints, scores: Singles) -> Alignment:
     """From the engine's output for one row."""
     own = scores[:, plan[LANE]].astype(np.float64)
-    theta = own[plan[_THETA] :][: len(pattern.chain.bounds)]
-    return Alignment(own[plan[SCORE]], theta, own[plan[_OCCUPANCY] :][: pattern.states] * pattern.stride)
+    theta = own[plan[_THETA] :][: len(detector.chain.bounds)]
+    return Alignment(own[plan[SCORE]], theta, own[plan[_OCCUPANCY] :][: detector.states] * detector.stride)
 
 
 @inlined

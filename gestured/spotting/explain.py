@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from gestured.spotting.events import GestureState
+from gestured.spotting.gesture import Gesture
 from gestured.spotting.spotter import Spotter
-from gestured.spotting.stream import Gesture
 from gestured.spotting.verifier import FIRE, GATED, probability
 
 _LOWEST_SCORE = -999.0
@@ -13,7 +13,7 @@ _LOWEST_SCORE = -999.0
 def explain(spotter: Spotter, threshold: float, disabled: set[str], present: bool) -> dict[str, GestureState]:
     """Each gesture's state on the newest row, from whichever of its variants is nearest to firing."""
     scanner = spotter.scanner
-    logits = scanner.verdicts[scanner.end - 1 - scanner.first, :, FIRE].tolist()
+    logits = scanner.predictions[scanner.end - 1 - scanner.first, :, FIRE].tolist()
     judged = present and scanner.features.started
     states: dict[str, GestureState] = {}
     unseen: dict[str, tuple[str, ...]] = {}

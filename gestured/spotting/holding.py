@@ -6,8 +6,8 @@ import numpy as np
 
 from gestured.model.model import HeldPose
 from gestured.spotting.events import Hold
+from gestured.spotting.gesture import Gesture, Stamp
 from gestured.spotting.readout import Reader, Reading
-from gestured.spotting.stream import Gesture, Stream
 from gestured.support.arrays import Singles
 
 _RESTING_GAIN = 0.15
@@ -18,9 +18,9 @@ _SURE_CHANGE = 0.12
 class Holding:
     """Follows one gesture's pose, from each detection to its release."""
 
-    def __init__(self, gesture: Gesture, pose: HeldPose, columns: Mapping[str, int], stream: Stream) -> None:
+    def __init__(self, gesture: Gesture, pose: HeldPose, columns: Mapping[str, int]) -> None:
         bounds = gesture.variant.chain.bounds
-        self.gesture, self._stream = gesture, stream
+        self.gesture = gesture
         self._columns = np.array([columns[name] for name in pose.features])
         self._poses = np.vstack([pose.poses, pose.poses[:1]])
         self._limit = pose.radius**2
@@ -43,6 +43,6 @@ class Holding:
         self._theta, self._sd = self._theta + gain * change, reading.sd
         return True
 
-    def event(self, released: bool) -> Hold:
-        fields = self._stream.fields(self._id, self.gesture, self._theta)
+    def event(self, stamp: Stamp, *, released: bool) -> Hold:
+        fields = self.gesture.fields(self._id, self._theta, stamp)
         return Hold(*fields, self.gesture.model.named(self._sd), released)

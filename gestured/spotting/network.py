@@ -3,8 +3,6 @@
 The hidden layer is nearly all of the work, and is done in fixed point. That moves a logit by under 0.002.
 """
 
-import math
-
 import numpy as np
 
 from gestured.engine.blocks import Record, in_lanes
@@ -30,14 +28,19 @@ NETWORK_FIELDS = [
 ]
 
 
+def _in_whole_pairs(inputs: int) -> int:
+    """Inputs are rounded two vectors at a time, so their count is padded to that."""
+    return inputs + -inputs % (2 * WIDTH)
+
+
 def room_for_evidence(arena: Arena, inputs: int) -> tuple[int, ...]:
-    return arena.zeros(2 * math.ceil(inputs / (2 * WIDTH)))
+    return arena.zeros(_in_whole_pairs(inputs) // WIDTH)
 
 
 def pack(arena: Arena, net: Verifier, evidence: tuple[int, ...]) -> tuple[object, ...]:
     """The values of `NETWORK_FIELDS`."""
     inputs = net.centre.size
-    scaling = np.zeros((inputs + -inputs % (2 * WIDTH), 2))
+    scaling = np.zeros((_in_whole_pairs(inputs), 2))
     scaling[:inputs] = np.column_stack([net.centre, _STEPS_PER_SD / net.scale])
     weights = np.pad(net.hidden_weights, [(0, 0), (0, -inputs % (2 * _TURN))])
     # Each unit's steps are as fine as they can be, with no weight or sum too large even when rounded up.

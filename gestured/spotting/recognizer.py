@@ -14,7 +14,6 @@ from gestured.spotting.explain import explain
 from gestured.spotting.hands import HandShapes
 from gestured.spotting.scanner import BATCH_FRAMES
 from gestured.spotting.spotter import Spotter
-from gestured.spotting.stream import Stream
 from gestured.support.arrays import Floats
 
 _ABSENT_ROWS = round(1.0 * RATE_HZ)
@@ -30,21 +29,17 @@ class Recognizer:
 
     def __init__(self, models: Mapping[str, Model], *, steps: int = 1) -> None:
         self._steps = steps
-        self._stream = Stream()
         self._hands = HandShapes()
         self._disabled: set[str] = set()
         self._threshold = 0.0
-        self._spotter = self._build(models)
+        self._spotter = self._build(models, last_id=0)
         self._t, self._points = np.zeros(1), no_points()[None]
         self._source_person = 0
         self._unseen_rows = 0
         self.models = dict(models)
         self.present = False
-
-    @property
-    def person(self) -> int:
-        """Counts the people who have stepped up."""
-        return self._stream.person
+        #: Counts the people who have stepped up.
+        self.person = 0
 
     @property
     def sensitivity(self) -> float:
@@ -67,7 +62,7 @@ class Recognizer:
 
     def use(self, models: Mapping[str, Model]) -> list[Event]:
         """Swap in other models. The window starts empty."""
-        spotter = self._build(models)
+        spotter = self._build(models, self._spotter.announcer.last_id)
         events = self._spotter.close()
         self._spotter, self.models = spotter, dict(models)
         self._disabled &= set(models)
@@ -109,10 +104,10 @@ class Recognizer:
     def states(self) -> dict[str, GestureState]:
         return explain(self._spotter, self._threshold, self._disabled, self.present)
 
-    def _build(self, models: Mapping[str, Model]) -> Spotter:
+    def _build(self, models: Mapping[str, Model], last_id: int) -> Spotter:
         if not models:
             raise InputError("there are no models to recognise with")
-        spotter = Spotter(models, self._stream, self._steps)
+        spotter = Spotter(models, self._steps, last_id)
         spotter.tune(self._threshold, self._disabled)
         return spotter
 
@@ -127,12 +122,12 @@ class Recognizer:
             if self._unseen_rows == (_ABSENT_ROWS if self.present else 0):
                 events += self._notice(not self.present, scanner.stamps.item(row, FRAME))
             if eventful or spotter.busy:
-                events += spotter.step(row)
+                events += spotter.step(row, self.person)
         return events
 
     def _notice(self, present: bool, t: float) -> list[Event]:
         if present == self.present:
             return []
         self.present = present
-        self._stream.person += present
+        self.person += present
         return [Presence(self.person, present, t)]

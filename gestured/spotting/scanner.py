@@ -1,4 +1,4 @@
-"""Frames in, a verdict for every variant on every row out: features, engine and verifiers in a line."""
+"""Frames in, a prediction for every variant on every row out: features, engine and verifiers in a line."""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,7 +19,7 @@ UNMATCHED = -1e20
 
 
 class Scanner:
-    """After `scan`, `rows[first:end]` are new, and `scores` and `verdicts` start with `rows[first]`."""
+    """After `scan`, `rows[first:end]` are new, and `scores` and `predictions` start with `rows[first]`."""
 
     def __init__(self, variants: Sequence[Variant], steps: int) -> None:
         self.features = FeatureStream(list(dict.fromkeys(name for v in variants for name in v.all_features)))
@@ -31,7 +31,7 @@ class Scanner:
         room = BATCH_FRAMES * ROWS_PER_FRAME
         self.rows = np.empty((MAX_LAG + 2 * room, len(self.features.names)), np.float32)
         self.stamps = np.empty((len(self.rows), 3))
-        self.verdicts = np.empty((room, len(variants), 3), np.float32)
+        self.predictions = np.empty((room, len(variants), 3), np.float32)
         self.reset()
 
     def reset(self) -> None:
@@ -40,11 +40,11 @@ class Scanner:
         self.rows[:MAX_LAG] = np.nan
         self.first, self.end = MAX_LAG - 1, MAX_LAG
         self.scores = self._engine.push(self.rows[self.first : self.end])
-        self.verdicts[0] = GATED
+        self.predictions[0] = GATED
 
     def scan(self, t: Floats, points: Floats) -> bool:
         """False if the frames completed no row."""
-        if self.end + len(self.verdicts) > len(self.rows):
+        if self.end + len(self.predictions) > len(self.rows):
             self._make_room()
         first = self.end
         end = self.features.push(t, points, self.rows, self.stamps, first)
@@ -52,7 +52,7 @@ class Scanner:
             return False
         self.first, self.end = first, end
         self.scores = self._engine.push(self.rows[first:end])
-        self._verifiers.judge(self.rows, first, self.scores, self.verdicts)
+        self._verifiers.judge(self.rows, first, self.scores, self.predictions)
         return True
 
     def scan_recording(self, recording: Recording) -> Iterator[None]:

@@ -9,10 +9,10 @@ from gestured.model.model import Model
 from gestured.motion.body import no_points
 from gestured.motion.features import FRAME, RATE_HZ, TICK
 from gestured.spotting.events import Detection, Event
+from gestured.spotting.gesture import Gesture, Stamp
 from gestured.spotting.holding import Holding
 from gestured.spotting.progress import Announcer
 from gestured.spotting.scanner import Scanner
-from gestured.spotting.stream import Gesture, Stream
 from gestured.spotting.trigger import NOBODY, Trigger
 from gestured.spotting.verifier import FIRE, LENGTH, probability
 
@@ -20,19 +20,19 @@ from gestured.spotting.verifier import FIRE, LENGTH, probability
 class Spotter:
     """After each scan the caller calls `decide`, and then `step` on the rows that need it."""
 
-    def __init__(self, models: Mapping[str, Model], stream: Stream, steps: int) -> None:
+    def __init__(self, models: Mapping[str, Model], steps: int, last_id: int) -> None:
         entries = [(name, model, variant) for name, model in models.items() for variant in model.variants]
         self.gestures = [Gesture(place, *entry) for place, entry in enumerate(entries)]
         self.scanner = Scanner([gesture.variant for gesture in self.gestures], steps)
         self.trigger = Trigger([gesture.variant.rearm_rows for gesture in self.gestures])
-        self.announcer = Announcer(self.scanner, stream)
+        self.announcer = Announcer(self.scanner, last_id)
         self.holding: Holding | None = None
         self._holdings = [
-            Holding(gesture, pose, self.scanner.columns, stream) if (pose := gesture.variant.held) else None
+            Holding(gesture, pose, self.scanner.columns) if (pose := gesture.variant.held) else None
             for gesture in self.gestures
         ]
-        self._stream = stream
-        self._decisions = np.empty((len(self.scanner.verdicts), 2), np.int64)
+        self._stamp = Stamp(0, 0.0)
+        self._decisions = np.empty((len(self.scanner.predictions), 2), np.int64)
         self._warm()
 
     @property
@@ -46,29 +46,29 @@ class Spotter:
     def decide(self) -> bool:
         """Run the trigger over the scanner's new rows. False if it chose nothing on any of them."""
         scanner = self.scanner
-        return self.trigger.push(scanner.verdicts[: scanner.end - scanner.first], self._decisions)
+        return self.trigger.push(scanner.predictions[: scanner.end - scanner.first], self._decisions)
 
-    def step(self, row: int) -> list[Event]:
+    def step(self, row: int, person: int) -> list[Event]:
         """The events of one of the scanner's new rows."""
         scanner, holding = self.scanner, self.holding
-        t = scanner.stamps.item(row, FRAME)
+        stamp = Stamp(person, scanner.stamps.item(row, FRAME))
         # A slow source completes several rows with one frame, and is reported on only once.
-        new_frame, self._stream.t = t != self._stream.t, t
+        new_frame, self._stamp = stamp != self._stamp, stamp
         winner, leader = self._decisions[row - scanner.first].tolist()
         if winner != NOBODY and (events := self._fire(self.gestures[winner], row)):
             return events
         if holding:
             if not (self._is_on(holding.gesture) and holding.follow(scanner.rows[row])):
                 return self._release()
-            return [holding.event(released=False)] if new_frame else []
+            return [holding.event(stamp, released=False)] if new_frame else []
         if (announced := self.announcer.announced) and not self._is_on(announced):
             return self.close()
-        progress = self.announcer.follow(None if leader == NOBODY else self.gestures[leader], row)
+        progress = self.announcer.follow(None if leader == NOBODY else self.gestures[leader], row, stamp)
         return [event for event in progress if new_frame or event.cancelled]
 
     def close(self) -> list[Event]:
         """Cancel and release whatever is open."""
-        return [*self.announcer.cancel(), *self._release()]
+        return [*self.announcer.cancel(self._stamp), *self._release()]
 
     def forget(self) -> None:
         self.scanner.reset()
@@ -96,13 +96,13 @@ class Spotter:
         self.holding = self._holdings[gesture.place]
         if self.holding:
             self.holding.begin(identity, reading, scanner.rows[row])
-        verdict = scanner.verdicts[row - scanner.first, gesture.place].tolist()
+        prediction = scanner.predictions[row - scanner.first, gesture.place].tolist()
         end = scanner.stamps.item(row, TICK)
-        start = end - max(verdict[LENGTH] - 1, 1) / RATE_HZ
-        fields = self._stream.fields(identity, gesture, reading.theta)
+        start = end - max(prediction[LENGTH] - 1, 1) / RATE_HZ
+        fields = gesture.fields(identity, reading.theta, self._stamp)
         sd = gesture.model.named(reading.sd)
-        return [*events, Detection(*fields, sd, probability(verdict[FIRE]), start, end)]
+        return [*events, Detection(*fields, sd, probability(prediction[FIRE]), start, end)]
 
     def _release(self) -> list[Event]:
         holding, self.holding = self.holding, None
-        return [holding.event(released=True)] if holding else []
+        return [holding.event(self._stamp, released=True)] if holding else []

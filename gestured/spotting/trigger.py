@@ -1,4 +1,4 @@
-"""The state machine that turns verdicts into at most one winner for each movement. It does no I/O.
+"""The state machine that turns predictions into at most one winner for each movement. It does no I/O.
 
 A variant is *armed*, *rising* while its logit is over the threshold, or *spent*. It fires when it has risen
 for two rows and is either sure or no longer climbing. That spends every variant, and each is armed again
@@ -41,23 +41,23 @@ class Trigger:
     def is_spent(self, variant: int) -> bool:
         return bool(self._state[variant, _SPENT])
 
-    def push(self, verdicts: Singles, decisions: Ints) -> bool:
-        """From verdicts (T, variants, 3) to decisions (at least T, 2). False if all of them are `NOBODY`."""
-        return _push(self._state, verdicts, decisions)
+    def push(self, predictions: Singles, decisions: Ints) -> bool:
+        """From predictions (T, variants, 3) to decisions (at least T, 2). False if all are `NOBODY`."""
+        return _push(self._state, predictions, decisions)
 
 
 @realtime_kernel
-def _push(state: Floats, verdicts: Singles, decisions: Ints) -> bool:
+def _push(state: Floats, predictions: Singles, decisions: Ints) -> bool:
     eventful = False
-    for row in range(len(verdicts)):
+    for row in range(len(predictions)):
         winner, leader, best, lead, any_ready = NOBODY, NOBODY, 0.0, 0.0, False
         for variant in range(len(state)):
-            own, verdict = state[variant], verdicts[row, variant]
-            margin, under_way = verdict[FIRE] - own[_THRESHOLD], verdict[UNDER_WAY] - own[_THRESHOLD]
+            own, prediction = state[variant], predictions[row, variant]
+            margin, under_way = prediction[FIRE] - own[_THRESHOLD], prediction[UNDER_WAY] - own[_THRESHOLD]
             ready = _advance(own, margin)
             any_ready |= ready
             # A stroke that was half over when the last gesture fired is that same movement.
-            if ready and own[_SINCE_FIRED] >= max(verdict[LENGTH] / 2, _REFRACTORY_ROWS) and margin > best:
+            if ready and own[_SINCE_FIRED] >= max(prediction[LENGTH] / 2, _REFRACTORY_ROWS) and margin > best:
                 winner, best = variant, margin
             if under_way > lead and not own[_SPENT] and own[_SINCE_FIRED] > _REFRACTORY_ROWS:
                 leader, lead = variant, under_way

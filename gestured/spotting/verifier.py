@@ -15,7 +15,7 @@ from gestured.spotting.network import NETWORK_FIELDS, logits, pack, room_for_evi
 from gestured.spotting.stillness import is_still, rule
 from gestured.support.arrays import Floats, Ints, Singles
 
-#: The last axis of a verdict: two logits, and the length in rows of the stroke that they are about.
+#: The last axis of a prediction: two logits, and the length in rows of the stroke that they are about.
 FIRE, UNDER_WAY, LENGTH = range(3)
 #: The logits of a row that does not pass the gate.
 GATED = -100.0
@@ -50,10 +50,10 @@ class Verifiers:
         self._hints = _padded([np.ravel([(columns[n], x) for n, x in v.hints.items()]) for v in variants])
         self._plans = plans
 
-    def judge(self, rows: Singles, first: int, scores: Singles, verdicts: Singles) -> None:
-        """Fill `verdicts` from `rows[first]` on. Each call takes up where the last left off."""
+    def judge(self, rows: Singles, first: int, scores: Singles, predictions: Singles) -> None:
+        """Fill `predictions` from `rows[first]` on. Each call takes up where the last left off."""
         plans, rules, hints, records = self._plans, self._rules, self._hints, self._records
-        _judge(rows, first, scores, plans, rules, hints, records, self._memory, self._evidence, verdicts)
+        _judge(rows, first, scores, plans, rules, hints, records, self._memory, self._evidence, predictions)
 
 
 def _padded(rows: Sequence[Floats]) -> Floats:
@@ -72,32 +72,32 @@ def _judge(
     records: Records,
     memory: Singles,
     evidence: Singles,
-    verdicts: Singles,
+    predictions: Singles,
 ) -> None:
-    """scores (T, rows, lanes) as the engine gives them; verdicts (at least T, variants, 3).
+    """scores (T, rows, lanes) as the engine gives them; predictions (at least T, variants, 3).
 
     One variant takes all the rows before the next, so that its weights stay in the processor's cache.
     """
     for variant in range(len(plans)):
         plan, record = plans[variant], records[variant]
         for index in range(len(scores)):
-            row, verdict = first + index, verdicts[index, variant]
+            row, prediction = first + index, predictions[index, variant]
             record.unbroken = unbroken_rows(rows, row, plan, record.unbroken)
-            verdict[FIRE] = verdict[UNDER_WAY] = GATED
+            prediction[FIRE] = prediction[UNDER_WAY] = GATED
             if passes_gate(scores, index, plan, record.gate):
                 gather(rows, row, record.unbroken, scores, index, plan, evidence)
-                verdict[FIRE], verdict[UNDER_WAY] = logits(memory, record, evidence)
-                _add_hints(hints[variant], rows[row], verdict)
-                if verdict[FIRE] > RESTLESS and not is_still(rows, row, rules[variant]):
-                    verdict[FIRE] = RESTLESS
-                verdict[LENGTH] = stroke_rows(scores, index, plan)
+                prediction[FIRE], prediction[UNDER_WAY] = logits(memory, record, evidence)
+                _add_hints(hints[variant], rows[row], prediction)
+                if prediction[FIRE] > RESTLESS and not is_still(rows, row, rules[variant]):
+                    prediction[FIRE] = RESTLESS
+                prediction[LENGTH] = stroke_rows(scores, index, plan)
 
 
 @inlined
-def _add_hints(hints: Floats, row: Singles, verdict: Singles) -> None:
+def _add_hints(hints: Floats, row: Singles, prediction: Singles) -> None:
     """`hints` has a column and its logits for each."""
     for at in range(0, len(hints), 2):
         hint = hints[at + 1] * row[int(hints[at])]
         if not math.isnan(hint):
-            verdict[FIRE] += hint
-            verdict[UNDER_WAY] += hint
+            prediction[FIRE] += hint
+            prediction[UNDER_WAY] += hint

@@ -12,7 +12,7 @@ from gestured.hmm.categorical import default_dead_zone
 from gestured.hmm.chain import Chain
 from gestured.hmm.em import fit
 from gestured.hmm.emissions import family
-from gestured.model.model import MAX_LAG, Outline, Pattern, Stillness, View
+from gestured.model.model import MAX_LAG, Detector, Outline, Stillness, View
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import complete_rows
 from gestured.spotting.evidence import LANE, SCORE
@@ -34,12 +34,12 @@ _OUTLINE_STATES, _OUTLINE_ROWS_PER_STATE = 16, 3
 
 
 class Fitted(NamedTuple):
-    pattern: Pattern
+    detector: Detector
     #: The best score of each of a sample of augmented examples, around the rows on which it should fire.
     scores: Floats
 
 
-def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: int | None) -> Fitted:
+def fit_detector(excerpts: Excerpts, movement: Floats, kind: str | None, states: int | None) -> Fitted:
     """`movement` samples all rows, with the excerpts' columns. What is not given is cross-validated."""
     task, settings = excerpts.task, excerpts.settings
     rows, varied = task.stroke_rows + excerpts.hold_rows, excerpts.varied(_FITTED)
@@ -52,7 +52,7 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
     else:
         features, stride = _observed(excerpts, kind), math.ceil(rows / settings.stroke_frames)
         chain, background = _fit_chain(excerpts, varied, movement, features, stride, kind, states)
-    pattern = Pattern(
+    detector = Detector(
         arm=task.arm,
         features=features,
         stride=stride,
@@ -63,10 +63,10 @@ def fit_pattern(excerpts: Excerpts, movement: Floats, kind: str | None, states: 
         views=_views(excerpts, rows),
         stillness=_stillness(excerpts),
     )
-    scores = _best_scores(excerpts, pattern, varied)
+    scores = _best_scores(excerpts, detector, varied)
     margin = settings.finger_gate_margin if task.examples[0].fingers else settings.gate_margin
-    gate = np.percentile(scores, 5) - margin * scores.std() - pattern.states
-    return Fitted(pattern.model_copy(update={"gate": float(gate)}), scores)
+    gate = np.percentile(scores, 5) - margin * scores.std() - detector.states
+    return Fitted(detector.model_copy(update={"gate": float(gate)}), scores)
 
 
 def _fit_chain(
@@ -201,10 +201,10 @@ def _stillness(excerpts: Excerpts) -> Stillness | None:
     )
 
 
-def _best_scores(excerpts: Excerpts, pattern: Pattern, batches: list[Batch]) -> Floats:
+def _best_scores(excerpts: Excerpts, detector: Detector, batches: list[Batch]) -> Floats:
     first, last = excerpts.settings.firing
     strokes = excerpts.strokes(*batches, most=_SCORED)
-    scored = excerpts.scored(pattern, strokes[:: 1 + len(strokes) // _SCORED], last)
+    scored = excerpts.scored(detector, strokes[:: 1 + len(strokes) // _SCORED], last)
     scores = np.array(
         [rows[first - last - 1 :, plan[SCORE], plan[LANE]].max() for plan, rows in scored], float
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from gestured.errors import InputError
 from gestured.model.model import MAX_PARAMETERS
-from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, Arm, with_every_row
+from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, WRISTS, Arm, with_every_row
 from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
@@ -23,6 +23,7 @@ _TRACKED = 0.7  # of a stroke's frames
 _IDLE_SHARE = 0.4
 #: A gesture fires a moment after its stroke, so a take that is cut sooner holds its last pose this long.
 _ROOM_S = 0.6
+_PATH_STEPS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Example:
     tracked: Bools
     #: How far each of BODY_POINTS ranges, in the source's units: from its shoulder, if there is one.
     extents: Floats
+    #: (_PATH_STEPS, 2, 3): where each wrist is, likewise, at even steps through the stroke.
+    path: Floats
     #: From `end` to this time it is still right to fire, as a wave goes on or a shape is kept.
     until: float
     arm: Arm = "both"
@@ -153,13 +156,11 @@ def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
     examples = []
     for (take, label, activity), stroke in zip(labelled, strokes, strict=True):
         start, end = activity.t[stroke.first], label.evident or activity.t[stroke.last]
-        theta = np.array([label.theta[name] for name in parameters])
         points = take.recording.between(start - 0.02, end + 0.02).points
         tracked = tracked_in(points)
-        extents = _extents(points[:, : len(BODY_POINTS)], tracked[: len(BODY_POINTS)])
+        offsets = _from_shoulders(points[:, : len(BODY_POINTS)], tracked)
         first, last = activity.trim(*activity.rows(label.start, label.end))
         trimmed = (activity.t[first], activity.t[last]) if label.end > label.start else (start, end)
-        outlined = activity.outlined(label.start, label.end)
         examples.append(
             Example(
                 label,
@@ -167,12 +168,13 @@ def _examples(labelled: list[tuple[Take, Label, Activity]]) -> list[Example]:
                 start,
                 end,
                 held,
-                outlined,
-                trimmed,
-                theta,
-                tracked,
-                extents,
-                label.end if label.evident else end,
+                outlined=activity.outlined(label.start, label.end),
+                trimmed=trimmed,
+                theta=np.array([label.theta[name] for name in parameters]),
+                tracked=tracked,
+                extents=_extents(offsets, tracked[: len(BODY_POINTS)]),
+                path=_path(offsets[:, WRISTS]),
+                until=label.end if label.evident else end,
             )
         )
     return examples
@@ -184,13 +186,25 @@ def tracked_in(points: Floats) -> Bools:
     return tracked
 
 
-def _extents(points: Floats, tracked: Bools) -> Floats:
+def _from_shoulders(points: Floats, tracked: Bools) -> Floats:
     anchors = np.zeros_like(points)
     for side in SIDES:
         shoulder = ROW[f"{side}_shoulder"]
         if tracked[shoulder, 0]:
             anchors[:, BELOW_SHOULDER[side]] = points[:, shoulder, None]
-    offsets = points - anchors
+    return points - anchors
+
+
+def _path(wrists: Floats) -> Floats:
+    """Each wrist's path is taken from its own middle, so that where the person stood plays no part."""
+    if not len(wrists):
+        return np.zeros((_PATH_STEPS, *wrists.shape[1:]))
+    steps = wrists[np.linspace(0, len(wrists) - 1, _PATH_STEPS).round().astype(np.int64)]
+    path: Floats = np.nan_to_num(steps - (np.fmin.reduce(steps) + np.fmax.reduce(steps)) / 2)
+    return path
+
+
+def _extents(offsets: Floats, tracked: Bools) -> Floats:
     ranges = np.fmax.reduce(offsets, initial=-np.inf) - np.fmin.reduce(offsets, initial=np.inf)
     extents: Floats = np.linalg.norm(np.where(tracked & np.isfinite(ranges), ranges, 0), axis=1)
     return extents

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.engine import WINDOW
-from gestured.model.model import Pattern
+from gestured.model.model import Detector
 from gestured.spotting.evidence import build_engine
 from gestured.support.arrays import Floats, Ints, Singles
 from gestured.training.dataset import Batch, Dataset
@@ -75,10 +75,10 @@ class Excerpts:
         """The named features, this many rows after the stroke's last."""
         return stroke.around(offsets)[:, self.dataset.locate(names)].astype(np.float64)
 
-    def scored(self, pattern: Pattern, strokes: list[Stroke], after: int) -> Iterator[tuple[Ints, Singles]]:
+    def scored(self, detector: Detector, strokes: list[Stroke], after: int) -> Iterator[tuple[Ints, Singles]]:
         """For each stroke, the plan and the engine's output to `after` rows past it. Use each at once."""
-        engine, (plan,) = build_engine([pattern], self.dataset.columns)
-        offsets = np.arange(-WINDOW * pattern.stride - _WARM_UP_ROWS, after + 1)
+        engine, (plan,) = build_engine([detector], self.dataset.columns)
+        offsets = np.arange(-WINDOW * detector.stride - _WARM_UP_ROWS, after + 1)
         for stroke in strokes:
             engine.reset()
             yield plan, engine.push(stroke.around(offsets))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured.model.model import Pattern, Verifier
+from gestured.model.model import Detector, Verifier
 from gestured.spotting.network import CLIP
 from gestured.spotting.verifier import FIRE, UNDER_WAY
 from gestured.support.arrays import Bools, Floats, Ints, Singles
@@ -15,17 +15,17 @@ from gestured.training.settings import Settings
 _BLIND_SCALE = 1e20
 
 
-def fit_networks(pattern: Pattern, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
+def fit_networks(detector: Detector, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
     """For each fold a verifier that has not seen its samples, and last their ensemble."""
     x = samples.evidence.astype(np.float32)
     fires = samples.targets[:, FIRE] == YES
-    optional = _optional_vectors(pattern)
+    optional = _optional_vectors(detector)
     centre, scale = _standardise(x, fires, optional != "")
     # Each optional point is hidden from some samples, so that the verifier also works on sources without it.
     rng = np.random.default_rng(0)
     for vector in sorted(set(optional) - {""}):
         x[np.ix_(rng.random(len(x)) < settings.blinding, optional == vector)] = 0
-    unseen = 0 if settings.chain else 1 + 2 * pattern.states
+    unseen = 0 if settings.chain else 1 + 2 * detector.states
     x[:, :unseen], scale[:unseen] = 0, _BLIND_SCALE
     weights = samples.weights[:, None] * (samples.targets != EITHER)
     weights[:, UNDER_WAY] *= settings.under_way_weight
@@ -70,10 +70,10 @@ def _standardise(x: Singles, fires: Bools, optional: Bools) -> tuple[Floats, Flo
     return centre, scale
 
 
-def _optional_vectors(pattern: Pattern) -> NDArray[np.str_]:
+def _optional_vectors(detector: Detector) -> NDArray[np.str_]:
     """For each input, the points that it needs if the chain does not need them, and else nothing."""
-    required = {name.partition(".")[0] for name in pattern.features}
-    vectors = [name.partition(".")[0] for view in pattern.views for _ in view.lags for name in view.features]
+    required = {name.partition(".")[0] for name in detector.features}
+    vectors = [name.partition(".")[0] for view in detector.views for _ in view.lags for name in view.features]
     return np.array(
-        [""] * (1 + 2 * pattern.states) + ["" if vector in required else vector for vector in vectors]
+        [""] * (1 + 2 * detector.states) + ["" if vector in required else vector for vector in vectors]
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.model.model import SPANS, Pattern, Readout
+from gestured.model.model import SPANS, Detector, Readout
 from gestured.motion.feature_names import Feature
 from gestured.spotting.evidence import alignment
 from gestured.spotting.readout import stroke_inputs
@@ -34,13 +34,15 @@ class ReadoutFitter:
         self._owners = np.repeat([stroke.example for stroke in self._strokes], len(_OFFSETS))
         self._roughness = np.nan_to_num(self._frames(excerpts.task.features.roughness))
 
-    def for_strokes(self, pattern: Pattern) -> tuple[tuple[Readout, ...], Floats]:
+    def for_strokes(self, detector: Detector) -> tuple[tuple[Readout, ...], Floats]:
         """The readouts, and each example's held-out error under the first that can read it (else NaN)."""
         excerpts, moments = self._excerpts, []
         for stroke, (plan, scores) in zip(
-            self._strokes, excerpts.scored(pattern, self._strokes, _OFFSETS[-1]), strict=True
+            self._strokes, excerpts.scored(detector, self._strokes, _OFFSETS[-1]), strict=True
         ):
-            moments += [(stroke, k, alignment(pattern, plan, scores[k - _OFFSETS[-1] - 1])) for k in _OFFSETS]
+            moments += [
+                (stroke, k, alignment(detector, plan, scores[k - _OFFSETS[-1] - 1])) for k in _OFFSETS
+            ]
         matched = np.array([match.score > UNMATCHED for *_, match in moments])
         readouts, errors = [], np.full(excerpts.thetas.shape, np.nan)
         for features in excerpts.task.features.readouts:

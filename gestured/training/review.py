@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gestured.model.model import Model
-from gestured.training.drafts import Draft
 from gestured.training.examples import Example
 from gestured.training.validation import Validation
+from gestured.training.variants import PartialVariant
 
 #: With fewer examples, a figure would say next to nothing.
 _FEWEST_EXAMPLES = 4
@@ -18,13 +18,15 @@ _WILD_SDS = 5.0
 _MOST_NAMED = 5
 
 
-def figures(model: Model, drafts: Sequence[Draft], result: Validation, recorded_s: float) -> dict[str, float]:
+def figures(
+    model: Model, partials: Sequence[PartialVariant], result: Validation, recorded_s: float
+) -> dict[str, float]:
     """False alarms are counted in all of the takes, of which `other_minutes` are outside its own labels."""
-    examples = [example for draft in drafts for example in draft.task.examples]
+    examples = [example for partial in partials for example in partial.task.examples]
     if len(examples) < _FEWEST_EXAMPLES:
         return {"examples": len(examples)}
     own_s = sum(max(example.label.end - example.label.start, example.duration) for example in examples)
-    errors = np.abs([error for draft in drafts for error in draft.theta_errors.values()]).T
+    errors = np.abs([error for partial in partials for error in partial.theta_errors.values()]).T
     return {
         "examples": len(examples),
         "recall": result.recall,
@@ -35,21 +37,23 @@ def figures(model: Model, drafts: Sequence[Draft], result: Validation, recorded_
     }
 
 
-def remarks(model: Model, drafts: Sequence[Draft], result: Validation) -> list[str]:
-    gesture, notes, doubts = drafts[0].task.gesture, [], []
+def remarks(model: Model, partials: Sequence[PartialVariant], result: Validation) -> list[str]:
+    gesture, notes, doubts = partials[0].task.gesture, [], []
     missed = set(map(id, result.missed)) if result.recall >= _BELIEVED_RECALL else set()
-    for draft, variant in zip(drafts, model.variants, strict=True):
-        held = ", and must be held for a moment" if draft.task.examples[0].held else ""
-        if draft.task.examples[0].fingers:
-            held = ", for the hand's shape" if draft.task.examples[0].shape else f"{held}, using the fingers"
-        notes.append(f"{draft.task}: {variant.chain.emissions.kind} with {variant.states} states{held}")
+    for partial, variant in zip(partials, model.variants, strict=True):
+        held = ", and must be held for a moment" if partial.task.examples[0].held else ""
+        if partial.task.examples[0].fingers:
+            held = (
+                ", for the hand's shape" if partial.task.examples[0].shape else f"{held}, using the fingers"
+            )
+        notes.append(f"{partial.task}: {variant.chain.emissions.kind} with {variant.states} states{held}")
         wild = _WILD_SDS * variant.readouts[0].sd if variant.readouts else 0
-        for example in draft.task.examples:
+        for example in partial.task.examples:
             if id(example.label) in missed:
                 doubts.append(
                     f"{example} is not recognised by a model trained without it; is it mislabelled?"
                 )
-            elif np.any(np.abs(draft.theta_errors.get(example, 0)) > wild):
+            elif np.any(np.abs(partial.theta_errors.get(example, 0)) > wild):
                 doubts.append(f"{example} shows another θ than its label gives; is it mislabelled?")
     notes += [
         f"{gesture}: {parameter.name} is {parameter.low:g} in every example, so it will always be reported"

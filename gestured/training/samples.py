@@ -53,7 +53,7 @@ def near_miss_weight(task: Task, settings: Settings) -> float:
 
 
 class Sampler:
-    """Scores batches against some tasks' patterns. `offsets` place each take on the dataset's clock."""
+    """Scores batches against some tasks' detectors. `offsets` place each take on the dataset's clock."""
 
     def __init__(
         self,
@@ -66,12 +66,12 @@ class Sampler:
 
     def sample(self, batch: Batch, count: float, simulated: bool, seed: int) -> list[Samples]:
         """For each task, about `count` samples at most."""
-        engine, plans = build_engine([fitted.pattern for _, fitted in self._tasks], self._columns)
+        engine, plans = build_engine([fitted.detector for _, fitted in self._tasks], self._columns)
         scores = engine.push(batch.rows)
         lots, samples = np.random.default_rng(seed).random(len(batch.t)), []
-        for (task, (pattern, usual)), plan in zip(self._tasks, plans, strict=True):
+        for (task, (detector, usual)), plan in zip(self._tasks, plans, strict=True):
             score, passed = scores[:, plan[SCORE], plan[LANE]], np.empty(len(scores), bool)
-            gate_many(scores, plan, pattern.gate, passed)
+            gate_many(scores, plan, detector.gate, passed)
             if simulated:
                 targets = self._simulated_targets(
                     task, score > np.percentile(usual, self._settings.lookalike)
@@ -83,13 +83,13 @@ class Sampler:
             else:
                 targets, weight = self._targets(task, batch), 1.0
             still = np.empty(len(scores), bool)
-            mark_still(batch.rows, rule(pattern.stillness, self._columns), still)
+            mark_still(batch.rows, rule(detector.stillness, self._columns), still)
             targets[~still, FIRE] = EITHER
-            interest = np.select([targets[:, FIRE] == YES, score > pattern.gate], [_FIRING, _MATCHING], 1.0)
+            interest = np.select([targets[:, FIRE] == YES, score > detector.gate], [_FIRING, _MATCHING], 1.0)
             interest *= passed & (targets != EITHER).any(axis=1)
             chance = np.minimum(interest * count / max(interest.sum(), 1), 1)
             rows = np.flatnonzero(lots < chance)
-            evidence: Singles = np.empty((len(rows), pattern.evidence_size), np.float32)
+            evidence: Singles = np.empty((len(rows), detector.evidence_size), np.float32)
             gather_many(batch.rows, scores, rows, plan, evidence)
             weights = weight / chance[rows]
             t = np.full(len(rows), np.nan) if simulated else batch.t[rows]
@@ -109,11 +109,12 @@ class Sampler:
         settings, targets = self._settings, np.full((len(batch.t), 2), EITHER)
         # What leads up to an instant may be no part of the gesture, so bending it need not spoil it.
         spans = [e for e in task.examples if not e.instant] if near_miss_weight(task, settings) else []
+        least = max(settings.near_miss, settings.beyond_spread * task.spread)
         for _, start, end, stop in self._within(spans, batch):
             if task.is_of_fingers:
                 rows = np.arange(start, min(max(stop, end) + 1, len(targets)))
                 targets[rows[strayed[rows, 1] > settings.wrong_finger], FIRE] = NO
-            elif np.mean(strayed[start : end + 1, 0] ** 2) > settings.near_miss**2:
+            elif np.mean(strayed[start : end + 1, 0] ** 2) > least**2:
                 targets[start : stop + settings.tolerated[1], FIRE] = NO
         return targets
 

@@ -52,6 +52,8 @@ class Settings:
     bend_s: float = 0.6
     arm_swaps: float = 0.5
     near_miss: float = 0.24
+    #: Nor is one that strays by less than this many times what the examples differ by among themselves.
+    beyond_spread: float = 0.85
     #: How much a near miss counts. It fades in and out over these counts of examples.
     near_miss_weight: float = 7.5
     near_miss_examples: tuple[int, int, int, int] = (0, 6, 8, 24)

@@ -22,6 +22,7 @@ _SHORTEST_S = 0.1
 _SHORTEST_SHARE = 0.3  # of the gesture's usual length
 _RARE_ARM = 0.05
 _FEWEST_ROWS = 6.0
+_COMPARED = 32
 #: A hand that only moves its fingers still sways, as if it made a stroke of this many palm sizes.
 _LEAST_PALMS = 2.0
 
@@ -56,6 +57,13 @@ class Task:
     def size(self) -> float:
         """How far a typical stroke ranges, in the source's units."""
         return float(np.median([max(e.extents.max(), _LEAST_PALMS * e.palm) for e in self.examples]))
+
+    @cached_property
+    def spread(self) -> float:
+        """How far apart the wrists' paths are in two of the less alike examples, as a share of `size`."""
+        paths = np.array([example.path for example in self.examples[:_COMPARED]])
+        apart = np.linalg.norm(paths[:, None] - paths, axis=-1).max(axis=-1)
+        return float(np.percentile(np.sqrt(np.mean(apart**2, axis=-1)), 75)) / self.size
 
     @property
     def is_of_fingers(self) -> bool:

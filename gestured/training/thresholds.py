@@ -1,4 +1,4 @@
-"""Setting each gesture's threshold, by playing held-out verdicts through the daemon's trigger."""
+"""Setting each gesture's threshold, by playing held-out predictions through the daemon's trigger."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -43,7 +43,7 @@ def tune(
     """What gives each gesture by itself the fewest misses and false alarms. Leaving the usual has a cost."""
     if not settings.threshold_range:
         return {name: Tuning(0.0, model.variants[0].rearm_rows) for name, model in by_fold[0].items()}
-    t, verdicts = _held_out_verdicts(by_fold, folds, offsets)
+    t, predictions = _held_out_predictions(by_fold, folds, offsets)
     labels: dict[str, list[Label]] = defaultdict(list)
     for take, offset in offsets.items():
         for label in take.labels:
@@ -52,7 +52,7 @@ def tune(
     blur = np.exp(-0.5 * np.square(np.subtract.outer(tried, tried) / _SOFTNESS))
     decisions, chosen, first = np.empty((len(t), 2), np.int64), {}, 0
     for name, model in by_fold[0].items():
-        own = np.ascontiguousarray(verdicts[:, first : (first := first + len(model.variants))])
+        own = np.ascontiguousarray(predictions[:, first : (first := first + len(model.variants))])
         costs = {}
         for longer, rearm_rows in enumerate(
             n for n in settings.rearm_rows if n >= model.variants[0].rearm_rows
@@ -71,8 +71,10 @@ def tune(
     return chosen
 
 
-def _lookalikes(name: str, t: Floats, verdicts: Singles, labels: Mapping[str, list[Label]]) -> dict[str, int]:
-    logits = verdicts[:, :, FIRE].max(axis=1)
+def _lookalikes(
+    name: str, t: Floats, predictions: Singles, labels: Mapping[str, list[Label]]
+) -> dict[str, int]:
+    logits = predictions[:, :, FIRE].max(axis=1)
     peaks = {
         gesture: np.array(
             [logits[slice(*t.searchsorted(window(x, DEFAULT_TOLERANCE_S)))].max(initial=GATED) for x in own]
@@ -94,10 +96,10 @@ def tuned(model: Model, tuning: Tuning) -> Model:
     return model.model_copy(update={"variants": tuple(variants)})
 
 
-def _held_out_verdicts(
+def _held_out_predictions(
     by_fold: Sequence[Mapping[str, Model]], folds: Folds, offsets: Mapping[Take, float]
 ) -> tuple[Floats, Singles]:
-    """Every row's time, and its verdicts by the verifiers that never saw it."""
+    """Every row's time, and its predictions by the verifiers that never saw it."""
     parts = []
     for fold, models in enumerate(by_fold):
         scanner = Scanner([variant for model in models.values() for variant in model.variants], steps=1)
@@ -105,7 +107,7 @@ def _held_out_verdicts(
             for _ in scanner.scan_recording(take.recording):
                 t = scanner.stamps[scanner.first : scanner.end, FRAME] + offsets[take]
                 held_out = folds.at(t) == fold
-                parts.append((t[held_out], scanner.verdicts[: len(t)][held_out]))
-    t, verdicts = map(np.concatenate, zip(*parts, strict=True))
+                parts.append((t[held_out], scanner.predictions[: len(t)][held_out]))
+    t, predictions = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(t, kind="stable")
-    return t[order], verdicts[order]
+    return t[order], predictions[order]

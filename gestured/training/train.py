@@ -17,7 +17,6 @@ from gestured.support.arrays import Singles
 from gestured.support.reporting import Report, unreported
 from gestured.training import review
 from gestured.training.dataset import Dataset
-from gestured.training.drafts import Draft, assemble, fit_draft
 from gestured.training.everyday import everyday_movement
 from gestured.training.examples import find_examples, gesture_names, prepared
 from gestured.training.excerpts import Excerpts
@@ -28,6 +27,7 @@ from gestured.training.settings import Settings
 from gestured.training.tasks import GivenChain, Task, split_tasks
 from gestured.training.thresholds import tune, tuned
 from gestured.training.validation import cross_validate
+from gestured.training.variants import PartialVariant, assemble, fit_partial_variant
 from gestured.training.verifiers import fit_verifiers
 from gestured.training.workers import Workers
 
@@ -77,21 +77,21 @@ def train(
     offsets = dict(zip(takes, own.offsets.tolist(), strict=True))
     folds, movement = Folds(used, offsets, settings.folds), _movement(own, everyday)
 
-    def draft(task: Task) -> Draft:
+    def partial(task: Task) -> PartialVariant:
         rows = movement[:, own.locate(task.features.names)].astype(np.float64)
-        return fit_draft(Excerpts(task, settings), rows, kind, states, outlined=len(names) > 1)
+        return fit_partial_variant(Excerpts(task, settings), rows, kind, states, outlined=len(names) > 1)
 
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
         workers = Workers(pool, report)
-        drafts = workers.map("fitting chains", 0.25, draft, tasks)
-        verifiers = fit_verifiers(drafts, own, everyday, offsets, folds, settings, workers)
+        partials = workers.map("fitting chains", 0.25, partial, tasks)
+        verifiers = fit_verifiers(partials, own, everyday, offsets, folds, settings, workers)
 
     report("cross-validating", 0.9)
-    members = [assemble(drafts, verifiers, member) for member in range(settings.folds + 1)]
+    members = [assemble(partials, verifiers, member) for member in range(settings.folds + 1)]
     tunings = tune(members[:-1], folds, offsets, settings)
     *by_fold, models = ({name: tuned(m, tunings[name]) for name, m in each.items()} for each in members)
     for name, result in cross_validate(by_fold, folds, offsets).items():
-        its = [draft for draft in drafts if draft.task.gesture == name]
+        its = [partial for partial in partials if partial.task.gesture == name]
         figures = review.figures(models[name], its, result, own.duration_s)
         models[name] = models[name].model_copy(update={"cross_validation": figures})
         notes += review.remarks(models[name], its, result)

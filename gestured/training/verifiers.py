@@ -9,19 +9,19 @@ from gestured.model.model import Verifier
 from gestured.motion.features import RATE_HZ
 from gestured.motion.labels import Take
 from gestured.training.dataset import Dataset
-from gestured.training.drafts import Draft
 from gestured.training.folds import Folds
 from gestured.training.network import fit_networks
 from gestured.training.samples import Sampler, Samples, near_miss_weight
 from gestured.training.settings import Settings
 from gestured.training.tasks import Task
+from gestured.training.variants import PartialVariant
 from gestured.training.workers import Workers
 
 _SAMPLES_IN_MEMORY = 1_800_000
 
 
 def fit_verifiers(
-    drafts: Sequence[Draft],
+    partials: Sequence[PartialVariant],
     own: Dataset,
     everyday: Dataset | None,
     offsets: Mapping[Take, float],
@@ -30,20 +30,22 @@ def fit_verifiers(
     workers: Workers,
 ) -> dict[Task, list[Verifier]]:
     """For each task, a verifier for each fold and then their ensemble, which is kept."""
-    examples = np.median([len(draft.task.examples) for draft in drafts])
+    examples = np.median([len(partial.task.examples) for partial in partials])
     wanted = min(settings.performances / examples, settings.rows / RATE_HZ / own.duration_s)
     copies = int(np.clip(wanted, *settings.copies))
     # There is only so much everyday movement, so many copies or examples would make its false alarms cheap.
     everyday_weight = max((1 + copies) ** 0.5, float(examples) / settings.everyday_examples)
     # Copy 0 is plain.
     series = [(own, range(1 + copies), False), (everyday, range(2), False)]
-    if any(near_miss_weight(draft.task, settings) for draft in drafts):
+    if any(near_miss_weight(partial.task, settings) for partial in partials):
         series.append((own, range(1 + copies, 1 + 2 * copies), True))
     jobs = [(d, group, copy, near) for d, seeds, near in series if d for copy in seeds for group in d.groups]
     per_row = settings.samples / sum(len(seeds) * d.duration_s * RATE_HZ for d, seeds, _ in series if d)
 
-    def fit_block(block: Sequence[Draft]) -> list[list[Verifier]]:
-        sampler = Sampler([(draft.task, draft.fitted) for draft in block], own.columns, offsets, settings)
+    def fit_block(block: Sequence[PartialVariant]) -> list[list[Verifier]]:
+        sampler = Sampler(
+            [(partial.task, partial.fitted) for partial in block], own.columns, offsets, settings
+        )
 
         def sample(job: int) -> list[Samples]:
             dataset, group, copy, near_misses = jobs[job]
@@ -54,16 +56,16 @@ def fit_verifiers(
 
         def fit(index: int) -> list[Verifier]:
             samples = Samples.join([found[index] for found in sampled])
-            return fit_networks(block[index].fitted.pattern, samples, folds.at(samples.t), settings)
+            return fit_networks(block[index].fitted.detector, samples, folds.at(samples.t), settings)
 
-        share = len(block) / len(drafts)
+        share = len(block) / len(partials)
         sampled = workers.map("finding near misses", 0.3 * share, sample, range(len(jobs)))
         return workers.map("fitting verifiers", 0.35 * share, fit, range(len(block)))
 
-    # The engine scores a block of patterns with one stride for the price of one.
-    ordered = sorted(drafts, key=lambda draft: draft.fitted.pattern.stride)
+    # The engine scores a block of detectors with one stride for the price of one.
+    ordered = sorted(partials, key=lambda partial: partial.fitted.detector.stride)
     width = min(WIDTH, max(_SAMPLES_IN_MEMORY // settings.samples, 1))
     fitted = [
         each for first in range(0, len(ordered), width) for each in fit_block(ordered[first : first + width])
     ]
-    return {draft.task: each for draft, each in zip(ordered, fitted, strict=True)}
+    return {partial.task: each for partial, each in zip(ordered, fitted, strict=True)}

@@ -11,10 +11,10 @@ def decide(*logits, rearm_rows=8, length=20, pieces=1, under_way=None, threshold
     """Each of `logits` is one variant's, row by row."""
     fire = np.array(logits, np.float32).T
     led = np.full_like(fire, -9) if under_way is None else np.array(under_way, np.float32).T
-    verdicts = np.stack([fire, led, np.full_like(fire, length)], axis=2)
+    predictions = np.stack([fire, led, np.full_like(fire, length)], axis=2)
     trigger, decisions = Trigger([rearm_rows] * len(logits)), np.empty((len(fire), 2), np.int64)
     trigger.thresholds[:] = thresholds
-    for part, out in zip(np.array_split(verdicts, pieces), np.array_split(decisions, pieces), strict=True):
+    for part, out in zip(np.array_split(predictions, pieces), np.array_split(decisions, pieces), strict=True):
         trigger.push(np.ascontiguousarray(part), out)
     return decisions
 

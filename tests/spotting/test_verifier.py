@@ -66,4 +66,4 @@ def test_logits_match_a_plain_network(bundled):
     )
     assert (expected[..., FIRE] > 0).any()
     assert (expected[..., FIRE] == RESTLESS).any()
-    np.testing.assert_allclose(scanner.verdicts[: len(rows), :, :LENGTH], expected, atol=2e-3)
+    np.testing.assert_allclose(scanner.predictions[: len(rows), :, :LENGTH], expected, atol=2e-3)

@@ -12,15 +12,15 @@ SETTINGS = Settings(folds=2, input_noise=0.1, miss_cost=1, under_way_weight=1, s
 
 def fitted(inputs, targets, folds):
     """Each verifier's logits, (members, samples, 2), when all but the first inputs are constant."""
-    pattern = load_models()["swipe_left"].variants[0].model_copy(update={"views": ()})
-    x = np.pad(inputs, ((0, 0), (0, pattern.evidence_size - inputs.shape[1])))
+    detector = load_models()["swipe_left"].variants[0].model_copy(update={"views": ()})
+    x = np.pad(inputs, ((0, 0), (0, detector.evidence_size - inputs.shape[1])))
     samples = Samples(x.astype(np.float16), targets, np.ones(len(x)), np.zeros(len(x)))
     return np.array(
         [
             np.maximum((x - v.centre) / v.scale @ v.hidden_weights.T + v.hidden_biases, 0)
             @ v.output_weights.T
             + v.output_biases
-            for v in fit_networks(pattern, samples, folds, SETTINGS)
+            for v in fit_networks(detector, samples, folds, SETTINGS)
         ]
     )
 
