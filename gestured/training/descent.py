@@ -37,11 +37,11 @@ class Networks(NamedTuple):
         offsets, outputs, biases, weights = np.split(flat, np.cumsum([2 * members, 2 * width, width]))
         return cls(weights.reshape(-1, width), biases, outputs.reshape(2, width), offsets.reshape(members, 2))
 
-    def forward(self, x: Singles) -> tuple[Singles, Floats]:
+    def forward(self, x: Singles) -> tuple[Singles, Singles]:
         """The hidden units (samples, M × H), and the probabilities (samples, M, 2)."""
         units, logits = x @ self.weights, np.empty((len(x), *self.offsets.shape), np.float32)
         _activate(units, self.biases, self.outputs, self.offsets, logits)
-        return units, logistic(logits)
+        return units, logistic(logits).astype(np.float32, copy=False)
 
 
 def descend(x: Singles, truth: Bools, weights: Floats, sees: Bools, settings: Settings) -> Networks:
