@@ -17,6 +17,7 @@ from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.simulation import BUNDLED, Person, Scene, Tracker, enact, perform
 from gestured.training.settings import Settings
+from gestured.training.thresholds import Tuning, tuned
 from gestured.training.train import train
 
 #: Tests and demos use small seeds, so they meet only strangers.
@@ -59,6 +60,18 @@ HINTS = {
     "wave": {**_SIGNS, "fist": -4.0, "index": -4.0},
     **{name: _SWEEPING for name in BUNDLED if name.startswith("swipe")},
 }
+#: The logit at which a gesture fires, where it is not 0. Real people make movements like these by chance more
+#: often than simulated ones do. docs/accuracy.md says how the values were chosen.
+THRESHOLDS = {"size": 1.5, "swipe_right": 2.0}
+
+
+def with_threshold(name: str, model: Model) -> Model:
+    """Training counted its hits and false alarms at the usual threshold, so those figures are dropped."""
+    if name not in THRESHOLDS:
+        return model
+    figures = {key: x for key, x in model.cross_validation.items() if key.startswith(("examples", "error_"))}
+    moved = tuned(model, Tuning(THRESHOLDS[name], model.variants[0].rearm_rows))
+    return moved.model_copy(update={"cross_validation": figures})
 
 
 def with_hints(name: str, model: Model) -> Model:
@@ -149,12 +162,11 @@ def main() -> None:
             settings=SETTINGS,
             report=report,
         )
-    save_models(
-        {name: with_hints(name, m) for name, m in training.models.items()}, arguments.out, overwrite=True
-    )
+    models = {name: with_threshold(name, with_hints(name, m)) for name, m in training.models.items()}
+    save_models(models, arguments.out, overwrite=True)
     for note in training.notes:
         print(note, file=sys.stderr)
-    for name, model in training.models.items():
+    for name, model in models.items():
         print(name, *(f"{figure}={value:.3g}" for figure, value in model.cross_validation.items()))
 
 
