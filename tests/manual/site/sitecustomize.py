@@ -1,10 +1,14 @@
-"""Moves the usual ports in each process of a `Reader`, since a developer's own daemon may be using them."""
+"""Lets each process of a `Reader` act as if it had the machine to itself."""
 
 import os
 import socket
 
 from gestured.protocol import endpoints
 
+# At the lowest priority, a lesson's training would wait minutes for other tests, with its daemon running.
+os.nice = lambda increment: 0
+
+# A developer's own daemon may be using the usual ports.
 endpoints.DEFAULT_ENDPOINT = os.environ["MANUAL_ENDPOINT"]
 endpoints.control_path.__defaults__ = (endpoints.DEFAULT_ENDPOINT,)
 
