@@ -19,7 +19,7 @@ import llvmlite.binding
 
 from gestured.capture.camera.networks import FOLDER_VARIABLE
 
-SECTIONS = ("models", "engine", "frames", "kiosk", "camera", "commands", "files", "delay", "library")
+SECTIONS = ("models", "engine", "frames", "kiosk", "camera", "commands", "delay", "library", "files")
 NEED_REFERENCE = ("models", "kiosk", "camera", "commands", "files")
 
 
