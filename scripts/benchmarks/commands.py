@@ -87,6 +87,7 @@ def serving_s(folder: Path, recording: Path, subscribers: int) -> float:
         began_s = sum(daemon.cpu_times()[:2])
         sockets = [stack.enter_context(zmq.Context.instance().socket(zmq.SUB)) for _ in range(subscribers)]
         for socket in sockets:
+            socket.rcvtimeo = 60_000
             socket.connect(endpoint)
             for topic in (*EVENTS, "status"):
                 socket.subscribe(topic)
