@@ -60,9 +60,9 @@ HINTS = {
     "wave": {**_SIGNS, "fist": -4.0, "index": -4.0},
     **{name: _SWEEPING for name in BUNDLED if name.startswith("swipe")},
 }
-#: The logit at which a gesture fires, where it is not 0. Real people make movements like these by chance more
-#: often than simulated ones do. docs/accuracy.md says how the values were chosen.
-THRESHOLDS = {"size": 1.5, "swipe_right": 2.0}
+#: The logit at which a gesture fires, where it is not 0. Real talkers hold their hands apart more often than
+#: simulated ones do. docs/accuracy.md says how the value was chosen.
+THRESHOLDS = {"size": 1.5}
 
 
 def with_threshold(name: str, model: Model) -> Model:
