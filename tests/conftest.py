@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,16 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and would pass that on to the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+#: Files here take longest. They go first, so that no worker is left with one of them at the end.
+SLOW_FOLDERS = "web", "teaching", "labelling", "training", "service", "cli", "outputs"
+
+
+def pytest_collection_modifyitems(items):
+    ranks = {name: rank for rank, name in enumerate(SLOW_FOLDERS)}
+    items.sort(key=lambda test: ranks.get(test.path.parent.name, len(ranks)))
 
 
 @pytest.fixture(scope="session", autouse=True)

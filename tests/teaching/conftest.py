@@ -3,7 +3,15 @@ from contextlib import closing
 import pytest
 
 from tests.service.conftest import models, scratch, start  # noqa: F401
+from tests.service.harness import starting_with
 from tests.web.tracker import Tracker
+
+
+@pytest.fixture(autouse=True)
+def usual_priority(monkeypatch, tmp_path):
+    """A lesson is trained at the lowest priority, at which the tests that run beside it would starve it."""
+    for name, value in starting_with(tmp_path, "import os; os.nice = lambda _: 0").items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

@@ -43,7 +43,9 @@ def unattended(*arguments):
     return gestured(*arguments, stdin=subprocess.DEVNULL)
 
 
-def test_a_shape_with_a_hindi_name_is_taught_under_curve_and_detected_with_no_restart(start, models, data):
+def test_a_shape_with_a_hindi_name_is_taught_under_curve_and_detected_with_no_restart(
+    start, models, data, tmp_path
+):
     _, secret = make_keys(models.parent, "kiosk")
     curve = f'[curve]\nsecret_key = "{secret}"\nclients = "{models.parent}"'
     daemon, name = start(config=f'models = "{models}"\n{QUICK}{curve}'), "सींग"
@@ -75,6 +77,7 @@ def test_a_shape_with_a_hindi_name_is_taught_under_curve_and_detected_with_no_re
     subscriber.next(f"gesture.{name}", arm="left")
 
     # With its takes in hand the command goes straight to training, which is niced and dies with it.
+    (tmp_path / "sitecustomize.py").unlink()
     with subprocess.Popen([*GESTURED, *command, "--force"], stdin=subprocess.DEVNULL) as teaching:
         (worker,) = wait_for(psutil.Process(teaching.pid).children, START_S)
         wait_for(lambda: worker.nice() == 19, START_S)

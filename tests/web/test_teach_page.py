@@ -16,7 +16,7 @@ from gestured.motion.recording import Recording
 from gestured.simulation import Scene, Tracker, enact, perform
 from gestured.teaching.lesson import Lesson
 from tests.service.harness import is_gone, wait_for
-from tests.teaching.conftest import data, own_tracker  # noqa: F401
+from tests.teaching.conftest import data, own_tracker, usual_priority  # noqa: F401
 from tests.teaching.performer import Performer, clips
 from tests.teaching.seeding import HEIGHT, contents, saved_lesson
 from tests.web.browser import assert_accessible
