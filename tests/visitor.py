@@ -9,11 +9,15 @@ import zmq
 
 from gestured.motion.body import HAND, ROW, Frame
 from gestured.motion.named_points import named_points
+from gestured.protocol.messages import encode
+from gestured.protocol.stamping import Stamper
 from gestured.simulation import Person
 from gestured.simulation.grips import GRIPS
 from gestured.simulation.hand import channels, hand_points
 from tests.performances import acted
 from tests.postures import posture
+from tests.protocol.samples import status
+from tests.service.harness import wait_for
 
 RATE_HZ = 30
 #: From the right shoulder.
@@ -27,9 +31,9 @@ class Visitor:
 
     def __init__(self):
         context = zmq.Context.instance()
-        self._frames, self._messages = context.socket(zmq.XPUB), context.socket(zmq.SUB)
+        self._frames, self._messages = context.socket(zmq.PUB), context.socket(zmq.SUB)
         for socket in (self._frames, self._messages):
-            socket.linger, socket.rcvtimeo = 0, 180_000
+            socket.linger = 0
         self._frames.bind("tcp://127.0.0.1:*")
         #: For the daemon. The visitor pauses while a test looks, which must be no dwell.
         self.config = (
@@ -46,9 +50,7 @@ class Visitor:
         self._messages.connect(endpoint)
         for topic in ("cursor", "frame", "status"):
             self._messages.subscribe(topic)
-        self._messages.recv_multipart()
-        while self._frames.recv() != b"\x01frame":
-            pass
+        wait_for(self._is_heard)
         self.pause(1.0)
         self._waiting.start()
         return self
@@ -102,6 +104,15 @@ class Visitor:
         with self._turn:
             for points in acted(gesture, 1).recording.points:
                 self._send(points)
+
+    def _is_heard(self):
+        """A silent source is dialled afresh every few seconds, and a frame sent just then would be lost."""
+        self._frames.send_multipart(encode(status(Stamper())))
+        while self._messages.poll(0):
+            topic, body = self._messages.recv_multipart()
+            if topic == b"status" and json.loads(body)["state"] == "ok":
+                return True
+        return False
 
     def _glide(self, seconds, wrist=None, grip=None):
         with self._turn:

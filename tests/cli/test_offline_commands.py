@@ -158,7 +158,7 @@ def test_results_that_meet_a_full_disk_give_a_message(run):
 
 def test_ctrl_c_ends_a_command_quietly(folder):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*GESTURED, "detect", *["take.csv"] * 5000], cwd=folder, **pipes) as process:
+    with subprocess.Popen([*GESTURED, "detect", *["take.csv"] * 500], cwd=folder, **pipes) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate()

@@ -1,20 +1,17 @@
-import shutil
-
 import pytest
 
 from gestured.evaluation.report import report_page
 from gestured.motion.labels import Label
 from tests.evaluation.made_up import detection, evaluation, mixed_evaluation
+from tests.web.browser import chromium_path, light_chromium
 
 
 @pytest.fixture(scope="module")
 def show():
     """Open an evaluation's report in a browser. Gives the page, and the addresses that it asked for."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
+    if not chromium_path():
+        pytest.skip("needs chromium on the PATH")
+    with light_chromium() as browser:
 
         def show(result):
             page, requests = browser.new_page(), []
@@ -23,7 +20,6 @@ def show():
             return page, [url for url in requests if not url.startswith("data:")]
 
         yield show
-        browser.close()
 
 
 def test_the_page_draws_its_charts_with_no_other_file(show):

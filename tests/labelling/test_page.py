@@ -33,7 +33,7 @@ def rows(tmp_path):
 
 def show(page, url):
     page.goto(url)
-    expect(page.locator("#gestures li").first).to_be_visible(timeout=120_000)
+    expect(page.locator("#gestures li").first).to_be_visible()
 
 
 def press(page, *keys):
@@ -174,7 +174,7 @@ def test_real_videos_are_labelled_trained_on_and_evaluated(page, label, shared, 
         show(page, server.url)
         for clip in clips:
             expect(page.locator("#title")).to_have_text(clip.name)
-            expect(page.locator("#subject")).to_be_enabled(timeout=120_000)
+            expect(page.locator("#subject")).to_be_enabled()
             page.get_by_label("Subject").fill("p01")
             press(page, "Enter", "a", *(["g", *"sweep", "Enter"] if clip == clips[0] else ["1"]), "End")
             expect(page.locator("#views")).to_have_attribute("data-frame", str(len(read_recording(clip)) - 1))

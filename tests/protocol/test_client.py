@@ -10,6 +10,7 @@ from gestured.protocol.client import AsyncClient, Client, Missed, Silent
 from gestured.protocol.messages import MAX_MESSAGE_BYTES
 from gestured.protocol.stamping import Stamper
 from tests.protocol.samples import detection, publisher, status
+from tests.service.harness import wait_for
 
 
 @pytest.fixture
@@ -80,10 +81,7 @@ def test_client_comes_back_after_an_oversized_message(daemon, monkeypatch):
     with Client(daemon.endpoint) as client:
         daemon.await_client()
         daemon.socket.send_multipart([b"status", bytes(MAX_MESSAGE_BYTES + 1)])
-        for _ in range(100):
-            daemon.send(stamper.event(detection()))
-            if message := client.receive(0.1):
-                break
+        message = wait_for(lambda: daemon.send(stamper.event(detection())) or client.receive(0.1))
         assert message.gesture == "point"
 
 
@@ -93,6 +91,7 @@ def test_busy_kiosk_does_not_starve_the_rest_of_a_fleet(daemon):
         daemon.await_client()
         other.await_client()
         other.send(Stamper("quiet").event(detection()))
+        other.socket.context.destroy(linger=-1)  # Returns once the message has left.
         daemon.send(*(busy.event(detection()) for _ in range(500)))
         devices = [client.receive(10).device for _ in range(501)]
     assert devices.index("quiet") < 400

@@ -65,11 +65,12 @@ def test_replay_gives_what_detect_gives_and_exits_0(start, show, detected, speed
 
 def test_flat_out_drops_nothing_for_a_slow_subscriber_and_outlasts_a_stalled_one(start, scratch, show):
     recording = show.take.recording
-    passes = np.arange(12)[:, None] * (recording.t[-1] + 1)
-    long = Recording((passes + recording.t).ravel(), np.tile(recording.points, (12, 1, 1)))
+    passes = np.arange(2)[:, None] * (recording.t[-1] + 1)
+    long = Recording((passes + recording.t).ravel(), np.tile(recording.points, (2, 1, 1)))
     write_recording(scratch / "long.csv", long)
-    daemon = start("--source", f"replay:{scratch}/long.csv", *FLAT_OUT)
-    slow, stalled = (daemon.subscribe("", rcvhwm=200, rcvbuf=1 << 16) for _ in range(2))
+    # A TCP socket would grow its buffer to megabytes, and need a far longer replay to fill.
+    daemon = start("--source", f"replay:{scratch}/long.csv", "--publish", f"ipc://{scratch}/out", *FLAT_OUT)
+    slow, stalled = (daemon.subscribe("", rcvhwm=200) for _ in range(2))
     slow.until_goodbye().assert_nothing_missed()
     assert len(slow.of("frame")) == len(long)
     assert "a subscriber has stalled" in daemon.log

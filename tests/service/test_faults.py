@@ -24,7 +24,10 @@ from gestured.capture.camera.geometry.rig_file import save_rig
 from gestured.capture.polhemus.emulator.tracker import Emulator
 from gestured.errors import InputError
 from gestured.motion.named_points import named_points
+from gestured.protocol.messages import encode
+from gestured.protocol.stamping import Stamper
 from tests.capture.camera.studio import kiosk_rig
+from tests.protocol import samples
 from tests.service.harness import free_port, gestured, is_gone, starting_with, wait_for
 from tests.service.stage import STALL_S, pointing
 
@@ -200,14 +203,14 @@ def test_broken_file_at_reload_is_reported_and_the_running_set_stays(running, as
 
 def test_clock_may_jump_either_way(start, show):
     played = show.take.recording.between(0, show.take.labels[1].end + 1)
-    with zmq.Context() as context, context.socket(zmq.XPUB) as tracker:
+    with zmq.Context() as context, context.socket(zmq.PUB) as tracker:
         tracker.linger = 0
         tracker.bind("tcp://127.0.0.1:*")
         daemon = start("--source", f"zmq:{tracker.last_endpoint.decode()}")
         subscriber = daemon.subscribe("gesture.", "status", "frame")
         subscriber.next("status")
-        while tracker.recv() != b"\x01frame":
-            pass
+        greeting = encode(samples.status(Stamper()))
+        daemon.status_when(lambda status: tracker.send_multipart(greeting) or status.state == "ok")
         for offset_s in (0.0, 1e9, 4000.0):
             subscriber.messages.clear()
             for frame in played:

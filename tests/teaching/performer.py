@@ -4,6 +4,7 @@ import time
 
 from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording_file import read_recording
+from tests.service.harness import START_S
 
 _FRAME_S = 1 / 30
 
@@ -51,7 +52,7 @@ class Performer:
 
     def _until(self, *phases):
         """One more frame then starts the phase's clock."""
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + START_S
         while (phase := self._phase()) not in phases:
             assert time.monotonic() < deadline, f"the cue stays at {phase}, and not {phases}"
             self._tracker.stay(2 * _FRAME_S)

@@ -12,17 +12,22 @@ def chromium_path():
 
 
 @contextmanager
-def chromium(*flags, headless=True):
+def chromium(*flags, headless=True, program=None):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=chromium_path(), args=[*_FLAGS, *flags], headless=headless
+            executable_path=program or chromium_path(), args=[*_FLAGS, *flags], headless=headless
         )
         try:
             yield browser
         finally:
             browser.close()
+
+
+def light_chromium():
+    """Where it is installed, the same engine without the browser's window, which costs more than a page."""
+    return chromium(program=shutil.which("chromium-headless-shell"))
 
 
 def assert_accessible(page):

@@ -7,12 +7,21 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.service.conftest import models, scratch, show, start  # noqa: F401
-from tests.service.harness import Daemon, wait_for
+from tests.service.harness import START_S, Daemon, wait_for
 from tests.visitor import Visitor
-from tests.web.browser import chromium, chromium_path
+from tests.web.browser import chromium_path, light_chromium
 from tests.web.tracker import Tracker
 
 KIOSK = Path(__file__).parents[2] / "examples" / "kiosk"
+#: Without a graphics card, drawing 60 times a second would be most of what a test costs.
+SLOW_SCREEN = """{
+    const paint = requestAnimationFrame, cancelled = new Set();
+    window.cancelAnimationFrame = (id) => cancelled.add(id);
+    window.requestAnimationFrame = (draw) => {
+        const id = setTimeout(paint, 60, (time) => cancelled.delete(id) || draw(time));
+        return id;
+    };
+}"""
 
 
 def app_url(daemon):
@@ -70,8 +79,8 @@ def browser():
         pytest.skip("needs chromium on the PATH")
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=30_000)
-    with chromium() as browser:
+    expect.set_options(timeout=1000 * START_S)
+    with light_chromium() as browser:
         yield browser
 
 
@@ -80,6 +89,8 @@ def page(browser):
     """Fails the test if a script throws, breaks the content policy, or calls another host."""
     faults = []
     with browser.new_context(viewport={"width": 1100, "height": 700}, reduced_motion="reduce") as context:
+        context.set_default_timeout(1000 * START_S)
+        context.add_init_script(SLOW_SCREEN)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
         context.on(

@@ -8,10 +8,21 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from tests.service.harness import wait_for
+from tests.service.harness import START_S, wait_for
 
 #: With no name resolved, it reaches nothing but the test's own servers.
-_PREFERENCES = {"network.dns.disabled": True, "dom.ipc.processPrelaunch.enabled": False}
+_PREFERENCES = {"network.dns.disabled": True}
+#: It draws less often, and starts nothing that a test does not use.
+_PREFERENCES |= {
+    "layout.frame_rate": 15,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "fission.autostart": False,
+    "browser.startup.page": 0,
+    "browser.newtabpage.enabled": False,
+    "browser.newtab.preload": False,
+    "browser.aboutwelcome.enabled": False,
+    "extensions.webextensions.remote": False,
+}
 
 
 def firefox_path():
@@ -39,7 +50,7 @@ class Page:
 
     def _ask(self, method, **params):
         self._socket.send(json.dumps({"id": next(self._ids), "method": method, "params": params}))
-        answer = json.loads(self._socket.recv(timeout=120))
+        answer = json.loads(self._socket.recv(timeout=START_S))
         if answer["type"] != "success":
             raise RuntimeError(answer["message"])
         return answer["result"]
@@ -67,7 +78,7 @@ def firefox_page(width, height):
         ]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as browser:
             try:
-                url = "ws://{ws_host}:{ws_port}/session".format(**wait_for(address, 120))
+                url = "ws://{ws_host}:{ws_port}/session".format(**wait_for(address))
                 with connect(url, proxy=None) as socket:
                     yield Page(socket, width, height)
             finally:

@@ -78,7 +78,7 @@ def test_a_simulated_calibration_replaces_an_empty_file_and_is_not_used_for_anot
     expect(page.locator("#screen-state")).to_contain_text("Not in use")
     press(page, "Start calibrating")
     press(page, "Replace it")
-    expect(page.locator("#screen-outcome")).to_be_visible(timeout=120_000)
+    expect(page.locator("#screen-outcome")).to_be_visible()
     assert "missed their marks by about" in page.locator("#screen-outcome").inner_text(), daemon.log
     assert screen_for(path, "simulator")[0].width_m == pytest.approx(2.4, rel=0.2)
     status = daemon.control.status()

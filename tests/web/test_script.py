@@ -13,7 +13,7 @@ from gestured.protocol import messages
 from gestured.web.context import STATIC
 from tests.service.harness import wait_for
 from tests.visitor import Visitor
-from tests.web.browser import chromium, chromium_path
+from tests.web.browser import chromium_path, light_chromium
 from tests.web.conftest import KIOSK, app_url
 from tests.web.firefox import firefox_page, firefox_path
 
@@ -50,7 +50,7 @@ def any_page(request):
         with firefox_page(WIDTH, HEIGHT) as page:
             yield page
     else:
-        with chromium() as browser:
+        with light_chromium() as browser:
             yield browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
 
 

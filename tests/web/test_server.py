@@ -22,7 +22,7 @@ from gestured.protocol.messages import Note, decode, encode
 from gestured.protocol.stamping import Stamper
 from gestured.teaching.lesson import Lesson
 from gestured.web.settings import WebSettings
-from tests.service.harness import gestured, wait_for
+from tests.service.harness import START_S, gestured, wait_for
 from tests.teaching.seeding import saved_lesson
 from tests.web.conftest import KIOSK, app_url
 
@@ -37,7 +37,7 @@ HANDSHAKE = {
 
 def request(daemon, path, body=None, **headers):
     """The status and the body. A POST comes from the page's own origin unless another is given."""
-    connection = HTTPConnection(daemon.address, timeout=60)
+    connection = HTTPConnection(daemon.address, timeout=START_S)
     headers = ({} if body is None else {"Origin": f"http://{daemon.address}"}) | headers
     headers = {name: value for name, value in headers.items() if value is not None}
     text = body if isinstance(body, str | None) else json.dumps(body)
@@ -54,9 +54,9 @@ def read_events(daemon, query, until):
             aiohttp.ClientSession() as session,
             session.ws_connect(f"{daemon.url}events{query}") as events,
         ):
-            messages = [await events.receive_json(timeout=60)]
+            messages = [await events.receive_json(timeout=START_S)]
             while not until(messages):
-                messages.append(await events.receive_json(timeout=60))
+                messages.append(await events.receive_json(timeout=START_S))
             return messages
 
     return asyncio.run(read())
@@ -157,7 +157,6 @@ def test_the_websocket_greets_and_sends_the_published_objects_with_their_topic(s
     assert {message["topic"] for message in narrowed} == {"presence", "gesture.size"}
 
 
-@pytest.mark.timeout(120)
 def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
     daemon = serve(auto=True, speed=10)
     host, port = daemon.address.split(":")
@@ -204,10 +203,10 @@ def test_camera_pictures_reach_only_the_own_page():
                 pass
             for topic in ("preview", "zone"):
                 camera.send_multipart(encode(Stamper().stamp(Note, note=topic)))
-            return (await events.receive_json(timeout=60))["topic"]
+            return (await events.receive_json(timeout=START_S))["topic"]
 
     with zmq.Context.instance().socket(zmq.XPUB) as camera:
-        camera.linger, camera.xpub_verbose, camera.rcvtimeo = 0, 1, 60_000
+        camera.linger, camera.xpub_verbose, camera.rcvtimeo = 0, 1, 1000 * START_S
         camera.bind("tcp://127.0.0.1:*")
         command = [sys.executable, "-uc", SERVER_ALONE, camera.last_endpoint, KIOSK]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
@@ -282,6 +281,6 @@ def test_the_node_example_prints_gestures(serve, scratch):
         subprocess.Popen(["node", *flags, example, f"ws://{daemon.address}"], stdout=out) as node,
     ):
         try:
-            wait_for(lambda: 'size {"size_m":0.' in printed.read_text(), 60)
+            wait_for(lambda: 'size {"size_m":0.' in printed.read_text())
         finally:
             node.kill()

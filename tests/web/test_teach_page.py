@@ -21,7 +21,6 @@ from tests.teaching.performer import Performer, clips
 from tests.teaching.seeding import HEIGHT, contents, saved_lesson
 from tests.web.browser import assert_accessible
 
-TRAINING_MS = 240_000
 OTHER_MOVEMENT = ("swipe_left", "wave", "clap", "throw", "knock", "arm_cross", "catch", "boxing")
 PHONE, LAPTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 
@@ -117,7 +116,7 @@ def test_real_people_teach_through_hidden_hands_and_lost_tracking_and_no_praised
     performer.other_movement(others)
     expect(kept(page)).to_have_count(7)
     button(page, "Train").click()
-    expect(page.locator("#verdict")).to_have_text("“triangle” is in use", timeout=TRAINING_MS)
+    expect(page.locator("#verdict")).to_have_text("“triangle” is in use")
 
     for clip in (*unseen, *clips(shared / "data/utd_mhad", "push", "p01", 2)):
         own_tracker.play(clip.held(1.5, 1.5))
@@ -160,7 +159,7 @@ def test_the_gap_between_thumb_and_finger_is_taught_on_any_screen(page, serve, o
     assert_accessible(page)
 
     button(page, "Train").dblclick()
-    expect(page.locator("#verdict")).to_have_text("“gap” is in use", timeout=TRAINING_MS)
+    expect(page.locator("#verdict")).to_have_text("“gap” is in use")
     expect(page.get_by_role("dialog")).to_be_hidden()
     expect(page.locator("#figures")).to_contain_text(re.compile(r"Takes used5.*Mean error of gap0\.\d+ cm"))
     assert_accessible(page)
@@ -184,14 +183,14 @@ def test_a_renamed_movement_is_performed_and_scored_and_its_collision_is_named(p
     visit(page, daemon)
     describe(page, "swipe_up", Name="lift", Takes=4)
     button(page, "Start recording").click()
-    expect(kept(page)).to_have_count(5, timeout=120_000)
+    expect(kept(page)).to_have_count(5)
     take = read_takes(data / "takes/lift/labels.csv")[-1]
     wrist = take.recording.between(take.labels[0].start, take.labels[0].end).points[:, ROW["right_wrist"]]
     sideways, upward, _ = wrist[-1] - wrist[0]
     assert upward > abs(sideways)
 
     button(page, "Train").click()
-    expect(page.locator("#advice")).to_contain_text("Collides with swipe_up", timeout=TRAINING_MS)
+    expect(page.locator("#advice")).to_contain_text("Collides with swipe_up")
     daemon.control.enable("swipe_up", False)
     expect(page.locator("#advice")).not_to_contain_text("swipe_up")
     daemon.control.enable("lift", False)
@@ -228,7 +227,7 @@ def test_training_is_taken_up_again_after_a_crash_and_a_poor_result_is_not_prais
     expect(page.locator("#teach-notice")).to_contain_text("Training stopped because the daemon did")
     train()
     page.reload()
-    expect(page.locator("#verdict")).to_contain_text("is not reliable yet", timeout=TRAINING_MS)
+    expect(page.locator("#verdict")).to_contain_text("is not reliable yet")
     expect(page.locator("#figures")).to_contain_text("False alarmsnot measured")
     expect(page.locator("#advice")).to_contain_text("Drop the takes that differ from the rest")
 

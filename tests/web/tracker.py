@@ -32,7 +32,7 @@ class Tracker:
 
     def serve(self, daemon):
         self.daemon, self._heard = daemon, daemon.subscribe("scores", "status")
-        self._heard.next("status", 180, state="ok")
+        self._heard.next("status", state="ok")
         return self
 
     def close(self):

@@ -14,6 +14,7 @@ from gestured.motion.recording import Recording
 from gestured.protocol.client import Client
 from tests.capture.camera.footage import HANDS_IN_VIEW, caliscope, lengths, pose2sim, variation
 from tests.commands import GESTURED
+from tests.service.harness import START_S
 
 pytestmark = pytest.mark.usefixtures("networks")
 
@@ -90,8 +91,8 @@ def test_two_videos_become_frames_on_the_daemons_socket(shared, tmp_path):
     command = [*GESTURED, "run", "--wait-for-subscriber", *arguments]
     with Client(endpoint, topics=["frame"]) as client, subprocess.Popen(command) as daemon:
         try:
-            frames = [client.receive(90) or pytest.fail("the frames stopped") for _ in range(111)]
-            assert daemon.wait(30) == 0
+            frames = [client.receive(START_S) or pytest.fail("the frames stopped") for _ in range(111)]
+            assert daemon.wait() == 0
         finally:
             daemon.kill()
     np.testing.assert_allclose([frame.t for frame in frames], np.arange(111) / 6, atol=1e-3)

@@ -11,6 +11,7 @@ from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording, write_recording
 from tests.capture.polhemus.movement import LOOP_S, WRISTS, circling, distances_from_path, frames_for
 from tests.commands import GESTURED
+from tests.service.harness import wait_for
 
 
 def errors_at_best_lag(played, recorded):
@@ -45,6 +46,7 @@ def test_record_gets_back_what_emulate_plays(tmp_path):
     write_recording(played, circling())
     with subprocess.Popen([*GESTURED, "emulate", "fastrak", played, "--link", link]) as emulator:
         try:
+            wait_for(link.is_symlink)
             source = f"polhemus:{link}"
             subprocess.run(
                 [*GESTURED, "record", "--source", source, "--out", out, "--duration", "2"], check=True
