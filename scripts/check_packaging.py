@@ -75,7 +75,12 @@ class Image:
                 self.is_user = True
             case "RUN":
                 # Root keeps this machine's settings for reaching its package index.
-                as_root = ["env", *(f"{name}={value}" for name, value in self.environment.items())]
+                # Byte-compiling every library would take longer than running the few that are used here.
+                as_root = [
+                    "env",
+                    "PIP_COMPILE=false",
+                    *(f"{name}={value}" for name, value in self.environment.items()),
+                ]
                 prefix = as_user(self.environment) if self.is_user else as_root
                 run(*prefix, "sh", "-ec", argument, cwd=self.workdir)
             case "HEALTHCHECK" | "ENTRYPOINT" | "CMD":
@@ -133,8 +138,15 @@ def check_demo(venv: Path, kernels: str) -> None:
     """`kernels` were compiled for another install of the same code."""
     temporary = str(temporary_folder(venv.parent))
     user = as_user({"PATH": os.defpath, "TMPDIR": temporary, "NUMBA_CACHE_DIR": kernels})
-    printed = run(*user, venv / "bin/gestured", "demo", "--duration", "10", "--no-browser")
-    require("azimuth_deg" in printed and "size_m" in printed, f"no point and size in the demo:\n{printed}")
+    options = ["--publish", "tcp://127.0.0.1:*", "--web", "127.0.0.1:0", "--duration", str(TIMEOUT_S)]
+    command = [*user, venv / "bin/gestured", "demo", "--no-browser", *options]
+    with subprocess.Popen(command, cwd="/", stdout=subprocess.PIPE, text=True) as demo:
+        missing = [
+            name for name in ("azimuth_deg", "size_m") if not any(name in line for line in demo.stdout)
+        ]
+        demo.terminate()
+    require(not missing, f"the demo never printed {' or '.join(missing)}")
+    require(demo.returncode == 0, f"the demo exited with {demo.returncode} on SIGTERM")
 
 
 def main() -> None:
