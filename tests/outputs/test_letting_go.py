@@ -52,7 +52,8 @@ def test_a_killed_output_is_replaced_and_its_button_released(window):
         output.send(cursor(0.5, 0.5))
         output.send(cursor(0.5, 0.5, True))
         wait_for(lambda: window.anything_is_down)
-        next(child for child in psutil.Process().children() if "mouse" in child.cmdline()).kill()
+        children = [child for child in psutil.Process().children() if not is_gone(child)]
+        next(child for child in children if "mouse" in child.cmdline()).kill()
         wait_for(lambda: output.send(status(Stamper())) or not window.anything_is_down)
 
 

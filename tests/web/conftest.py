@@ -30,10 +30,14 @@ def app_url(daemon):
 
 @pytest.fixture
 def serve(start):  # noqa: F811
-    """Starts a daemon with a page, on a simulated person who waits to be asked."""
+    """Starts a daemon with a page, on a simulated person who waits to be asked.
 
-    def serve(*arguments, config="", speed=3, auto=False, web="127.0.0.1:0"):
+    It sends few frames, since a busy machine that spends its time on them falls further and further behind.
+    """
+
+    def serve(*arguments, config="", speed=3, auto=False, rate_hz=10, web="127.0.0.1:0"):
         simulator = f"capture.speed = {speed}\nsources.simulator.auto = {str(auto).lower()}\n"
+        simulator += f"sources.simulator.rate_hz = {rate_hz}\n"
         daemon = start("--web", web, *arguments, config=simulator + config)
         daemon.url = daemon.status_when(lambda status: status.web).web
         daemon.address = urlsplit(daemon.url).netloc

@@ -17,7 +17,7 @@ VIEWS = ("welcome", "point", "fish", "player", "orchard", "live", "teach", "scre
 
 
 def test_the_panel_shows_the_mode_and_performs_every_request_in_turn(page, serve):
-    daemon = serve()
+    daemon = serve(speed=2)
     open_page(page, daemon, "#orchard")
     expect(page.get_by_role("button", name="Stand still")).to_have_attribute("aria-pressed", "true")
     press(page, "Apple 1")
@@ -55,7 +55,7 @@ def test_improvised_points_land_on_the_stage_and_the_fish_agrees_with_the_table(
           if (fish) seen.fish.push([...row.cells, fish].map((cell) => cell.textContent).join(" "));
         }).observe(document, { subtree: true, attributeFilter: ["class"] });
     """)
-    page.goto(serve("--wait-for-subscriber", auto=True).url)
+    page.goto(serve("--wait-for-subscriber", auto=True, rate_hz=30).url)
     expect(page.locator("#fish-record")).to_contain_text("Your biggest")
     seen = page.evaluate("seen")
     assert 0 < min(seen["places"]) < max(seen["places"]) < 1
@@ -69,7 +69,7 @@ def test_a_simulated_calibration_replaces_an_empty_file_and_is_not_used_for_anot
 ):
     path = scratch / "screen.json"
     path.touch()
-    config = f'sources.simulator.rate_hz = 10\nscreen.file = "{path}"\n'
+    config = f'screen.file = "{path}"\n'
     daemon = serve(config=config)
     assert "screen.json is not a usable screen calibration" in daemon.log
     open_page(page, daemon, "#live")
@@ -92,7 +92,7 @@ def test_a_simulated_calibration_replaces_an_empty_file_and_is_not_used_for_anot
 
 
 def test_every_view_is_accessible_and_fits_a_phone(page, serve):
-    open_page(page, serve(speed=0.5))
+    open_page(page, serve(speed=0.2))
     expect(page.locator("#menu li")).to_have_count(7)
     for key, view in enumerate(VIEWS, 1):
         page.set_viewport_size({"width": 1280, "height": 720})
@@ -124,7 +124,7 @@ def examples_origin():
 
 
 def test_the_example_page_gets_gestures_only_once_its_origin_is_listed(page, serve, examples_origin):
-    daemon = serve(auto=True)
+    daemon = serve(speed=0.2)
     with page.expect_console_message(lambda line: "403" in line.text):
         page.goto(f"{examples_origin}/web_page.html?daemon={daemon.address}")
     expect(page.locator("h1")).to_have_text("Waiting for a gesture")

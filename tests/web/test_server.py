@@ -158,7 +158,7 @@ def test_the_websocket_greets_and_sends_the_published_objects_with_their_topic(s
 
 
 def test_a_stalled_reader_is_dropped_and_the_others_miss_nothing(serve):
-    daemon = serve(auto=True, speed=10)
+    daemon = serve(auto=True, speed=10, rate_hz=30)
     host, port = daemon.address.split(":")
     with socket.socket() as stalled:
         stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)

@@ -179,7 +179,7 @@ def test_the_gap_between_thumb_and_finger_is_taught_on_any_screen(page, serve, o
 
 def test_a_renamed_movement_is_performed_and_scored_and_its_collision_is_named(page, serve, data):
     saved_lesson(data / "takes", Lesson(name="lift"), ("swipe_up",) * 3)
-    daemon = serve(config="capture.stale_s = 60\n", speed=1)
+    daemon = serve(speed=1, rate_hz=30)
     visit(page, daemon)
     describe(page, "swipe_up", Name="lift", Takes=4)
     button(page, "Start recording").click()
@@ -211,7 +211,7 @@ def test_a_renamed_movement_is_performed_and_scored_and_its_collision_is_named(p
 def test_training_is_taken_up_again_after_a_crash_and_a_poor_result_is_not_praised(page, serve, data):
     muddle = ("swipe_left", "swipe_up", "swipe_right", "swipe_down")
     saved_lesson(data / "takes", Lesson(name="wave", takes=4), muddle, other=False)
-    daemon = serve(speed=1)
+    daemon = serve(speed=0.2)
     visit(page, daemon)
     button(page, "Review wave").click()
     expect(page.locator("#review-lacks")).to_have_text("There is no take of other movement yet.")
@@ -223,7 +223,7 @@ def test_training_is_taken_up_again_after_a_crash_and_a_poor_result_is_not_prais
         expect(page.locator("#train-title")).to_be_visible()
 
     train()
-    daemon = restart(daemon, serve, speed=1)
+    daemon = restart(daemon, serve, speed=0.2)
     expect(page.locator("#teach-notice")).to_contain_text("Training stopped because the daemon did")
     train()
     page.reload()
@@ -273,7 +273,7 @@ def test_gestures_and_takes_are_removed_and_restored_after_a_question(page, serv
         shutil.copy(BUNDLED_MODELS / "wave.json", data / f"models/{name}.json")
     (data / "models/broken.json").write_text("{")
     takes = contents(data / "takes/height")
-    daemon = serve(config='recognition.disabled = ["broken", "size"]\n', speed=1)
+    daemon = serve(config='recognition.disabled = ["broken", "size"]\n', speed=0.2)
     (skipped,) = daemon.control.status().skipped
     assert "broken.json is not a usable model" in skipped
     visit(page, daemon)
