@@ -22,8 +22,9 @@ def covariances(rng, states, features, scale=1.0):
     return scale**2 * (factors @ factors.mT + 0.5 * np.eye(features))
 
 
-def linear(rng, states=4, features=3, parameters=2, noise=0.3):
-    means, slopes = rng.normal(0, 3, (states, features)), rng.normal(size=(states, features, parameters))
+def linear(rng, states=4, features=3, parameters=2, noise=0.3, spread=3):
+    means = rng.normal(0, spread, (states, features))
+    slopes = rng.normal(size=(states, features, parameters))
     return LinearGaussian(means, slopes, covariances(rng, states, features, noise))
 
 

@@ -74,9 +74,11 @@ def test_recognition_finds_the_top_of_the_surface_even_beyond_the_bounds(emissio
         assert np.abs(found.theta).max() <= 1
 
 
-def test_the_covariance_of_theta_is_right_when_the_model_is():
-    rng = np.random.default_rng(3)
-    chain = gesture_chain(linear(rng))
+@pytest.mark.parametrize("seed", range(4))
+def test_the_covariance_of_theta_is_right_when_the_model_is(seed):
+    """It takes the alignment as known, so the states lie far enough apart for no θ to confuse them."""
+    rng = np.random.default_rng(seed)
+    chain = gesture_chain(linear(rng, spread=30))
     sequences, thetas = sampled(chain, 500, rng)
     found = recognise_all(chain, sequences)
     z = ([one.theta for one in found] - thetas) / np.sqrt([np.diag(one.theta_covariance) for one in found])

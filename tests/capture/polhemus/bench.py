@@ -41,6 +41,10 @@ class Bench:
         source = open_source(f"polhemus:{self._link}", Settings(**settings))
         return emulator, self._stack.enter_context(closing(source.read()))
 
+    def disconnect(self):
+        self._stack.close()
+        self._emulator = None
+
 
 @pytest.fixture
 def bench(tmp_path, monkeypatch):

@@ -16,6 +16,7 @@ from gestured.motion.labels_file import TakeReader
 from gestured.motion.recording import Recording
 from gestured.motion.recording_file import read_recording, stream_recording, write_recording
 from gestured.simulation import Person, perform
+from tests.performances import acted
 
 TAKE = perform(3, 8, gestures=["point"], person=Person()).recording
 T, POINTS_SEEN = TAKE.t, TAKE.points
@@ -154,9 +155,15 @@ EVERY_AXES = [
 ]
 
 
+#: With x and z swapped, a point far to one side is like that of somebody who stands side-on, and is left so.
+AHEAD = acted("point", [{"azimuth_deg": azimuth, "elevation_deg": 0} for azimuth in (-25, 25)]).recording
+
+
 @pytest.mark.parametrize("axes", sorted({*EVERY_AXES} - {"x,y,z", "-x,y,z"}))
 def test_any_axes_but_a_mirrors_are_read_rightly_and_that_is_said_once(stored, caplog, axes):
-    assert_allclose(read_recording(stored(points=moved(axes))).points, POINTS_SEEN, atol=1e-5)
+    assert_allclose(
+        read_recording(stored(AHEAD.t, moved(axes, AHEAD.points))).points, AHEAD.points, atol=1e-5
+    )
     (message,) = caplog.messages
     assert "it is read with axes" in message
 
