@@ -168,9 +168,8 @@ def test_doctor_looks_for_cameras_and_ports_and_measures_a_source():
     result = gestured("doctor", "--json", "--source", "simulator", "--duration", 0.5)
     assert result.returncode == 0, result.stdout + result.stderr
     findings = list(map(json.loads, result.stdout.splitlines()))
-    assert any("camera" in finding["subject"] for finding in findings)
+    assert all(any(kind in each["subject"] for each in findings) for kind in ("camera", "serial port"))
     assert any(finding["level"] == "ok" and "frames" in finding["text"] for finding in findings)
-    assert os.environ.get("GESTURED_TRACKER_PORT", "") in result.stdout
 
 
 def test_a_recording_is_labelled_and_trained_on(scratch):
