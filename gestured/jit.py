@@ -2,7 +2,8 @@
 
 The cache is in `NUMBA_CACHE_DIR` if that is set, else beside the source or in the user's cache folder. It
 replaces numba's own, which notices an edit only in the kernel's own file, crashes on a damaged file or a
-full disk, cannot be read from a read-only folder, and imports the whole compiler and SciPy to load anything.
+full disk, cannot be read from a read-only folder, and imports the whole compiler and SciPy to load anything,
+which makes a start a third slower.
 
 numba has no public way to store machine code. So every use of its internals is under `_or_compile`: a release
 that changes them makes starts slow, and breaks nothing.
@@ -30,12 +31,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # NaN means "missing" here, so no fast-math flag may assume it away. That rules out "nsz" too: together with
 # "reassoc" it makes isfinite(a + b) always true.
-_OPTIONS = {
-    "fastmath": {"arcp", "contract", "reassoc"},
-    "nogil": True,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-}
+_OPTIONS = {"fastmath": {"arcp", "contract", "reassoc"}, "nogil": True, "error_model": "numpy"}
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) +([\w.]+)(?: +import +(\([^)]*|.*))?", re.MULTILINE)
 _STARTED = time.time()
 _listeners: list[Callable[[str], None]] = []
@@ -55,7 +51,7 @@ def realtime_kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A part of a `realtime_kernel`. Only compiled code can call it, and it is cached within its callers."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(F, _njit(function, forceinline=True, no_cpython_wrapper=True, _nrt=False))
 
 
 @contextmanager
@@ -68,8 +64,19 @@ def on_compile(listener: Callable[[str], None]) -> Iterator[None]:
         _listeners.remove(listener)
 
 
-def _cached(function: F, **options: bool) -> F:
-    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+def _njit(function: Callable[..., Any], **hints: bool) -> Any:
+    """Hints only make code leaner. Most are undocumented, so any that this numba lacks is left out."""
+    known = {}
+    with _or_compile():
+        options = numba.core.cpu.CPUTargetOptions
+        known = {
+            name: on for name, on in {"no_cfunc_wrapper": True, **hints}.items() if hasattr(options, name)
+        }
+    return numba.njit(**known, **_OPTIONS)(function)
+
+
+def _cached(function: F, **hints: bool) -> F:
+    dispatcher = _njit(function, **hints)
     files = _Cache(function)
     with _or_compile():
         dispatcher._cache.load_overload, dispatcher._cache.save_overload = files.load, files.save
@@ -118,7 +125,7 @@ class _Cache:
     def save(self, signature: Any, result: Any) -> None:
         if not self._fingerprint or result.library.has_dynamic_globals:
             return
-        module = result.library._final_module
+        module = llvmlite.binding.parse_assembly(result.library.get_llvm_str())
         symbols = [
             value.name for value in (*module.functions, *module.global_variables) if value.is_declaration
         ]

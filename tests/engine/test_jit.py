@@ -95,7 +95,10 @@ def test_a_cache_that_is_damaged_or_that_numba_cannot_take_leaves_a_working_kern
     assert start(toy)[:2] == [20, COMPILED]
     assert start(toy)[:2] == [20, CACHED]
 
-    other_internals = "from numba.core.compiler import CompileResult as R; del R._reduce, R._rebuild"
+    other_internals = (
+        "from numba.core import compiler, cpu; R = compiler.CompileResult; "
+        "del R._reduce, R._rebuild, cpu.CPUTargetOptions.__base__._nrt"
+    )
     assert start(toy, before=other_internals)[:2] == [20, COMPILED]
 
 
