@@ -41,7 +41,12 @@ class Classifier:
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._models = dict(models)
         self._names = [name for name, model in models.items() for _ in model.variants]
-        self._variants = [variant for model in models.values() for variant in model.variants]
+        # Some gesture must win, so each verifier is asked on every row, however poorly its chain scores.
+        self._variants = [
+            variant.model_copy(update={"gate": UNMATCHED})
+            for model in models.values()
+            for variant in model.variants
+        ]
         self._scanner = Scanner(self._variants, steps=1)
         self._strides = np.array([variant.stride for variant in self._variants])
 

@@ -64,7 +64,8 @@ def fit_detector(excerpts: Excerpts, movement: Floats, kind: str | None, states:
         stillness=_stillness(excerpts),
     )
     scores = _best_scores(excerpts, detector, varied)
-    margin = settings.finger_gate_margin if task.examples[0].fingers else settings.gate_margin
+    is_unsure = task.examples[0].fingers or len(task.examples) == 1
+    margin = settings.wide_gate_margin if is_unsure else settings.gate_margin
     gate = np.percentile(scores, 5) - margin * scores.std() - detector.states
     return Fitted(detector.model_copy(update={"gate": float(gate)}), scores)
 

@@ -82,9 +82,9 @@ class Settings:
     #: The share of each covariance that is pooled over the states.
     shrink: float = 0.3
     #: The gate lies this many standard deviations of the examples' scores below the lowest twentieth of them.
-    #: Fingers differ more from person to person than their augmentation shows, so they get the second.
     gate_margin: float = 1.0
-    finger_gate_margin: float = 2.0
+    #: The same where new takes differ more than augmentation shows: for fingers, and with a single example.
+    wide_gate_margin: float = 2.0
 
     # Readouts. Cross-validation chooses among the combinations of these.
     #: How much an input counts that is not from the held pose, and the power of its correlation with θ.
