@@ -61,4 +61,5 @@ class PageSetup(NamedTuple):
 
     @property
     def control(self) -> Control:
-        return Control(self.control_path)
+        # The page ends with its daemon, so silence means a busy machine, which should not end a calibration.
+        return Control(self.control_path, timeout_s=30.0)
