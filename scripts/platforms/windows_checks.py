@@ -47,6 +47,11 @@ def named(name, processes):
     return next(each for each in processes if not is_gone(each) and name in each.cmdline())
 
 
+def training(*arguments):
+    """With no time limit but pytest's, since a first training compiles for minutes."""
+    return subprocess.check_output([*GESTURED, *arguments], input="", encoding="utf-8")
+
+
 def test_the_demo_serves_its_page_and_its_detections_and_stops_when_asked():
     async def first_detections(page):
         async with aiohttp.ClientSession() as session, AsyncClient(endpoint) as client:
@@ -73,6 +78,44 @@ def test_the_demo_serves_its_page_and_its_detections_and_stops_when_asked():
             demo.kill()
     assert all(map(is_gone, processes))
     assert not list(control.path.parent.glob(f"{control.path.name}*"))
+
+
+def test_doctor_looks_for_cameras_and_ports_and_measures_a_source():
+    result = gestured("doctor", "--json", "--source", "simulator", "--duration", 0.5)
+    assert result.returncode == 0, result.stdout + result.stderr
+    findings = list(map(json.loads, result.stdout.splitlines()))
+    assert all(any(kind in each["subject"] for each in findings) for kind in ("camera", "serial port"))
+    assert any(finding["level"] == "ok" and "frames" in finding["text"] for finding in findings)
+
+
+def test_a_recording_is_labelled_and_trained_on(scratch):
+    async def add_labels(page):
+        async with aiohttp.ClientSession(page, headers={"Origin": page}, raise_for_status=True) as session:
+            (file,) = (await (await session.get("/api/files")).json())["files"]
+            for label in take.labels:
+                fields = {"gesture": "height", "span": [label.start, label.end], "theta": dict(label.theta)}
+                await session.post(f"/api/files/{file['id']}/labels", json={"changes": [{"fields": fields}]})
+
+    take, recording = acted("height", HEIGHTS), scratch / "prise é.csv"
+    write_recording(recording, take.recording)
+    command = [*GESTURED, "label", recording, "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as labelling:
+        try:
+            asyncio.run(add_labels(labelling.stdout.readline().strip().rstrip("/")))
+        finally:
+            labelling.kill()
+    training("train", scratch / "labels.csv", "--out", scratch / "models", "--states", "5")
+    detected = gestured("detect", recording, "--models", scratch / "models").stdout.splitlines()
+    assert [found["gesture"] for found in map(json.loads, detected)].count("height") == len(HEIGHTS)
+
+
+def test_a_shape_is_taught_to_a_running_daemon(start):
+    daemon = start(config="capture.speed = 3")
+    assert "horns is in use" in training("teach", "horns", "--takes", "4", "--config", daemon.config_file)
+    subscriber = daemon.subscribe()
+    subscriber.next("status")
+    daemon.control.tell_source("perform", {"gesture": "horns", "hold_s": 2, "auto": False})
+    subscriber.next("gesture.horns")
 
 
 def test_a_video_of_a_real_swipe_is_detected(shared, start, scratch):
@@ -162,46 +205,6 @@ def test_an_absent_device_is_named_and_waited_for(shared, start, source, cause):
     daemon.subscribe().next(
         "status", state="lost", restarts=0, where=lambda status: cause in status["detail"]
     )
-
-
-def test_doctor_looks_for_cameras_and_ports_and_measures_a_source():
-    result = gestured("doctor", "--json", "--source", "simulator", "--duration", 0.5)
-    assert result.returncode == 0, result.stdout + result.stderr
-    findings = list(map(json.loads, result.stdout.splitlines()))
-    assert all(any(kind in each["subject"] for each in findings) for kind in ("camera", "serial port"))
-    assert any(finding["level"] == "ok" and "frames" in finding["text"] for finding in findings)
-
-
-def test_a_recording_is_labelled_and_trained_on(scratch):
-    async def add_labels(page):
-        async with aiohttp.ClientSession(page, headers={"Origin": page}, raise_for_status=True) as session:
-            (file,) = (await (await session.get("/api/files")).json())["files"]
-            for label in take.labels:
-                fields = {"gesture": "height", "span": [label.start, label.end], "theta": dict(label.theta)}
-                await session.post(f"/api/files/{file['id']}/labels", json={"changes": [{"fields": fields}]})
-
-    take, recording = acted("height", HEIGHTS), scratch / "prise é.csv"
-    write_recording(recording, take.recording)
-    command = [*GESTURED, "label", recording, "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as labelling:
-        try:
-            asyncio.run(add_labels(labelling.stdout.readline().strip().rstrip("/")))
-        finally:
-            labelling.kill()
-    trained = gestured("train", scratch / "labels.csv", "--out", scratch / "models", "--states", 5)
-    assert trained.returncode == 0, trained.stderr
-    detected = gestured("detect", recording, "--models", scratch / "models").stdout.splitlines()
-    assert [found["gesture"] for found in map(json.loads, detected)].count("height") == len(HEIGHTS)
-
-
-def test_a_shape_is_taught_to_a_running_daemon(start):
-    daemon = start(config="capture.speed = 3")
-    taught = gestured("teach", "horns", "--takes", 4, "--config", daemon.config_file, input="")
-    assert "horns is in use" in taught.stdout, taught.stdout + taught.stderr
-    subscriber = daemon.subscribe()
-    subscriber.next("status")
-    daemon.control.tell_source("perform", {"gesture": "horns", "hold_s": 2, "auto": False})
-    subscriber.next("gesture.horns")
 
 
 def test_training_can_lower_its_priority():
