@@ -60,7 +60,7 @@ class Projector:
     def locate(self, picture, region):
         return self.poses[picture]
 
-    settle = locate
+    acquire = locate
 
 
 def test_projected_views_give_all_the_gestures_with_their_parameters():
