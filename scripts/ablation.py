@@ -52,7 +52,7 @@ COLUMNS = (
 @inlined
 def _as_given(stamp: float, points: Floats, state: Floats) -> float:
     state.fill(0)
-    for row in range(len(points)):
+    for row in range(cleaning.CLOCK):
         for axis in range(3):
             state[row, cleaning.PLACE + axis] = points[row, axis]
     return stamp

@@ -1,6 +1,5 @@
 """Naming the gesture in a stretch of a recording that is known to hold one."""
 
-import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -16,9 +15,8 @@ from gestured.support.arrays import Floats, Ints
 
 _BEFORE_S, _AFTER_S = 4.0, 0.35
 _AROUND_INSTANT_S = 0.35
-#: How many nats of a chain's evidence one logit is worth: for a verifier that had one example, and at most.
-_LEAST_WEIGHT, _MOST_WEIGHT = 15.0, 40.0
-_LOWEST_LOGIT = -15.0
+#: How many nats of a chain's evidence one logit of its verifier is worth, down to this logit.
+_VERIFIER_WEIGHT, _LOWEST_LOGIT = 40.0, -15.0
 #: θ is averaged over the rows on which the gesture is likeliest to fire.
 _ROWS_READ = 5
 
@@ -50,8 +48,6 @@ class Classifier:
             for variant in model.variants
         ]
         self._scanner = Scanner(self._variants, steps=1)
-        examples = min(model.cross_validation.get("examples", math.inf) for model in models.values())
-        self._weight = min(_LEAST_WEIGHT * math.sqrt(max(examples, 1)), _MOST_WEIGHT)
         self._strides = np.array([variant.stride for variant in self._variants])
 
     def classify(self, recording: Recording, start: float, end: float) -> Classification:
@@ -62,7 +58,7 @@ class Classifier:
         if not len(matched):
             return Classification(None, {}, {})
         outlines = outline_scores([self._variants[index].outline for index in matched], recording, start, end)
-        totals = (scores * self._strides + self._weight * logits)[matched] + outlines
+        totals = (scores * self._strides + _VERIFIER_WEIGHT * logits)[matched] + outlines
         best = int(matched[totals.argmax()])
         name = self._names[best]
         model = self._models[name]
