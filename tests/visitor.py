@@ -124,9 +124,10 @@ class Visitor:
                 self._show()
 
     def _wait_about(self):
-        """A source that falls silent is lost."""
+        """A source that falls silent is lost. Frames sent by the wall clock would differ from run to run."""
         while not self._gone.wait(0.25):
-            self.pause(1 / RATE_HZ)
+            with self._turn:
+                self._frames.send_multipart(encode(status(Stamper())))
 
     def _show(self):
         points, shoulder = self._body.copy(), self._body[ROW["right_shoulder"]]

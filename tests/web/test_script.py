@@ -18,6 +18,13 @@ from tests.web.conftest import KIOSK, app_url
 from tests.web.firefox import firefox_page, firefox_path
 
 WIDTH, HEIGHT = 1100, 620
+#: The script lets go when messages are late or stop, so a busy machine could end a drag. Here no time passes.
+UNHURRIED = """(() => {
+    const later = setTimeout;
+    self.clock = 0;
+    Date.now = () => clock;
+    self.setTimeout = (act, ms, ...more) => (ms > 1000 ? void (self.alarm = act) : later(act, ms, ...more));
+})()"""
 
 
 class Tab:
@@ -29,6 +36,7 @@ class Tab:
     def open(self, url):
         self.page.goto(url)
         self.page.evaluate("window.faults = []; addEventListener('error', (e) => faults.push(e.message))")
+        self.page.evaluate(UNHURRIED)
         self.until("gestured.connected")
 
     def until(self, expression):
@@ -156,6 +164,14 @@ def test_a_listed_page_is_worked_lets_go_and_reconnects(tab, start, visitor, ori
     tab.until(f"Math.abs(scrollY - {0.3 * HEIGHT}) < 30")
 
     visitor.steer(*tab.place("#pad"))
+    for lateness in ("clock += 1e6", "alarm()"):
+        visitor.shape("fist")
+        saw("pointerdown")
+        tab.page.evaluate(f"void ({lateness})")
+        saw("pointercancel")
+        tab.until("gestured.connected")
+        visitor.shape("open")
+
     visitor.shape("fist")
     saw("pointerdown")
     daemon.close()
