@@ -33,7 +33,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 # "reassoc" it makes isfinite(a + b) always true.
 _OPTIONS = {"fastmath": {"arcp", "contract", "reassoc"}, "nogil": True, "error_model": "numpy"}
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) +([\w.]+)(?: +import +(\([^)]*|.*))?", re.MULTILINE)
-_STARTED = time.time()
+#: Files are stamped by a coarser clock, which lags by up to 16 ms.
+_STARTED = time.time() - 0.05
 _listeners: list[Callable[[str], None]] = []
 
 log = logging.getLogger(__name__)
