@@ -173,8 +173,8 @@ class Outline(Part):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.chain.emissions.shape[1:] != (len(self.features), 0):
-            raise ValueError("the chain must model the named features, with no parameter")
+        if self.chain.emissions.discrete or self.chain.emissions.shape[1:] != (len(self.features), 0):
+            raise ValueError("the chain must be Gaussian and model the named features, with no parameter")
         return self
 
 

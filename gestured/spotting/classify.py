@@ -49,6 +49,9 @@ class Classifier:
         ]
         self._scanner = Scanner(self._variants, steps=1)
         self._strides = np.array([variant.stride for variant in self._variants])
+        # A verifier learns less than a chain does from one example, so then it has half the say.
+        examples = np.median([model.cross_validation.get("examples", np.inf) for model in models.values()])
+        self._verifier_weight = _VERIFIER_WEIGHT / (1 + 1 / max(examples, 1))
 
     def classify(self, recording: Recording, start: float, end: float) -> Classification:
         leeway = _AROUND_INSTANT_S if start == end else 0.0
@@ -58,7 +61,7 @@ class Classifier:
         if not len(matched):
             return Classification(None, {}, {})
         outlines = outline_scores([self._variants[index].outline for index in matched], recording, start, end)
-        totals = (scores * self._strides + _VERIFIER_WEIGHT * logits)[matched] + outlines
+        totals = (scores * self._strides + self._verifier_weight * logits)[matched] + outlines
         best = int(matched[totals.argmax()])
         name = self._names[best]
         model = self._models[name]

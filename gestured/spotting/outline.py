@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gestured.hmm.chain import Chain
+from gestured.hmm.gaussian import Gaussian
 from gestured.hmm.inference import log_likelihood
 from gestured.model.model import Outline
 from gestured.motion.features import complete_rows, measure
@@ -24,6 +26,16 @@ def outline_scores(
     frames = complete_rows(rows[(t >= first) & (t <= last)], max(len(o.chain.start) for o in present))
     if not len(frames):
         return np.zeros(len(outlines))
-    return np.array(
-        [log_likelihood(o.chain.dynamics, o.chain.emissions.log_likelihoods(frames)) for o in present]
-    )
+    return np.array([_heavy_tailed_log_likelihood(outline.chain, frames) for outline in present])
+
+
+def _heavy_tailed_log_likelihood(chain: Chain, frames: Floats) -> float:
+    """With Student's t in place of each Gaussian, so that a few mistracked frames cannot decide the winner.
+
+    It has a degree of freedom for each feature. A constant that all outlines share is left out.
+    """
+    emissions, features = chain.emissions, frames.shape[1]
+    assert isinstance(emissions, Gaussian)
+    peaks = emissions.log_likelihoods(emissions.mean()).diagonal()
+    squared_distances = 2 * (peaks - emissions.log_likelihoods(frames))
+    return log_likelihood(chain.dynamics, peaks - features * np.log1p(squared_distances / features))
