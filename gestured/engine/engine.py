@@ -77,7 +77,11 @@ def _likeness(track: Track) -> tuple[str, int, int, int]:
 def _blocks(kind: ModuleType, tracks: list[Track]) -> list[list[Member]]:
     blocks = []
     for _, same_stride in groupby(tracks, lambda track: track.stride):
-        members = [(track, kind.tabulate(track, track.chain.emissions)) for track in same_stride]
+        members = []
+        for _, twins in groupby(same_stride, lambda track: (id(track.chain), id(track.background))):
+            first, *others = twins
+            tables = kind.tabulate(first, first.chain.emissions)
+            members += [(track, tables) for track in (first, *others)]
         # Counting from the largest leaves the spare lanes in the cheapest block.
         blocks += [members[max(end - WIDTH, 0) : end] for end in range(len(members), 0, -WIDTH)][::-1]
     return blocks

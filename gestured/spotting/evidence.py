@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gestured.engine import Engine, Track
+from gestured.engine.track import Layout
 from gestured.jit import inlined, realtime_kernel
 from gestured.model.model import Detector
 from gestured.support.arrays import Bools, Floats, Ints, Singles
@@ -35,21 +36,19 @@ def build_engine(
         Track(p.chain, p.background, tuple(columns[name] for name in p.features), p.stride) for p in detectors
     ]
     engine = Engine(tracks, steps=steps)
-    layout = engine.layout
-    offsets = (layout.score, layout.reach, layout.theta, layout.occupancy, layout.ratio)
-    entries = []
-    for p, lane in zip(detectors, engine.lanes, strict=True):
-        plan = [lane, p.states, *offsets, p.stride, p.gate_state, columns[p.features[0]], len(p.views)]
-        for view in p.views:
-            plan += [
-                len(view.features),
-                len(view.lags),
-                *(columns[name] for name in view.features),
-                *view.lags,
-            ]
-        entries.append(plan)
+    entries = [
+        plan_of(p, engine.layout, lane, columns) for p, lane in zip(detectors, engine.lanes, strict=True)
+    ]
     width = max(map(len, entries))
     return engine, np.array([plan + [0] * (width - len(plan)) for plan in entries], np.int64)
+
+
+def plan_of(detector: Detector, layout: Layout, lane: int, columns: Mapping[str, int]) -> list[int]:
+    plan = [lane, detector.states, layout.score, layout.reach, layout.theta, layout.occupancy, layout.ratio]
+    plan += [detector.stride, detector.gate_state, columns[detector.features[0]], len(detector.views)]
+    for view in detector.views:
+        plan += [len(view.features), len(view.lags), *(columns[name] for name in view.features), *view.lags]
+    return plan
 
 
 def alignment(detector: Detector, plan: Ints, scores: Singles) -> Alignment:

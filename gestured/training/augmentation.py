@@ -1,10 +1,12 @@
 """A recording again: as other people and trackers might have given it, or bent into a near miss."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES
+from gestured.jit import realtime_kernel
+from gestured.motion.body import BELOW_SHOULDER, BODY_POINTS, ROW, SIDES, WRISTS
 from gestured.motion.recording import Recording
 from gestured.simulation.geometry import OUTWARD
 from gestured.support.arrays import Floats, Ints, Singles
@@ -16,7 +18,6 @@ _KNOT_SD = 1.2  # Between two knots a drift is narrower, so this gives it a devi
 #: How far each shoulder goes back or forward for each radian that the arms are turned.
 _TWIST_M = 0.25
 #: How much of a shift the elbow, wrist, index finger and thumb take.
-_WRISTS = [ROW[f"{side}_wrist"] for side in SIDES]
 _SHIFT_SHARES = np.array([[0.5], [1], [1], [1]], np.float32)
 
 
@@ -33,13 +34,10 @@ def augmented(recording: Recording, edges: Ints, size: Singles, settings: Settin
     # The angles are small, so a cross product serves as the rotation.
     warp = identity * np.exp(settings.stretch * drift(3, 1)) + np.cross(turn[:, None], identity)
     for side in SIDES:
-        arm = points[:, BELOW_SHOULDER[side]]
-        anchor = np.nan_to_num(_anchor(points[:, ROW[f"{side}_shoulder"]], arm, edges))[:, None]
-        shift = settings.shift * size[:, None, None] * drift(1, 3) * _SHIFT_SHARES
-        np.copyto(arm, anchor + np.nan_to_num(arm - anchor) @ warp + shift, where=np.isfinite(arm))
-        points[:, ROW[f"{side}_shoulder"] : BELOW_SHOULDER[side].stop, 2] += (
-            OUTWARD[side] * _TWIST_M * turn[:, 1:2]
-        )
+        shoulder, arm = ROW[f"{side}_shoulder"], BELOW_SHOULDER[side]
+        anchor = np.nan_to_num(_anchor(points[:, shoulder], points[:, arm], edges))
+        _warp_arm(points, arm.start, anchor, warp, settings.shift * size[:, None] * drift(3))
+        points[:, shoulder : arm.stop, 2] += OUTWARD[side] * _TWIST_M * turn[:, 1:2]
     # Most trackers are fairly clean, so most stretches get little noise.
     level = (settings.noise * size * _per_stretch(t, edges, 4 * _KNOT_S, rng) ** 5).astype(np.float32)
     points += level[:, None, None] * rng.standard_normal(points.shape, np.float32)
@@ -88,7 +86,7 @@ def distorted(
         noise=np.zeros(len(t)),
     )
     whole, fingers = with_hands(points, recording.points, changes, seed)
-    apart = np.nan_to_num(whole[:, _WRISTS] - recording.points[:, _WRISTS])
+    apart = np.nan_to_num(whole[:, WRISTS] - recording.points[:, WRISTS])
     return Recording(t, whole), np.column_stack([np.linalg.norm(apart, axis=2).max(axis=1) / size, fingers])
 
 
@@ -112,11 +110,34 @@ class _Drift:
     def __call__(self, *shape: int, knot_s: float = _KNOT_S) -> Singles:
         """A new drift, (frames, *shape)."""
         position = (self.t - self.t[0]) / knot_s + self.rng.random()
-        knot = position.astype(np.int64)
-        share = (position % 1).astype(np.float32).reshape(-1, *[1] * len(shape))
-        knots = _KNOT_SD * self.strength * self.rng.standard_normal((knot[-1] + 2, *shape), np.float32)
-        values: Singles = knots[knot] * (1 - share) + knots[knot + 1] * share
-        return values
+        knots = self.rng.standard_normal((int(position[-1]) + 2, math.prod(shape)), np.float32)
+        values = np.empty((len(position), knots.shape[1]), np.float32)
+        _interpolate(np.float32(_KNOT_SD * self.strength) * knots, position, values)
+        return values.reshape(-1, *shape)
+
+
+@realtime_kernel
+def _interpolate(knots: Singles, position: Floats, values: Singles) -> None:
+    for frame in range(len(position)):
+        knot = int(position[frame])
+        share = position[frame] - knot
+        for k in range(values.shape[1]):
+            values[frame, k] = knots[knot, k] * (1 - share) + knots[knot + 1, k] * share
+
+
+@realtime_kernel
+def _warp_arm(points: Singles, first: int, anchor: Singles, warp: Singles, shift: Singles) -> None:
+    """In place, from row `first` on. A missing coordinate stays missing, and counts as the anchor's."""
+    for frame in range(len(points)):
+        for joint in range(len(_SHIFT_SHARES)):
+            point = points[frame, first + joint]
+            x, y, z = point[0] - anchor[frame, 0], point[1] - anchor[frame, 1], point[2] - anchor[frame, 2]
+            for axis in range(3):
+                moved = anchor[frame, axis] + shift[frame, axis] * _SHIFT_SHARES[joint, 0]
+                for along, offset in enumerate((x, y, z)):
+                    moved += 0 if math.isnan(offset) else offset * warp[frame, along, axis]
+                if math.isfinite(point[axis]):
+                    point[axis] = moved
 
 
 def _anchor(shoulder: Singles, arm: Singles, edges: Ints) -> Singles:

@@ -15,12 +15,13 @@ from gestured.hmm.emissions import family
 from gestured.model.model import MAX_LAG, Detector, Outline, Stillness, View
 from gestured.motion.feature_names import Feature
 from gestured.motion.features import complete_rows
-from gestured.spotting.evidence import LANE, SCORE
+from gestured.spotting.evidence import SCORE
 from gestured.spotting.scanner import UNMATCHED
 from gestured.support.arrays import Floats
 from gestured.training.dataset import Batch
 from gestured.training.excerpts import Excerpts, Stroke
 from gestured.training.regression import correlations
+from gestured.training.scoring import Scorer
 
 _STATES = (4, 6, 8, 10, 12, 15)
 _MOST_STATES_PER_FRAME = 0.7
@@ -35,6 +36,7 @@ _OUTLINE_STATES, _OUTLINE_ROWS_PER_STATE = 16, 3
 
 class Fitted(NamedTuple):
     detector: Detector
+    scorer: Scorer
     #: The best score of each of a sample of augmented examples, around the rows on which it should fire.
     scores: Floats
 
@@ -63,11 +65,12 @@ def fit_detector(excerpts: Excerpts, movement: Floats, kind: str | None, states:
         views=_views(excerpts, rows),
         stillness=_stillness(excerpts),
     )
-    scores = _best_scores(excerpts, detector, varied)
+    scorer = Scorer(detector)
+    scores = _best_scores(excerpts, scorer, varied)
     is_unsure = task.examples[0].fingers or len(task.examples) == 1
     margin = settings.wide_gate_margin if is_unsure else settings.gate_margin
     gate = np.percentile(scores, 5) - margin * scores.std() - detector.states
-    return Fitted(detector.model_copy(update={"gate": float(gate)}), scores)
+    return Fitted(detector.model_copy(update={"gate": float(gate)}), scorer, scores)
 
 
 def _fit_chain(
@@ -202,13 +205,11 @@ def _stillness(excerpts: Excerpts) -> Stillness | None:
     )
 
 
-def _best_scores(excerpts: Excerpts, detector: Detector, batches: list[Batch]) -> Floats:
+def _best_scores(excerpts: Excerpts, scorer: Scorer, batches: list[Batch]) -> Floats:
     first, last = excerpts.settings.firing
     strokes = excerpts.strokes(*batches, most=_SCORED)
-    scored = excerpts.scored(detector, strokes[:: 1 + len(strokes) // _SCORED], last)
-    scores = np.array(
-        [rows[first - last - 1 :, plan[SCORE], plan[LANE]].max() for plan, rows in scored], float
-    )
+    scored = excerpts.scored(scorer, strokes[:: 1 + len(strokes) // _SCORED], np.arange(first, last + 1))
+    scores: Floats = scored[:, :, scorer.plan(excerpts.dataset.columns)[SCORE], 0].max(axis=1).astype(float)
     if not (scores > UNMATCHED).any():
         task = excerpts.task
         raise InputError(

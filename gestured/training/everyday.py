@@ -1,6 +1,5 @@
 """Simulated people who go about their day, so that users need record no background."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,21 +18,26 @@ def everyday_movement(minutes: int, flat_size: float | None, fingers: bool) -> l
 
     A 2-D source may be in any unit. For one, give the size of a typical stroke.
     """
-    recordings = [_remembered(minute, fingers) for minute in range(minutes)]
+    recordings = _remembered(minutes, fingers)
     if flat_size is None:
         return recordings
     return [Recording(r.t, r.points * (flat_size / _STROKE_M) * (1, 1, np.nan)) for r in recordings]
 
 
-def _remembered(minute: int, fingers: bool) -> Recording:
+def _remembered(minutes: int, fingers: bool) -> list[Recording]:
     """Every training uses the same minutes, so each is simulated once for each version of the simulator."""
-    with suppress(OSError):  # There is no source to tell the version by.
-        key = f"everyday-{minute}-{fingers:d}-{fingerprint(Path(__file__)).hex()}"
+    try:
+        version = fingerprint(Path(__file__)).hex()
+    except OSError:  # There is no source to tell the version by.
+        return [_simulated(minute, fingers) for minute in range(minutes)]
+    recordings = []
+    for minute in range(minutes):
+        key = f"everyday-{minute}-{fingers:d}-{version}"
         if (recording := cache.load(key)) is None:
             cache.store(key, recording := _simulated(minute, fingers))
-            cache.trim()
-        return recording
-    return _simulated(minute, fingers)
+        recordings.append(recording)
+    cache.trim()
+    return recordings
 
 
 def _simulated(minute: int, fingers: bool) -> Recording:

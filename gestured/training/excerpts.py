@@ -1,23 +1,19 @@
 """One task's examples, cut out of their takes. Its chains and readouts are fitted to these."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from gestured.engine import WINDOW
-from gestured.model.model import Detector
-from gestured.spotting.evidence import build_engine
 from gestured.support.arrays import Floats, Ints, Singles
 from gestured.training.dataset import Batch, Dataset
+from gestured.training.scoring import Scorer
 from gestured.training.settings import Settings
 from gestured.training.tasks import Task
 
 _MOST_EXAMPLES = 2500
 _BEFORE_S, _AFTER_S = 3.0, 1.0
-_WARM_UP_ROWS = 10
 
 
 class Stroke(NamedTuple):
@@ -75,10 +71,10 @@ class Excerpts:
         """The named features, this many rows after the stroke's last."""
         return stroke.around(offsets)[:, self.dataset.locate(names)].astype(np.float64)
 
-    def scored(self, detector: Detector, strokes: list[Stroke], after: int) -> Iterator[tuple[Ints, Singles]]:
-        """For each stroke, the plan and the engine's output to `after` rows past it. Use each at once."""
-        engine, (plan,) = build_engine([detector], self.dataset.columns)
-        offsets = np.arange(-WINDOW * detector.stride - _WARM_UP_ROWS, after + 1)
-        for stroke in strokes:
-            engine.reset()
-            yield plan, engine.push(stroke.around(offsets))
+    def scored(self, scorer: Scorer, strokes: list[Stroke], offsets: Ints) -> Singles:
+        """The engine's output this many rows after each stroke's last: (strokes, offsets, results, 1)."""
+        played = np.arange(offsets.min() - scorer.lead_rows, offsets.max() + 1)
+        rows = np.stack([stroke.around(played) for stroke in strokes])
+        rows[:, 0] = np.nan  # This empties the window.
+        scores = scorer.score(np.concatenate(rows), self.dataset.columns)
+        return scores.reshape(len(strokes), len(played), -1, 1)[:, offsets - played[0]]

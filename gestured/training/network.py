@@ -8,7 +8,7 @@ from gestured.spotting.network import CLIP
 from gestured.spotting.verifier import FIRE, UNDER_WAY
 from gestured.support.arrays import Bools, Floats, Ints, Singles
 from gestured.training.descent import descend
-from gestured.training.samples import EITHER, YES, Samples
+from gestured.training.samples import EITHER, YES, Samples, from_bfloat16
 from gestured.training.settings import Settings
 
 #: An input with this scale always counts as average.
@@ -17,7 +17,7 @@ _BLIND_SCALE = 1e20
 
 def fit_networks(detector: Detector, samples: Samples, folds: Ints, settings: Settings) -> list[Verifier]:
     """For each fold a verifier that has not seen its samples, and last their ensemble."""
-    x = samples.evidence.astype(np.float32)
+    x = from_bfloat16(samples.evidence)
     fires = samples.targets[:, FIRE] == YES
     optional = _optional_vectors(detector)
     centre, scale = _standardise(x, fires, optional != "")

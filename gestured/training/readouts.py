@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gestured.model.model import SPANS, Detector, Readout
+from gestured.model.model import SPANS, Readout
 from gestured.motion.feature_names import Feature
 from gestured.spotting.evidence import alignment
 from gestured.spotting.readout import stroke_inputs
 from gestured.spotting.scanner import UNMATCHED
 from gestured.support.arrays import Bools, Floats, Ints
+from gestured.training.chains import Fitted
 from gestured.training.excerpts import Excerpts, Stroke
 from gestured.training.regression import Observations, regress
 
@@ -34,15 +35,15 @@ class ReadoutFitter:
         self._owners = np.repeat([stroke.example for stroke in self._strokes], len(_OFFSETS))
         self._roughness = np.nan_to_num(self._frames(excerpts.task.features.roughness))
 
-    def for_strokes(self, detector: Detector) -> tuple[tuple[Readout, ...], Floats]:
+    def for_strokes(self, fitted: Fitted) -> tuple[tuple[Readout, ...], Floats]:
         """The readouts, and each example's held-out error under the first that can read it (else NaN)."""
-        excerpts, moments = self._excerpts, []
-        for stroke, (plan, scores) in zip(
-            self._strokes, excerpts.scored(detector, self._strokes, _OFFSETS[-1]), strict=True
-        ):
-            moments += [
-                (stroke, k, alignment(detector, plan, scores[k - _OFFSETS[-1] - 1])) for k in _OFFSETS
-            ]
+        excerpts, (detector, scorer, _) = self._excerpts, fitted
+        plan, scores = scorer.plan(excerpts.dataset.columns), excerpts.scored(scorer, self._strokes, _OFFSETS)
+        moments = [
+            (stroke, k, alignment(detector, plan, results))
+            for stroke, own in zip(self._strokes, scores, strict=True)
+            for k, results in zip(_OFFSETS, own, strict=True)
+        ]
         matched = np.array([match.score > UNMATCHED for *_, match in moments])
         readouts, errors = [], np.full(excerpts.thetas.shape, np.nan)
         for features in excerpts.task.features.readouts:

@@ -96,6 +96,7 @@ class _Ridge:
     def __init__(self, terms: Floats, observations: Observations) -> None:
         self._terms, self._thetas, self._plain = terms, observations.thetas, observations.plain
         self._held = [observations.folds == k for k in np.unique(observations.folds)]
+        self._held_terms = [terms[held] for held in self._held]
         self._spread = np.maximum(self._thetas.std(axis=0), 1e-12)
         self._weigh(np.ones(len(terms)))
 
@@ -116,8 +117,8 @@ class _Ridge:
         errors = np.zeros_like(self._thetas)
         if len(self._held) > 1:
             fits = self._solve(self._gram[:-1], self._moment[:-1], gain)
-            for held, coefficients in zip(self._held, fits, strict=True):
-                errors[held] = self._terms[held] @ coefficients - self._thetas[held]
+            for held, terms, coefficients in zip(self._held, self._held_terms, fits, strict=True):
+                errors[held] = terms @ coefficients - self._thetas[held]
         return errors
 
     def _weigh(self, weights: Floats) -> None:

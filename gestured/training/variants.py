@@ -35,7 +35,7 @@ def fit_partial_variant(
     }
     if excerpts.thetas.size:
         fitter = ReadoutFitter(excerpts)
-        readouts, held_out = fitter.for_strokes(fitted.detector)
+        readouts, held_out = fitter.for_strokes(fitted)
         parts |= {"readouts": readouts, "held": fit_held_pose(excerpts, fitter.for_poses(), readouts[0].sd)}
         errors = dict(zip(excerpts.examples, held_out, strict=True))
     return PartialVariant(task, fitted, parts, errors)

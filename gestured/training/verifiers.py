@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gestured.engine.lanes import WIDTH
 from gestured.model.model import Verifier
 from gestured.motion.features import RATE_HZ
 from gestured.motion.labels import Take
@@ -43,14 +42,14 @@ def fit_verifiers(
     per_row = settings.samples / sum(len(seeds) * d.duration_s * RATE_HZ for d, seeds, _ in series if d)
 
     def fit_block(block: Sequence[PartialVariant]) -> list[list[Verifier]]:
-        sampler = Sampler(
-            [(partial.task, partial.fitted) for partial in block], own.columns, offsets, settings
-        )
+        samplers = [Sampler(each.task, each.fitted, own.columns, offsets, settings) for each in block]
 
         def sample(job: int) -> list[Samples]:
             dataset, group, copy, near_misses = jobs[job]
             batch = dataset.batch(group, settings if copy else None, copy, near_misses)
-            found = sampler.sample(batch, per_row * len(batch.t), dataset is everyday, seed=job)
+            found = [
+                each.sample(batch, per_row * len(batch.t), dataset is everyday, job) for each in samplers
+            ]
             weight = everyday_weight if dataset is everyday else 1.0
             return [samples._replace(weights=weight * samples.weights) for samples in found]
 
@@ -62,10 +61,7 @@ def fit_verifiers(
         sampled = workers.map("finding near misses", 0.3 * share, sample, range(len(jobs)))
         return workers.map("fitting verifiers", 0.35 * share, fit, range(len(block)))
 
-    # The engine scores a block of detectors with one stride for the price of one.
-    ordered = sorted(partials, key=lambda partial: partial.fitted.detector.stride)
-    width = min(WIDTH, max(_SAMPLES_IN_MEMORY // settings.samples, 1))
-    fitted = [
-        each for first in range(0, len(ordered), width) for each in fit_block(ordered[first : first + width])
-    ]
-    return {partial.task: each for partial, each in zip(ordered, fitted, strict=True)}
+    width = max(_SAMPLES_IN_MEMORY // settings.samples, 1)
+    blocks = [partials[first : first + width] for first in range(0, len(partials), width)]
+    fitted = [each for block in blocks for each in fit_block(block)]
+    return {partial.task: each for partial, each in zip(partials, fitted, strict=True)}

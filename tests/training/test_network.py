@@ -4,7 +4,7 @@ from gestured.model.file import load_models
 from gestured.spotting.readout import predict, uncertainty
 from gestured.training.network import fit_networks
 from gestured.training.regression import Observations, regress
-from gestured.training.samples import EITHER, Samples
+from gestured.training.samples import EITHER, Samples, to_bfloat16
 from gestured.training.settings import Settings
 
 SETTINGS = Settings(folds=2, input_noise=0.1, miss_cost=1, under_way_weight=1, steps=(600, 600), decay=0.05)
@@ -14,7 +14,7 @@ def fitted(inputs, targets, folds):
     """Each verifier's logits, (members, samples, 2), when all but the first inputs are constant."""
     detector = load_models()["swipe_left"].variants[0].model_copy(update={"views": ()})
     x = np.pad(inputs, ((0, 0), (0, detector.evidence_size - inputs.shape[1])))
-    samples = Samples(x.astype(np.float16), targets, np.ones(len(x)), np.zeros(len(x)))
+    samples = Samples(to_bfloat16(x.astype(np.float32)), targets, np.ones(len(x)), np.zeros(len(x)))
     return np.array(
         [
             np.maximum((x - v.centre) / v.scale @ v.hidden_weights.T + v.hidden_biases, 0)
