@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from statistics import median
 
 import numpy as np
@@ -33,19 +34,20 @@ class LiveCheck:
         """What is being corrected or refused. Empty if the frames are as they were said to be."""
         return "; ".join(filter(None, (self._clock.problem, self._body.problem)))
 
-    def push(self, frame: Frame, arrived_s: float) -> list[Frame]:
-        """The frames that can now be given out, in our conventions."""
+    def push(self, frame: Frame, arrived_s: float) -> Iterator[Frame]:
+        """The frames that can now be given out, in our conventions. Take all of them.
+
+        Judging the body takes milliseconds, so a frame waits for that only while there is doubt.
+        """
         self._clock.push(frame.t, arrived_s)
         self._body.push(frame.points, self._clock.seconds(frame.t, arrived_s))
         self._waiting.append((frame, arrived_s))
-        if self._clock.is_unsure or self._body.is_unsure:
-            return []
-        ready = [
-            Frame(self._clock.seconds(t, arrived), self._body.convert(points), person)
-            for (t, points, person), arrived in self._waiting
-        ]
-        self._waiting.clear()
-        return ready
+        if not self._body.is_trusted:
+            self._body.judge_if_due()
+        while self._waiting and not (self._clock.is_unsure or self._body.is_unsure):
+            (t, points, person), arrived = self._waiting.popleft()
+            yield Frame(self._clock.seconds(t, arrived), self._body.convert(points), person)
+        self._body.judge_if_due()
 
 
 class _Clock:
@@ -93,9 +95,13 @@ class _Body:
         self._stated = stated
         self._verdict = Diagnosis(stated, [], is_complete=False)
         self._samples: deque[Floats] = deque(maxlen=_SAMPLES)
-        self._sampled_t, self._skipped, self._until_judgement = math.inf, 0, 0
+        self._sampled_t, self._skipped, self._until_judgement = math.inf, 0, 1
         self._is_settled = False
         self.problem, self.is_unsure = "", False
+
+    @property
+    def is_trusted(self) -> bool:
+        return len(self._samples) > _FEWEST_SAMPLES and not self.is_unsure
 
     def push(self, points: Floats, t: float) -> None:
         self._skipped += 1
@@ -105,8 +111,10 @@ class _Body:
         self._samples.append(points[: len(BODY_POINTS)])
         self._sampled_t, self._skipped = t, 0
         self._until_judgement -= 1
-        if self._until_judgement <= 0:
-            self._until_judgement = len(self._samples) // _JUDGEMENTS_A_WINDOW
+
+    def judge_if_due(self) -> None:
+        if not self._until_judgement:
+            self._until_judgement = max(len(self._samples) // _JUDGEMENTS_A_WINDOW, 1)
             self._judge()
 
     def convert(self, points: Floats) -> Floats:

@@ -1,9 +1,13 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from gestured.capture.remote import live_check
 from gestured.capture.remote.live_check import LiveCheck
 from gestured.motion.body import ROW, Frame
+from gestured.motion.checks.diagnosis import diagnose
 from gestured.motion.conventions import Conventions
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, perform
@@ -15,7 +19,9 @@ Z_UP = POINTS[..., [0, 2, 1]] * (1, -1, 1)
 
 def played(t=T, points=POINTS, arrivals=T, check=None):
     check = check or LiveCheck(Conventions())
-    given = [check.push(Frame(*frame), arrived) for *frame, arrived in zip(t, points, arrivals, strict=True)]
+    given = [
+        [*check.push(Frame(*frame), arrived)] for *frame, arrived in zip(t, points, arrivals, strict=True)
+    ]
     return given, Recording.of(frame for frames in given for frame in frames), check.problem
 
 
@@ -25,6 +31,16 @@ def test_right_frames_pass_at_once_and_unchanged(arrivals):
     assert {len(frames) for frames in given} == {1}
     assert_allclose(recording.points, POINTS, rtol=0)
     assert (recording.t.tolist(), problem) == (T.tolist(), "")
+
+
+def test_a_right_frame_is_given_out_before_the_body_is_judged_again(monkeypatch):
+    check, happened = LiveCheck(Conventions()), []
+    played(T[:20], POINTS[:20], T[:20], check)
+    monkeypatch.setattr(live_check, "diagnose", lambda *given: happened.append("judged") or diagnose(*given))
+    for t, points in zip(T[20:], POINTS[20:], strict=True):
+        happened.append("arrived")
+        happened.extend("given" for _ in check.push(Frame(t, points), t))
+    assert {before for before, after in pairwise(happened) if after == "judged"} == {"given"}
 
 
 @pytest.mark.parametrize(
