@@ -1,10 +1,12 @@
 """Telling the user how a model did, what was chosen for it, and which takes look wrong."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from gestured.model.model import Model
+from gestured.motion.labels import Label
 from gestured.training.examples import Example
 from gestured.training.validation import Validation
 from gestured.training.variants import PartialVariant
@@ -37,9 +39,12 @@ def figures(
     }
 
 
-def remarks(model: Model, partials: Sequence[PartialVariant], result: Validation) -> list[str]:
+def remarks(
+    model: Model, partials: Sequence[PartialVariant], result: Validation, lookalikes: Sequence[Label]
+) -> list[str]:
     gesture, notes, doubts = partials[0].task.gesture, [], []
-    missed = set(map(id, result.missed)) if result.recall >= _BELIEVED_RECALL else set()
+    # A take that is missed narrowly is only a little unusual.
+    strays = set(map(id, result.missed)) - set(map(id, lookalikes))
     for partial, variant in zip(partials, model.variants, strict=True):
         held = ", and must be held for a moment" if partial.task.examples[0].held else ""
         if partial.task.examples[0].fingers:
@@ -49,7 +54,7 @@ def remarks(model: Model, partials: Sequence[PartialVariant], result: Validation
         notes.append(f"{partial.task}: {variant.chain.emissions.kind} with {variant.states} states{held}")
         wild = _WILD_SDS * variant.readouts[0].sd if variant.readouts else 0
         for example in partial.task.examples:
-            if id(example.label) in missed:
+            if id(example.label) in strays and result.recall >= _BELIEVED_RECALL:
                 doubts.append(
                     f"{example} is not recognised by a model trained without it; is it mislabelled?"
                 )
@@ -64,13 +69,14 @@ def remarks(model: Model, partials: Sequence[PartialVariant], result: Validation
 
 
 def confusions(
-    gesture: str, lookalikes: Mapping[str, int], examples: Mapping[str, Sequence[Example]]
+    gesture: str, lookalikes: Sequence[Label], examples: Mapping[str, Sequence[Example]]
 ) -> list[str]:
     """One stray example among three or four says little."""
+    counts = Counter(label.gesture for label in lookalikes if label.gesture != gesture)
     notes = [
         f"confusable with {name}, {alike} of whose {len(rivals)} examples look just like it"
         for name, rivals in examples.items()
-        if (alike := lookalikes.get(name, 0)) >= max(_CONFUSED_SHARE * len(rivals), 2)
+        if (alike := counts[name]) >= max(_CONFUSED_SHARE * len(rivals), 2)
     ]
     return some(gesture, notes)
 

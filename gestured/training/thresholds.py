@@ -33,8 +33,8 @@ class _Firing(NamedTuple):
 class Tuning(NamedTuple):
     threshold: float
     rearm_rows: int
-    #: For each other gesture, how many of its examples are as like this one as most of its own are.
-    lookalikes: Mapping[str, int] = {}
+    #: The labels, of any gesture, whose movement is about as like this one as most of its own examples are.
+    lookalikes: Sequence[Label] = ()
 
 
 def tune(
@@ -67,22 +67,22 @@ def tune(
                 errors.append(len(misses) + len(false_alarms))
             cost = blur @ errors / blur.sum(axis=1) + settings.threshold_cost * (tried**2 + longer)
             costs[float(tried[cost.argmin()]), rearm_rows] = cost.min()
-        chosen[name] = Tuning(*min(costs, key=costs.__getitem__), _lookalikes(name, t, own, labels))
+        chosen[name] = Tuning(*min(costs, key=costs.__getitem__), _lookalikes(name, t, own, offsets))
     return chosen
 
 
-def _lookalikes(
-    name: str, t: Floats, predictions: Singles, labels: Mapping[str, list[Label]]
-) -> dict[str, int]:
+def _lookalikes(name: str, t: Floats, predictions: Singles, offsets: Mapping[Take, float]) -> list[Label]:
     logits = predictions[:, :, FIRE].max(axis=1)
-    peaks = {
-        gesture: np.array(
-            [logits[slice(*t.searchsorted(window(x, DEFAULT_TOLERANCE_S)))].max(initial=GATED) for x in own]
+    peaks = [
+        (
+            label,
+            logits[slice(*t.searchsorted(np.add(window(label, DEFAULT_TOLERANCE_S), at)))].max(initial=GATED),
         )
-        for gesture, own in labels.items()
-    }
-    usual = max(np.percentile(peaks.pop(name), 25) - _LIKE_LOGITS, GATED)
-    return {gesture: int((theirs > usual).sum()) for gesture, theirs in peaks.items()}
+        for take, at in offsets.items()
+        for label in take.labels
+    ]
+    usual = np.percentile([peak for label, peak in peaks if label.gesture == name], 25)
+    return [label for label, peak in peaks if peak > max(usual - _LIKE_LOGITS, GATED)]
 
 
 def tuned(model: Model, tuning: Tuning) -> Model:

@@ -94,7 +94,7 @@ def train(
         its = [partial for partial in partials if partial.task.gesture == name]
         figures = review.figures(models[name], its, result, own.duration_s)
         models[name] = models[name].model_copy(update={"cross_validation": figures})
-        notes += review.remarks(models[name], its, result)
+        notes += review.remarks(models[name], its, result, tunings[name].lookalikes)
         notes += review.confusions(name, tunings[name].lookalikes, examples)
     report("cross-validating", 1.0)
     return Training(models, notes)
