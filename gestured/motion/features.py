@@ -12,7 +12,7 @@ from gestured.motion.body import BODY_POINTS, POINTS, ROW, SHOULDERS
 from gestured.motion.cleaning import ASTRAY, LONGEST_GAP_S, NOISE, PLACE, clean
 from gestured.motion.feature_names import HAND_MEASURES, MEASURES, Feature, lacking_points
 from gestured.motion.recording import Recording
-from gestured.support.arrays import Floats, Ints, Singles
+from gestured.support.arrays import Floats, Ints, Singles, evenly
 
 RATE_HZ = 30.0
 #: Half a row, rounded up. A row this near to a stretch of time counts as within it.
@@ -103,7 +103,7 @@ def complete_rows(rows: Singles | Floats, fewest: int) -> Floats:
     complete = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
     if not 0 < len(complete) < fewest:
         return complete
-    return complete[np.linspace(0, len(complete) - 1, fewest).round().astype(np.int64)]
+    return evenly(complete, fewest)
 
 
 def as_kernel_input(recording: Recording) -> tuple[Floats, Floats]:

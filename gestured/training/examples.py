@@ -15,7 +15,7 @@ from gestured.motion.labels import Label, Take
 from gestured.motion.names import check_name
 from gestured.motion.recording import Recording
 from gestured.motion.strokes import Activity, Span, find_strokes
-from gestured.support.arrays import Bools, Floats
+from gestured.support.arrays import Bools, Floats, evenly
 
 _LARGEST_THETA = 1e15
 _TRACKED = 0.7  # of a stroke's frames
@@ -199,7 +199,7 @@ def _path(wrists: Floats) -> Floats:
     """Each wrist's path is taken from its own middle, so that where the person stood plays no part."""
     if not len(wrists):
         return np.zeros((_PATH_STEPS, *wrists.shape[1:]))
-    steps = wrists[np.linspace(0, len(wrists) - 1, _PATH_STEPS).round().astype(np.int64)]
+    steps = evenly(wrists, _PATH_STEPS)
     path: Floats = np.nan_to_num(steps - (np.fmin.reduce(steps) + np.fmax.reduce(steps)) / 2)
     return path
 

@@ -13,7 +13,7 @@ import numpy as np
 from gestured.motion.body import BODY_POINTS, ROW, SIDES, Arm, Side, with_every_row
 from gestured.motion.features import RATE_HZ
 from gestured.motion.fingertips import Fingertips
-from gestured.support.arrays import Bools, Floats
+from gestured.support.arrays import Bools, Floats, evenly
 from gestured.training.examples import Example, tracked_in
 from gestured.training.regression import correlations
 
@@ -59,9 +59,6 @@ class _Hand(NamedTuple):
         """At rest, or else at the end."""
         shape: Floats = np.median(self.rest.shapes if len(self.rest.t) else self.labelled.shapes[-3:], axis=0)
         return shape
-
-    def steps(self, values: Floats) -> Floats:
-        return values[np.linspace(0, len(values) - 1, _STEPS).round().astype(np.int64)]
 
 
 def with_finger_use(examples: Mapping[str, list[Example]]) -> dict[str, list[Example]]:
@@ -176,11 +173,13 @@ def _fingers_show_theta(examples: Sequence[Example], hands: Sequence[_Hand]) -> 
 
 def _only_fingers_differ(own: Sequence[_Hand], theirs: Sequence[_Hand]) -> bool:
     def paths(hands: Sequence[_Hand]) -> Floats:
-        ways = [h.steps(h.labelled.wrist - h.labelled.wrist[-1]) / h.labelled.palm.mean() for h in hands]
+        ways = [
+            evenly(h.labelled.wrist - h.labelled.wrist[-1], _STEPS) / h.labelled.palm.mean() for h in hands
+        ]
         return np.array(ways)[:, :, :2].reshape(len(hands), -1)
 
     def shapes(hands: Sequence[_Hand]) -> Floats:
-        return np.array([hand.steps(hand.labelled.shapes)[_STEPS // 2 :].ravel() for hand in hands])
+        return np.array([evenly(hand.labelled.shapes, _STEPS)[_STEPS // 2 :].ravel() for hand in hands])
 
     def gap(a: Floats, b: Floats) -> tuple[float, float]:
         """Between the two gestures, and within them."""

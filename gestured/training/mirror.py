@@ -10,7 +10,7 @@ import numpy as np
 from gestured.errors import InputError
 from gestured.motion.body import ROW, SIDES
 from gestured.motion.labels import Label, Take
-from gestured.support.arrays import Floats
+from gestured.support.arrays import Floats, evenly
 
 #: "right" also ends words that name no side, such as bright and upright.
 _SIDE = re.compile(r"left|(?<![bfw])(?<!\bup)(?<!copy)right|(?<=[a-z])(?-i:Right)|(?<=_)right", re.IGNORECASE)
@@ -69,7 +69,7 @@ def _path(take: Take, label: Label) -> Floats:
     for side in SIDES:
         wrist = points[:, ROW[f"{side}_wrist"], :2]
         if len(wrist := wrist[np.isfinite(wrist).all(axis=1)]):
-            path += wrist[np.linspace(0, len(wrist) - 1, _STEPS, dtype=int)] - wrist[0]
+            path += evenly(wrist, _STEPS) - wrist[0]
     return path
 
 
