@@ -15,6 +15,8 @@ _SHAPE_RADIUS = 0.9
 _CLEARANCE = 1.5
 #: θ from one frame may be this many times less sure than θ from the whole stroke.
 _MOST_DOUBT = 2.5
+#: An error of this share of θ's range is always good enough, however exact the stroke's is.
+_NEGLIGIBLE = 0.05
 _FEWEST_TO_FIND_STRAYS = 20
 
 
@@ -22,7 +24,8 @@ def fit_held_pose(excerpts: Excerpts, readouts: tuple[Readout, ...], stroke_sd: 
     """None unless the gesture is a shape or ends away from where it began, in a pose that tells θ."""
     features = tuple(name for name in excerpts.task.features.chain if Feature.parse(name).is_pose)
     is_shape = excerpts.task.examples[0].shape
-    if not (features and readouts and (is_shape or (readouts[0].sd <= _MOST_DOUBT * stroke_sd).all())):
+    allowed_sd = np.maximum(_MOST_DOUBT * stroke_sd, _NEGLIGIBLE * np.ptp(excerpts.thetas, axis=0))
+    if not (features and readouts and (is_shape or (readouts[0].sd <= allowed_sd).all())):
         return None
     strokes = excerpts.strokes(excerpts.plain)
     ends = np.array([excerpts.frames(s, features, np.array([s.first - s.last, 0])) for s in strokes])

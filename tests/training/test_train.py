@@ -45,6 +45,11 @@ def test_a_taught_gesture_is_found_with_its_theta_and_held(taught):
     assert events(taught.models, later, Hold)
 
 
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_pose_that_tells_theta_well_is_held_however_exact_the_stroke(seed):
+    assert train([acted("height", HEIGHTS, seed=seed)]).models["height"].holds
+
+
 def test_training_says_what_it_chose_and_how_well_it_does(taught):
     assert taught.notes[0].startswith("height (right arm, 8 examples): linear with ")
     assert taught.models["height"].cross_validation["error_height_m"] < 0.04
@@ -86,9 +91,9 @@ def test_a_label_for_the_whole_take_is_trimmed_and_cut_at_the_pose():
 
 
 def test_takes_that_stop_with_the_stroke_are_enough():
-    takes = [acted("swipe_left", 1, seed=seed) for seed in range(6)]
+    takes = [acted("swipe_left", 1, seed=seed) for seed in range(20)]
     cut = [replace(take, recording=take.recording.between(0, take.labels[0].end)) for take in takes]
-    assert len(paired(train(cut).models, acted("swipe_left", 6, seed=9)).hits) >= 5
+    assert len(paired(train(cut).models, acted("swipe_left", 48, seed=99)).hits) >= 40
 
 
 def test_labels_that_mark_only_the_moment_are_enough():
@@ -96,9 +101,9 @@ def test_labels_that_mark_only_the_moment_are_enough():
         return relabelled(take, lambda label: replace(label, start=label.end))
 
     hits = paired(
-        train([instants(acted("swipe_left", 10))]).models, instants(acted("swipe_left", 8, seed=1))
+        train([instants(acted("swipe_left", 20))]).models, instants(acted("swipe_left", 48, seed=1))
     ).hits
-    assert len(hits) >= 7
+    assert len(hits) >= 42
     assert np.median([abs(detection.t - label.end) for label, detection in hits]) < 0.15
 
 
@@ -107,9 +112,9 @@ def test_one_wrist_in_pixels_is_enough():
         wrist = without(take, *(point for point in POINTS if point != "right_wrist"))
         return changed(wrist, lambda points: points * (500, -500, np.nan) + 300)
 
-    models = train([pixels(acted("swipe_left", 8))]).models
+    models = train([pixels(acted("swipe_left", 20))]).models
     assert models["swipe_left"].features == ("right_wrist.vx", "right_wrist.vy")
-    assert len(paired(models, pixels(acted("swipe_left", 6, seed=1))).hits) >= 5
+    assert len(paired(models, pixels(acted("swipe_left", 48, seed=1))).hits) >= 40
 
 
 def test_a_constant_coordinate_and_a_constant_theta_give_a_sound_model():
