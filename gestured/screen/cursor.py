@@ -112,7 +112,9 @@ class CursorTracker:
         if not shape or cursor.last_side == _NOBODY or event.arm != SIDES[cursor.last_side]:
             return False
         hand, presses = self._hands[cursor.last_side], cursor.presses
-        if cursor.side != _NOBODY and presses.pressed and presses.kind == GRAB:
+        # A swipe often comes forward as a push does, so only a grab tells against one.
+        dragging = presses.pressed and (presses.kind == GRAB or shape is PathShape.TO_AND_FRO)
+        if cursor.side != _NOBODY and dragging:
             return True
         if hand.alone:
             return False

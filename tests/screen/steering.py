@@ -82,7 +82,14 @@ class Steering:
         points[:, list(hidden)] = np.nan
         events = self.pointer.push_recording(Recording(recording.t, points))
         self.events += events
+        self._shoulder = points[-1, ROW[f"{self.side}_shoulder"]] if len(points) else self._shoulder
         return events
+
+    def aimed_at(self, screen, theta):
+        """Where a ray from the shoulder meets a screen that faces along z."""
+        ray = direction(**theta)
+        at = self._shoulder + ray * (screen.centre_m[2] - self._shoulder[2]) / ray[2] - screen.centre_m
+        return 0.5 + at[0] / screen.width_m, 0.5 - at[1] / screen.height_m
 
     def steer(self, x, y, seconds=0.8, *, pause_s=0.4, forward=0.5):
         """To where the box has this place. It does not watch the cursor."""

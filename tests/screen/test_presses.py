@@ -52,6 +52,15 @@ def test_pressing_and_moving_drags_and_is_neither_click_nor_swipe(kind):
     assert not visit.clicks and not visit.gestures
 
 
+def test_a_push_that_drags_and_draws_back_is_never_a_wave():
+    for seed in range(30):
+        visit = aiming("push", seed=seed)
+        visit.press("push")
+        visit.nudge(0.4, seconds=0.6)
+        visit.release("push")
+        assert not visit.gestures
+
+
 PEOPLE = count(1)
 ENDINGS = {
     "hand lost": lambda visit: visit.wait(1.0, hidden=HAND["right"]),
@@ -154,7 +163,8 @@ def test_a_held_point_dwells_as_its_holds_say():
     holds, (click,) = only(Hold, visit.events), only(Select, visit.events)
     (selected,) = [hold for hold in holds if hold.screen.selected]
     assert (click.id, click.theta, click.screen) == (selected.id, selected.theta, selected.screen)
-    assert (click.screen.x, click.screen.y) == pytest.approx((0.3, 0.6), abs=0.06)
+    assert click.theta == pytest.approx(theta_at(0.3, 0.6), abs=6)
+    assert (click.screen.x, click.screen.y) == pytest.approx(visit.aimed_at(SCREEN, click.theta), abs=0.03)
     assert any(0.4 < hold.screen.dwell < 0.6 for hold in holds)
 
 
