@@ -68,8 +68,10 @@ class Settings:
     wrong_finger_weight: float = 1.0
     #: Simulated everyday movement, which every gesture is taught to leave alone.
     everyday_minutes: int = 20
-    #: It is enough to balance this many examples. Beside more, it counts for more.
+    #: It is enough to balance this many examples. Beside more it counts for more, and up to `most_everyday`
+    #: times as much is simulated.
     everyday_examples: int = 80
+    most_everyday: int = 6
     #: Simulated movement that the chain scores above this percentile of the examples may be the gesture.
     lookalike: float = 50.0
 

@@ -108,7 +108,9 @@ def _datasets(
     size = float(np.median([task.size for task in tasks]))
     is_flat = not any(example.tracked[:, 2].any() for task in tasks for example in task.examples)
     fingers = any(task.examples[0].fingers for task in tasks)
-    everyday = everyday_movement(settings.everyday_minutes, size if is_flat else None, fingers)
+    needed = np.median([len(task.examples) for task in tasks]) / settings.everyday_examples
+    minutes = round(settings.everyday_minutes * np.clip(needed, 1, settings.most_everyday))
+    everyday = everyday_movement(minutes, size if is_flat else None, fingers)
     sizes = {
         example.take: task.size for task in sorted(tasks, key=lambda t: -t.size) for example in task.examples
     }

@@ -10,6 +10,8 @@ from gestured.motion.labels import Label, Take
 from gestured.motion.recording import Recording
 from gestured.simulation import Person, perform
 from gestured.spotting.events import Hold
+from gestured.training.everyday import everyday_movement
+from gestured.training.settings import Settings
 from gestured.training.train import train
 from tests.performances import HEIGHTS, acted, events, named, paired, without
 
@@ -135,6 +137,17 @@ def test_mirrored_swipes_fire_the_right_way_however_their_names_are_spelt():
     takes = [named(acted("swipe_left", 8), "SwipeLeft"), named(acted("swipe_right", 8, seed=1), "SwipeRight")]
     found = events(train(takes, mirror=True).models, acted("swipe_left", 6, seed=2, side="left"))
     assert {(detection.gesture, detection.arm) for detection in found} == {("SwipeLeft", "left")}
+
+
+def test_more_everyday_movement_is_simulated_beside_many_examples_up_to_a_limit(heights, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "gestured.training.train.everyday_movement",
+        lambda minutes, *rest: asked.append(minutes) or everyday_movement(minutes, *rest),
+    )
+    for balanced in (80, 4, 1):
+        train([heights], settings=Settings(everyday_minutes=1, everyday_examples=balanced))
+    assert asked == [1, 2, 6]
 
 
 def test_a_name_changes_nothing():
