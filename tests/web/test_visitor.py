@@ -153,12 +153,12 @@ def test_a_pinch_carries_an_apple_and_an_open_hand_drops_it(page, tracker):
     open_page(page, tracker.daemon, "?kiosk")
     carry(tracker, (0.7, 0.3), (0.7, 0.35))
     expect(page.locator("#orchard")).to_be_visible()
+    expect(page.locator("#menu .done")).to_contain_text(["Pinch"])
     carry(tracker, (0.2, 0.46), (0.74, 0.5))
     expect(page.get_by_label("Apple 1")).to_have_attribute("data-state", "gathered")
     carry(tracker, (0.37, 0.53), (0.55, 0.4))
     expect(page.get_by_label("Apple 3")).to_have_attribute("data-state", "fallen")
     expect(page.locator("#orchard-count")).to_have_text("1 of 4")
-    expect(page.locator("#menu .done")).to_contain_text(["Pinch"])
     tracker.empty_room()
     expect(page.locator(".apple[data-state=hanging]")).to_have_count(4)
 

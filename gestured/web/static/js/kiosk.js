@@ -14,6 +14,8 @@ const CURTAINS = {
 
 /** The menu's items, by their figures. */
 let cards = new Map();
+/** The figures that this visitor has copied. A first pinch can come before its item does. */
+const copied = new Set();
 
 function scene() {
   if (isTracking()) return isPresent() ? "visit" : "empty";
@@ -39,6 +41,7 @@ function drawMenu() {
     cards = new Map(offered.map((offer) => [offer.figure, cards.get(offer.figure) ?? card(offer)]));
     const columns = (aspect) => Math.min(Math.ceil(Math.sqrt(aspect * cards.size)), cards.size);
     setVariables(byId("menu"), { across: columns(1.3), upright: columns(0.8) }).replaceChildren(...cards.values());
+    drawTicks();
   }
   const inView = Object.values(latest.status.gestures).some(({ enabled, active }) => enabled && active);
   say(byId("welcome-hint"), !offered.length ? "" : inView ? "Copy one of these." : "Lift your hands into view, and copy one of these.");
@@ -51,7 +54,12 @@ function drawGuide() {
   showOn(byId("guide-figure"), offered);
 }
 
-const tick = ({ figure }) => cards.get(figure)?.classList.add("done");
+const drawTicks = () => cards.forEach((item, figure) => item.classList.toggle("done", copied.has(figure)));
+
+function tick({ figure }) {
+  copied.add(figure);
+  drawTicks();
+}
 
 export function startKiosk() {
   for (const topic of ["status", "visit"]) on(topic, drawCurtain);
@@ -60,5 +68,8 @@ export function startKiosk() {
   for (const view of document.querySelectorAll(".view")) view.addEventListener("enter", drawGuide);
   on("gesture", ({ gesture }) => tick(offerOf(gesture)));
   onPinch(() => tick(PINCH));
-  on("visit", () => cards.forEach((item) => item.classList.remove("done")));
+  on("visit", () => {
+    copied.clear();
+    drawTicks();
+  });
 }
