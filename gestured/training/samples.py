@@ -128,15 +128,15 @@ class Sampler:
     def _near_miss_targets(self, batch: Batch, strayed: Floats) -> Ints:
         """Only whether to fire on the examples is taught."""
         task, settings, targets = self._task, self._settings, np.full((len(batch.t), 2), EITHER)
+        if not near_miss_weight(task, settings):
+            return targets
+        least = max(settings.near_miss, settings.beyond_spread * task.spread)
         # What leads up to an instant may be no part of the gesture, so bending it need not spoil it.
-        spans = [e for e in task.examples if not e.instant] if near_miss_weight(task, settings) else []
-        for _, start, end, stop in self._within(spans, batch):
+        for _, start, end, stop in self._within([e for e in task.examples if not e.instant], batch):
             if task.is_of_fingers:
                 rows = np.arange(start, min(max(stop, end) + 1, len(targets)))
                 targets[rows[strayed[rows, 1] > settings.wrong_finger], FIRE] = NO
-            elif np.sqrt(np.mean(strayed[start : end + 1, 0] ** 2)) > max(
-                settings.near_miss, settings.beyond_spread * task.spread
-            ):
+            elif np.mean(strayed[start : end + 1, 0] ** 2) > least**2:
                 targets[start : stop + settings.tolerated[1], FIRE] = NO
         return targets
 

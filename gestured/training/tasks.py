@@ -75,6 +75,11 @@ class Task:
         return f"{self.gesture} ({arm}, {count} example{'s' * (count != 1)})"
 
 
+def typical_examples(tasks: Sequence[Task]) -> float:
+    """How many examples the median task has."""
+    return float(np.median([len(task.examples) for task in tasks]))
+
+
 def split_tasks(
     gesture: str, examples: Sequence[Example], given: GivenChain | None = None
 ) -> tuple[list[Task], list[str]]:

@@ -24,7 +24,7 @@ from gestured.training.finger_use import with_finger_use
 from gestured.training.folds import Folds
 from gestured.training.mirror import with_mirror_images
 from gestured.training.settings import Settings
-from gestured.training.tasks import GivenChain, Task, split_tasks
+from gestured.training.tasks import GivenChain, Task, split_tasks, typical_examples
 from gestured.training.thresholds import tune, tuned
 from gestured.training.validation import cross_validate
 from gestured.training.variants import PartialVariant, assemble, fit_partial_variant
@@ -108,7 +108,7 @@ def _datasets(
     size = float(np.median([task.size for task in tasks]))
     is_flat = not any(example.tracked[:, 2].any() for task in tasks for example in task.examples)
     fingers = any(task.examples[0].fingers for task in tasks)
-    needed = np.median([len(task.examples) for task in tasks]) / settings.everyday_examples
+    needed = typical_examples(tasks) / settings.everyday_examples
     minutes = round(settings.everyday_minutes * np.clip(needed, 1, settings.most_everyday))
     everyday = everyday_movement(minutes, size if is_flat else None, fingers)
     sizes = {

@@ -12,7 +12,7 @@ from gestured.training.folds import Folds
 from gestured.training.network import fit_networks
 from gestured.training.samples import Sampler, Samples, near_miss_weight
 from gestured.training.settings import Settings
-from gestured.training.tasks import Task
+from gestured.training.tasks import Task, typical_examples
 from gestured.training.variants import PartialVariant
 from gestured.training.workers import Workers
 
@@ -29,11 +29,11 @@ def fit_verifiers(
     workers: Workers,
 ) -> dict[Task, list[Verifier]]:
     """For each task, a verifier for each fold and then their ensemble, which is kept."""
-    examples = np.median([len(partial.task.examples) for partial in partials])
+    examples = typical_examples([partial.task for partial in partials])
     wanted = min(settings.performances / examples, settings.rows / RATE_HZ / own.duration_s)
     copies = int(np.clip(wanted, *settings.copies))
     # There is only so much everyday movement, so many copies or examples would make its false alarms cheap.
-    everyday_weight = max((1 + copies) ** 0.5, float(examples) / settings.everyday_examples)
+    everyday_weight = max((1 + copies) ** 0.5, examples / settings.everyday_examples)
     # Copy 0 is plain.
     series = [(own, range(1 + copies), False), (everyday, range(2), False)]
     if any(near_miss_weight(partial.task, settings) for partial in partials):
