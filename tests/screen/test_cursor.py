@@ -117,6 +117,7 @@ def test_on_a_calibrated_screen_an_outstretched_arm_lands_where_it_points():
         hold = only(Hold, visit.wait(0))[-1]
         assert hold.theta == pytest.approx(steadiness.theta_at(*place), abs=6)
         assert visit.place == pytest.approx(visit.aimed_at(SCREEN, hold.theta), abs=0.03)
+        assert visit.place == pytest.approx((hold.screen.x, hold.screen.y), abs=0.03)
     visit.steer(0.3, 0.6, pause_s=0.8, forward=0.4)
     bent = visit.place
     uncalibrated = Steering(replace(STEADY, unsteadiness=0))
